@@ -1,0 +1,84 @@
+"""The diagnostic record, and the exception and warning that carry it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ovoparse.diagnostics.wording import printable
+
+Severity = Literal["error", "warning"]
+Excerpt = tuple[str, str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """Another place that explains a diagnostic, such as the count that the values disagree with."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+    excerpt: Excerpt = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Put `text` in place of a range."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A repair. It is `safe` if it is the only possible one; otherwise it is a suggestion."""
+
+    message: str
+    safe: bool
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One fault. Lines and columns count from 1, columns in characters, and the end is exclusive."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    severity: Severity
+    code: str
+    message: str
+    help: str | None = None
+    related: tuple[Related, ...] = ()
+    fix: Fix | None = None
+    label: str = field(default="", repr=False, compare=False)
+    excerpt: Excerpt = field(default=("", "", ""), repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return printable(f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}")
+
+
+class InvalidFile(ValueError):
+    """A file has errors. `diagnostics` holds them all, with its warnings."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = list(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(str(found) for found in self.diagnostics if found.severity == "error")
+
+
+class FileWarning(UserWarning):
+    """A file was read as meant, but something in it deserves a look. See `diagnostic`."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        self.diagnostic = diagnostic
+        super().__init__(diagnostic)

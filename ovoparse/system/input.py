@@ -1,0 +1,217 @@
+"""Opens a path, bytes, text or a stream, packed or not, and hands it out whole or in windows of lines."""
+
+import io
+import os
+import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from importlib import import_module
+from typing import IO, Any
+
+import numpy as np
+
+from ovoparse.diagnostics import InvalidFile, Report, Source, Span
+from ovoparse.diagnostics.source import encode
+from ovoparse.system.progress import progress
+
+Readable = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
+"""A path (`-` is standard input), bytes, text with a line break in it, or an open file."""
+
+HEAD = 1 << 16
+WINDOW = 1 << 23
+MAX_UNPACKED = 1 << 32
+"""The most that an archive may unpack to where it is held in memory whole."""
+MAX_RATIO, RATIO_FROM = 500, 1 << 28
+"""Past 256 MiB, an archive that is held whole may unpack to at most 500 times its size."""
+MAX_LINE = 1 << 28
+
+_PACKINGS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\x00": "lzma", b"PK\x03\x04": "zipfile"}
+
+
+class _Tap(io.RawIOBase):
+    """A binary or text stream as bytes, counted, whose start can be looked at first."""
+
+    def __init__(self, stream: IO[Any]) -> None:
+        self._stream, self._held, self.taken = stream, b"", 0
+
+    def readable(self) -> bool:
+        return True
+
+    def peek(self, size: int) -> bytes:
+        while len(self._held) < size and (more := self._stream.read(size - len(self._held))):
+            self._held += encode(more) if isinstance(more, str) else more
+        return self._held[:size]
+
+    def read(self, size: int = -1) -> bytes:
+        data = self.peek(size if size >= 0 else WINDOW)
+        self._held = self._held[len(data) :]
+        self.taken += len(data)
+        return data
+
+
+class Input:
+    """One file. Its faults as a container (damaged, binary, too large) are raised as `InvalidFile`."""
+
+    def __init__(self, source: Readable, stack: ExitStack) -> None:
+        self._file, self.name = _open(source, stack)
+        self._origin = self._file.tell() if _is_seekable(self._file) else None
+        self.size = None if self._origin is None else self._file.seek(0, os.SEEK_END) - self._origin
+        self._rewind()
+        self._raw = _Tap(self._file)
+        magic = self._raw.peek(6)
+        self.packing = next((name for start, name in _PACKINGS.items() if magic.startswith(start)), None)
+        with self._unpacking():
+            self._text = _Tap(stack.enter_context(self._unpack())) if self.packing else self._raw
+            self.head = self._text.peek(HEAD)
+        self.old_mac = b"\n" not in self.head and b"\r" in self.head.rstrip()
+        """Whether lines end in a lone carriage return. Those are handed out as newlines."""
+        self.head = self._with_newlines(self.head)
+        self._refuse_other_than_text()
+
+    def whole(self) -> Source:
+        if self._origin is not None and not self.packing:
+            self._rewind()
+            return Source(self.name, self._with_newlines(self._file.read()))
+        pieces = io.BytesIO()
+        while piece := self._read(WINDOW):
+            pieces.write(piece)
+            self.limit_unpacked(pieces.tell())
+        return Source(self.name, pieces.getvalue())
+
+    def limit_unpacked(self, held: int) -> None:
+        if self.packing and held > min(MAX_UNPACKED, max(RATIO_FROM, MAX_RATIO * self._packed_so_far())):
+            raise self.refusal(
+                "too-large",
+                f"the archive unpacks to more than {held >> 20:,} MiB",
+                f"the limit is {MAX_UNPACKED >> 30} GiB, and {MAX_RATIO} times the packed size past "
+                f"{RATIO_FROM >> 20} MiB; if the file is sound, unpack it first",
+            )
+
+    def windows(self, size: int = WINDOW) -> Iterator[tuple[Source, bool]]:
+        """Whole lines, about `size` bytes at a time, and whether each window is the last."""
+        offset, line, last = 0, 1, False
+        while not last:
+            pieces = [self._read(size)]
+            while not pieces[-1].endswith(b"\n") and (rest := self._rest_of_line()):
+                pieces.append(rest)
+                if sum(map(len, pieces)) > MAX_LINE + size:
+                    message = f"a line is longer than the limit of {MAX_LINE >> 20} MiB"
+                    raise self.refusal("too-large", message, line=line + pieces[0].count(b"\n"))
+            data = b"".join(pieces)
+            with self._unpacking():
+                last = not self._text.peek(1)
+            yield Source(self.name, data, offset, line), last
+            offset += len(data)
+            line += _newlines(data)
+
+    def part(self, start: int, end: int, size: int = WINDOW) -> Iterator[Source]:
+        """Windows of the lines that begin from byte `start` up to byte `end`."""
+        if self._origin is None or self.packing or self.old_mac:
+            raise ValueError(f"{self.name}: a byte range needs a plain file that can seek")
+        file, origin = self._file, self._origin
+        file.seek(origin + max(0, start - 1))
+        first = offset = start - 1 + len(file.readline(MAX_LINE)) if start else 0
+
+        @cache
+        def skipped_lines() -> int:
+            file.seek(origin)
+            return sum(file.read(min(WINDOW, first - done)).count(b"\n") for done in range(0, first, WINDOW))
+
+        line = 1
+        while offset < end:
+            file.seek(origin + offset)
+            if not (data := file.read(min(size, end - offset))):
+                break
+            data += b"" if data.endswith(b"\n") else file.readline(MAX_LINE)
+            yield Source(self.name, data, offset, line, skipped_lines)
+            offset, line = offset + len(data), line + _newlines(data)
+
+    def refusal(self, code: str, message: str, help: str | None = None, line: int = 1) -> InvalidFile:
+        report = Report()
+        report.add(code, Span(Source(self.name, b"", first_line=line), 0, 0), message, help=help)
+        return InvalidFile(report.diagnostics())
+
+    def _rewind(self) -> None:
+        if self._origin is not None:
+            self._file.seek(self._origin)
+
+    def _packed_so_far(self) -> int:
+        return self._raw.taken if self.packing != "zipfile" else self._packed_size
+
+    def _read(self, size: int) -> bytes:
+        with self._unpacking():
+            data = self._text.read(size)
+        progress(f"reading {self.name}", self._text.taken, None if self.packing else self.size)
+        return self._with_newlines(data)
+
+    def _rest_of_line(self) -> bytes:
+        with self._unpacking():
+            ahead = self._with_newlines(self._text.peek(HEAD))
+        return self._read(ahead.find(b"\n") + 1 or len(ahead))
+
+    def _with_newlines(self, data: bytes) -> bytes:
+        return data.replace(b"\r", b"\n") if self.old_mac else data
+
+    def _unpack(self) -> Any:
+        module = import_module(str(self.packing))
+        if self.packing != "zipfile":
+            return module.open(self._raw, "rb")
+        self._rewind()
+        archive = module.ZipFile(self._file if self._origin is not None else io.BytesIO(self._raw.readall()))
+        members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
+        if len(members) != 1:
+            raise ValueError(f"it holds {len(members)} files, and must hold one")
+        self._packed_size: int = members[0].compress_size
+        return archive.open(members[0])
+
+    @contextmanager
+    def _unpacking(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeDecodeError as error:
+            raise self.refusal("not-utf8", f"the text stream cannot be decoded: {error}") from None
+        except Exception as error:
+            # Each unpacker has exceptions of its own, with no common base.
+            if not self.packing:
+                raise
+            raise self.refusal("damaged-archive", f"the archive cannot be unpacked: {error}") from None
+
+    def _refuse_other_than_text(self) -> None:
+        start = self.head[:64]
+        if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or (start.count(0) == len(start) // 2 > 1):
+            raise self.refusal("utf-16", "the file is saved as UTF-16", "save it as UTF-8")
+        if self.head[:1024].count(0) > 1 or (0 in start and b"\n" not in start[: start.index(0)] and start[0] > 127):
+            raise self.refusal("binary-file", "this is a binary file, not text")
+
+
+def _newlines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
+
+
+def _is_seekable(file: IO[Any]) -> bool:
+    """Whether the bytes can be read again cheaply, which rules out a stream that unpacks them."""
+    return isinstance(file, io.BufferedReader | io.BufferedRandom | io.BytesIO | io.FileIO) and file.seekable()
+
+
+def _open(source: Readable, stack: ExitStack) -> tuple[IO[Any], str]:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source), "<bytes>"
+    if isinstance(source, str) and "\n" in source and not os.path.exists(source[:4096]):
+        return io.BytesIO(encode(source)), "<text>"
+    if source == "-":
+        return sys.stdin.buffer, "<stdin>"
+    if isinstance(source, str | os.PathLike):
+        return stack.enter_context(open(source, "rb")), os.fspath(source)
+    if not hasattr(source, "read"):
+        raise TypeError(f"expected a path, bytes or an open file, not {type(source).__name__}")
+    name = getattr(source, "name", None)
+    return source, name if isinstance(name, str) and name else "<stream>"
+
+
+@contextmanager
+def opened(source: Readable) -> Iterator[Input]:
+    """Open a source. A file that the caller opened stays open."""
+    with ExitStack() as stack:
+        yield Input(source, stack)
