@@ -1,0 +1,1 @@
+"""Loads grammars, drives Lark, recovers from errors and reads long runs. It knows nothing of SVMs."""

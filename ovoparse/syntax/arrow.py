@@ -1,0 +1,95 @@
+"""RE2 matching and number conversion in bulk, by Arrow, on bytes that are never copied."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ovoparse.syntax.columns import Indices
+from ovoparse.syntax.ebnf import Kind
+from ovoparse.syntax.scanner import MAX_TOKEN
+from ovoparse.syntax.values import MAX_INTEGER, convert
+
+Text = NDArray[np.uint8]
+
+
+class Refused(Exception):
+    """The tokens that start at `places` cannot be converted here, and are left to Lark."""
+
+    def __init__(self, places: Indices) -> None:
+        self.places = places
+
+
+def _slots(text: Text, offsets: Indices, kind: Any, validity: bytes | None = None) -> Any:
+    buffers = [validity and pa.py_buffer(validity), pa.py_buffer(offsets), pa.py_buffer(text)]
+    return pa.Array.from_buffers(kind, len(offsets) - 1, buffers)
+
+
+def matches(pattern: str, text: Text, offsets: Indices) -> NDArray[np.bool_]:
+    """Whether each slot between two offsets matches as a whole."""
+    found = pc.match_substring_regex(_slots(text, offsets, pa.large_binary()), rf"\A(?:{pattern})\z")
+    bits = np.frombuffer(found.buffers()[1], np.uint8)
+    return np.unpackbits(bits, count=len(found), bitorder="little").view(np.bool_)
+
+
+def all_match(pattern: str, text: Text) -> bool:
+    return bool(matches(f"(?:{pattern})*", text, np.array([0, len(text)]))[0])
+
+
+def _tokens(text: Text, starts: Indices, ends: Indices, kind: Any) -> Any:
+    """The tokens as every second slot of an array. The slots between them are null."""
+    offsets = np.empty(2 * len(starts), np.int64)
+    offsets[0::2], offsets[1::2] = starts, ends
+    return _slots(text, offsets, kind, b"\x55" * (len(offsets) // 8 + 1))
+
+
+def _cast(text: Text, starts: Indices, ends: Indices, dtype: Any) -> NDArray[Any]:
+    if not len(starts):
+        return np.empty(0, dtype)
+    cast = pc.cast(_tokens(text, starts, ends, pa.large_string()), pa.from_numpy_dtype(dtype))
+    return np.frombuffer(cast.buffers()[1], dtype, len(cast))[::2]
+
+
+def texts(text: Text, starts: Indices, ends: Indices) -> NDArray[Any]:
+    data = text.tobytes()
+    return np.fromiter(map(data.__getitem__, map(slice, starts.tolist(), ends.tolist())), object, len(starts))
+
+
+def numbers(kind: Kind, text: Text, starts: Indices, ends: Indices) -> NDArray[Any]:
+    """The tokens' values, the same as Python's to the bit."""
+    lengths = ends - starts
+    longest = int(lengths.max())
+    if longest > MAX_TOKEN:
+        raise Refused(starts[lengths > MAX_TOKEN])
+    dtype = np.float64 if kind == "float" else np.int32 if longest < 10 else np.int64
+    try:
+        values = _with_short_cut(text, starts, ends, lengths, dtype)
+    except pa.ArrowInvalid:
+        # Arrow refuses a plus sign on an integer, and an integer out of range.
+        found = [convert(kind, token) for token in texts(text, starts, ends)]
+        if None in found:
+            raise Refused(starts[[value is None for value in found]]) from None
+        values = np.array(found, dtype)
+    if dtype is np.int64 and values.min() < -MAX_INTEGER:
+        raise Refused(starts[values < -MAX_INTEGER])
+    return values
+
+
+def _with_short_cut(text: Text, starts: Indices, ends: Indices, lengths: Indices, dtype: Any) -> NDArray[Any]:
+    """Tokens like `1` and `0.0` fill one-hot data and images, and need no conversion."""
+
+    def is_digit(some: slice) -> NDArray[np.bool_]:
+        single: NDArray[np.bool_] = lengths[some] == 1
+        if dtype is np.float64 and (triple := lengths[some] == 3).any():
+            single |= triple & (text.take(ends[some] - 1) == 48) & (text.take(ends[some] - 2) == 46)
+        return single
+
+    if is_digit(slice(None, None, len(starts) // 64 + 1)).mean() < 0.5:
+        return np.ascontiguousarray(_cast(text, starts, ends, dtype))
+    digits = text.take(starts) - np.uint8(48)
+    values = digits.astype(dtype)
+    others = np.flatnonzero(~is_digit(slice(None)) | (digits > 9))
+    values[others] = _cast(text, starts.take(others), ends.take(others), dtype)
+    return values

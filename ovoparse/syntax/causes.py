@@ -1,0 +1,230 @@
+"""Names the cause of a word that the grammar refuses, by finding the repair that makes it fit."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from ovoparse.diagnostics import Repair, Report, Source, Span
+from ovoparse.diagnostics.record import Severity
+from ovoparse.diagnostics.source import decode, encode
+from ovoparse.diagnostics.wording import quote
+from ovoparse.syntax.automaton import State
+from ovoparse.syntax.scanner import MAX_TOKEN, Scanner, Token
+
+_DASHES = "\u2212\u2010\u2011\u2012\u2013\u2014\ufe63\uff0d"
+_DIGITS = str.maketrans("OolI", "0011")
+_LETTER_FOR_DIGIT = re.compile(r"[OolI]")
+_COMMA = re.compile(r",(?=[0-9])|(?<=[0-9]),(?=[eE])")
+_THOUSANDS = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}[,\u00a0\u202f\u2009][0-9]{3}(?![0-9eE])")
+_FRACTION = re.compile(r"[+-]?[0-9]*\.[0-9]*(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")
+_SPLIT_UP_TO = 80
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A fault, after which reading resumes at `end`. With `tokens`, the text was meant to be `meant`."""
+
+    code: str
+    span: Span
+    message: str
+    end: int
+    help: str | None = None
+    repair: Repair | None = None
+    severity: Severity = "error"
+    meant: bytes = b""
+    tokens: list[Token] | None = None
+
+    def report(self, report: Report) -> None:
+        report.syntax_errors += self.severity == "error"
+        report.add(self.code, self.span, self.message, severity=self.severity, help=self.help, repair=self.repair)
+
+
+class _Word:
+    def __init__(self, scanner: Scanner, state: State, source: Source, start: int) -> None:
+        self.scanner, self.state, self.source = scanner, state, source
+        self.span = Span(source, start, scanner.word_end(source.data, start))
+        self.text = self.span.text
+
+    def part(self, first: int, last: int) -> Span:
+        start = self.span.start
+        return Span(self.source, start + len(encode(self.text[:first])), start + len(encode(self.text[:last])))
+
+    def fits(self, text: str) -> list[Token] | None:
+        return self.scanner.walk(self.state, encode(text))
+
+    def mended(self, slip: Slip, text: str, verb: str | None, safe: bool, span: Span | None = None) -> Slip | None:
+        """The slip with its repair, if `text` in place of the word (or of `span`) fits."""
+        if (tokens := self.fits(text)) is None:
+            return None
+        span = span or self.span
+        repair = Repair(verb, span, text, safe) if verb else None
+        return replace(slip, end=span.end, repair=repair, meant=encode(text), tokens=tokens)
+
+
+def named_cause(scanner: Scanner, state: State, source: Source, start: int) -> Slip | None:
+    """The slip in the word at `start`, if it is of a kind that has a name."""
+    if (end := scanner.word_end(source.data, start)) - start > MAX_TOKEN:
+        message = f"this token has {end - start:,} bytes; the limit is {MAX_TOKEN:,}"
+        return Slip("token-too-long", Span(source, start, end), message, end, "are separators missing?")
+    word = _Word(scanner, state, source, start)
+    if not word.text:
+        return None
+    causes: list[Callable[[_Word], Slip | None]] = [_keyword_case, _characters, _misspelt, _fraction, _torn, _fused]
+    return next((slip for cause in causes if (slip := cause(word))), None)
+
+
+def unexpected(scanner: Scanner, state: State, source: Source, start: int, others: Mapping[str, str]) -> Slip:
+    """What was expected and found at the first place in the word at `start` that does not fit."""
+    data = source.data
+    end, position = scanner.word_end(data, start), start
+    while position < end:
+        move, _, after = scanner.scan(state, data, position, min(len(data), end + 1))
+        if move is None or after > end or scanner.terminals[move.terminal].priority < 0:
+            break
+        state, position = move.target, after
+    word, rest = decode(data[start:end]), decode(data[position:end])
+    for _, move, terminal, _ in scanner.options(state):
+        if terminal.glued_right and terminal.literal == data[position:end]:
+            state, position, rest = move.target, end, ""
+    expected = scanner.expected(state, others)
+    if not rest and not data[end : end + MAX_TOKEN].strip(b" \t") and end + MAX_TOKEN > len(data):
+        return truncated(source, expected)
+    if word and not rest:
+        span = Span(source, end, end) if position > start and word[-1] in ":=" else Span(source, start, end)
+        return Slip("missing-token", span, f"expected {expected} after {quote(word)}", end)
+    if not word and data[start] == 10:
+        place = max(source.text_end(start), source.line_start(start))
+        return Slip("missing-token", Span(source, place, place), f"the line ends where {expected} is due", end)
+    end = max(end, start + 1)
+    span = Span(source, position, end)
+    inside = f" in {quote(word)}" if position > start else ""
+    slip = Slip("unexpected-text", span, f"expected {expected}, found {quote(span.text)}{inside}", end)
+    if any("\udc80" <= char <= "\udcff" for char in span.text):
+        return replace(slip, code="not-utf8", help="these bytes are not UTF-8; save the file as UTF-8")
+    if word.startswith(("#", "//", "%")):
+        return replace(slip, help="this format has no such comments", end=source.line_end(start))
+    return slip
+
+
+def truncated(source: Source, expected: str) -> Slip:
+    end = source.text_end(len(source.data))
+    message = f"the file ends where {expected} is due"
+    return Slip("truncated-file", Span(source, end, end), message, len(source.data), "it looks cut short")
+
+
+def _keyword_case(word: _Word) -> Slip | None:
+    right = word.scanner.near_keyword(word.state, encode(word.text))
+    if right is None or right.lower() != word.text.lower() or right == word.text:
+        return None
+    message = f"{quote(word.text)} is read as {quote(right)}, but the format's own tool minds the letter case"
+    slip = Slip("keyword-case", word.span, message, 0, severity="warning")
+    return word.mended(slip, right, f"write {quote(right)}", safe=True)
+
+
+def _misspelt(word: _Word) -> Slip | None:
+    if (right := word.scanner.near_keyword(word.state, encode(word.text))) in (None, word.text):
+        return None
+    message = f"unknown keyword {quote(word.text)}; did you mean {quote(str(right))}?"
+    return word.mended(Slip("misspelt-keyword", word.span, message, 0), str(right), f"write {quote(str(right))}", False)
+
+
+def _plain(char: str) -> str:
+    if char in _DASHES:
+        return "-"
+    category = unicodedata.category(char)
+    if category in ("Cf", "Cc") and char not in "\x85\x0b\x0c":
+        return ""
+    if char.isspace():
+        return " "
+    folded = unicodedata.normalize("NFKC", char)
+    return folded if "\uff01" <= char <= "\uff5e" else char
+
+
+def _character_slips(word: _Word) -> Iterator[tuple[Slip, str, bool]]:
+    """Each look-alike in turn, with the text once it and those before it are put right."""
+    text, shown = word.text, quote(word.text)
+    odd = next((i for i, char in enumerate(text) if _plain(char) != char), None)
+    if odd is not None:
+        char, plain = text[odd], _plain(text[odd])
+        name = f"U+{ord(char):04X} {unicodedata.name(char, 'control character').lower()}"
+        name = "U+FEFF, a byte-order mark" if char == "\ufeff" else name
+        code, message = {
+            "-": ("unicode-minus", f"{shown} has a Unicode minus or dash ({name}) in place of the ASCII minus"),
+            " ": ("odd-space", f"{name} looks like a blank, but separates nothing"),
+            "": ("invisible-character", f"{shown} holds an invisible character ({name})"),
+        }.get(plain, ("look-alike", f"{shown} has {name} in place of {quote(plain)}"))
+        # A control character between digits may stand where a separator was.
+        doubtful = _THOUSANDS.search(text) or re.search(r"[0-9.][\x00-\x1f\x7f]+[0-9.]", text)
+        text = "".join(map(_plain, text))
+        yield Slip(code, word.part(odd, odd + 1), message, 0), text, not doubtful
+    letter = _LETTER_FOR_DIGIT.search(word.text)
+    if letter and (len(text) == 1 or re.search("[0-9.]", text)):
+        text = re.sub(
+            r"(?<![a-df-km-np-zA-DF-HJ-NP-Z])[OolI](?![a-df-km-np-z])", lambda m: m[0].translate(_DIGITS), text
+        )
+        message = f"{shown} has the letter {letter[0]} in place of the digit {letter[0].translate(_DIGITS)}"
+        yield Slip("letter-for-digit", word.part(*letter.span()), message, 0), text, True
+    if comma := _COMMA.search(word.text):
+        grouped = _THOUSANDS.search(text)
+        help = "write a decimal point" + (", or leave the comma out if it marks thousands" if grouped else "")
+        slip = Slip("decimal-comma", word.part(*comma.span()), f"{shown} has a decimal comma", 0, help)
+        yield slip, _COMMA.sub(".", text), not grouped
+
+
+def _characters(word: _Word) -> Slip | None:
+    first, sure = None, True
+    for slip, text, safe in _character_slips(word):
+        first, sure = first or slip, sure and safe
+        if mended := word.mended(first, text, f"write {quote(text)}" if text else "remove it", sure):
+            return mended
+    return None
+
+
+def _fraction(word: _Word) -> Slip | None:
+    for found in _FRACTION.finditer(word.text):
+        tokens = word.fits(f"{word.text[: found.start()]}1{word.text[found.end() :]}")
+        start = len(encode(word.text[: found.start()]))
+        move = next((move for move, first, last in tokens or () if (first, last) == (start, start + 1)), None)
+        if move is None or not found[0].strip("+-."):
+            continue
+        terminal = word.scanner.terminals[move.terminal]
+        if terminal.is_number and not terminal.takes(b"0.5"):
+            code = "index-not-integer" if word.scanner.role(move) == "index" else "not-integer"
+            message = f"{word.scanner.title(move)} must be written as a whole number, but is {found[0]}"
+            slip = Slip(code, word.part(*found.span()), message, word.span.end)
+            if (value := float(found[0])).is_integer() and abs(value) < 2**53:
+                text = f"{word.text[: found.start()]}{int(value)}{word.text[found.end() :]}"
+                return word.mended(slip, text, f"write {int(value)}", safe=False) or slip
+            return slip
+    return None
+
+
+def _torn(word: _Word) -> Slip | None:
+    """A blank beside a mark that allows none, or in its place."""
+    scanner, data = word.scanner, word.source.data
+    start = scanner.skip_blanks(data, word.span.end, len(data))
+    both = Span(word.source, word.span.start, min(scanner.word_end(data, start), start + MAX_TOKEN))
+    rest = decode(data[start : both.end])
+    marks = [decode(t.literal) for t in scanner.terminals.values() if t.glued_right and t.glued_left and t.literal]
+    if not rest or start == word.span.end or not marks:
+        return None
+    if word.text[-1] in marks or rest[0] in marks:
+        side, mark = ("after", word.text[-1]) if word.text[-1] in marks else ("before", rest[0])
+        slip = Slip("stray-blank", Span(word.source, word.span.end, start), f"a blank {side} {quote(mark)}", 0)
+        return word.mended(slip, word.text + rest, "remove the blank", True, both)
+    for mark in marks:
+        slip = Slip("missing-token", word.span, f"{quote(mark)} is missing after {quote(word.text)}", 0)
+        if mended := word.mended(slip, word.text + mark + rest, f"write {quote(word.text + mark + rest)}", False, both):
+            return mended
+    return None
+
+
+def _fused(word: _Word) -> Slip | None:
+    text = word.text
+    cuts = range(1, len(text)) if len(text) <= _SPLIT_UP_TO and re.search("[0-9]", text) else ()
+    splits = [split for cut in cuts if word.fits(split := f"{text[:cut]} {text[cut:]}")]
+    if not splits:
+        return None
+    slip = Slip("run-together", word.span, f"{quote(text)} is two items run together", 0, "a blank is missing")
+    return word.mended(slip, splits[0], f"write {quote(splits[0])}" if len(splits) == 1 else None, safe=False)

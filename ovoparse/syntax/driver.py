@@ -1,0 +1,143 @@
+"""Drives Lark's parser over a file, whole or a window at a time, and gives the parse tree."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from lark import Tree
+
+from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.syntax.automaton import END
+from ovoparse.syntax.causes import Slip
+from ovoparse.syntax.columns import Rows
+from ovoparse.syntax.cursor import Cursor, Leaf
+from ovoparse.syntax.grammar import Grammar
+from ovoparse.syntax.recovery import Recovery
+from ovoparse.syntax.stepper import MAX_DEPTH, AtRun, Steer, Stepper, Stuck, every_run
+
+_OPENING_STEPS = 20_000
+
+
+class Driver:
+    """With `by_line`, line ends count as evidence even though the grammar skips them.
+
+    That places a slip in a free-form header, where a lost token shifts all the others.
+    """
+
+    def __init__(self, grammar: Grammar, report: Report, steer: Steer = every_run, by_line: bool = False) -> None:
+        self.grammar, self._report, self._steer, self._by_line = grammar, report, steer, by_line
+        self._cursor = Cursor(grammar.start, 0)
+        self.guessed = False
+        """Whether recovery dropped or made up text, so that what seems absent may only be unread."""
+        self.gave_up = False
+
+    def read(self, source: Source, last: bool = True) -> Tree[Any] | None:
+        """The tree of the text so far, with the rows of this window only. None if nothing can be made of it."""
+        self._stepper = Stepper(self.grammar, source, self._steer, self._by_line)
+        self._recovery = Recovery(self._stepper)
+        self._cursor = replace(self._cursor, position=source.start)
+        for at in self._up_to_runs():
+            self._read_run(at)
+        slip, finished = self._recovery.complete(self._cursor)
+        if slip and last and not self.gave_up:
+            self._report_slip(slip)
+        if self.gave_up or END not in finished.state.moves:
+            return None
+        tree = self.grammar.automaton.tree(self.grammar.written.start, finished.leaves())
+        if not last:
+            self._forget_rows()
+        return tree
+
+    def opening(self, source: Source) -> list[tuple[str, int]]:
+        """The tokens before the first run, to compare two ways of reading."""
+        self._stepper = Stepper(self.grammar, source, self._steer, self._by_line)
+        self._recovery = Recovery(self._stepper)
+        self._cursor = replace(self._cursor, position=source.start)
+        next(self._up_to_runs(), None)
+        return [(leaf.type, leaf.span.start) for leaf in islice(self._cursor.leaves(), _OPENING_STEPS)]
+
+    def _up_to_runs(self) -> Iterator[AtRun]:
+        while not self.gave_up and (following := self._stepper.step(self._cursor)):
+            if self._by_line and not isinstance(following, Stuck) and self._mend_layout(following):
+                continue
+            if isinstance(following, Cursor):
+                self._cursor = following
+            elif isinstance(following, AtRun):
+                yield following
+            else:
+                self._recover(following)
+
+    def _recover(self, stuck: Stuck) -> None:
+        source = self._stepper.source
+        place = Span(source, stuck.position, stuck.position)
+        if self._cursor.state.depth > MAX_DEPTH:
+            self._report.add("too-deep", place, f"rules are nested more than {MAX_DEPTH} deep here")
+            self.gave_up = True
+        elif not self._report.explains:
+            self._report.add("more-faults", place, "there are too many syntax errors to read on from here")
+            self.gave_up = True
+        else:
+            slip, self._cursor = self._recovery.recover(self._cursor)
+            self._report_slip(slip)
+
+    def _report_slip(self, slip: Slip) -> None:
+        slip.report(self._report)
+        self.guessed |= slip.tokens is None
+
+    def _read_run(self, at: AtRun) -> None:
+        cursor, source = self._cursor, self._stepper.source
+        reach = self._stepper.reach(cursor, at)
+        block, end = at.run.read(reach, self._report)
+        if end <= at.start:
+            # The run took nothing, so what stands here is neither its item nor, after all, its sequel.
+            self._recover(Stuck(at.start))
+            return
+        loops = cursor.loops
+        if (step := self.grammar.rewritten.steps.get(cursor.state.entered_by)) and step.phase == "again":
+            loops = (*loops[:-1], replace(loops[-1], found=loops[-1].found + len(block)))
+        leaf = Leaf(at.move.terminal, Span(source, at.start, end), block=block, role=at.run.rule.name)
+        self._cursor = cursor.then(at.move, leaf, end, loops)
+
+    def _forget_rows(self) -> None:
+        """Let go of this window: keep the tokens, but none of its rows and no token twice over."""
+        kept: list[Cursor] = []
+        for cursor in reversed(list(self._cursor.history())):
+            leaf = cursor.leaf
+            if leaf and isinstance(leaf.block, Rows):
+                leaf = Leaf(leaf.type, Span(Source(leaf.span.source.name, b""), 0, 0))
+            if kept and leaf and kept[-1].state is cursor.state and (not leaf.terminal or leaf.terminal.is_newline):
+                continue
+            kept.append(replace(cursor, leaf=leaf, previous=kept[-1] if kept else None, position=0))
+        self._cursor = replace(kept[-1], seen=self._cursor.seen, loops=self._cursor.loops, last=self._cursor.last)
+
+    def _mend_layout(self, following: Cursor | AtRun) -> bool:
+        """Report and mend a phrase that goes on past its line's end, or text after one that is complete."""
+        cursor, source, titles = self._cursor, self._stepper.source, self.grammar.roles.titles
+        if isinstance(following, AtRun):
+            move, start = following.move, following.start
+        elif following.leaf and following.leaf.terminal:
+            move, start = cursor.state.moves[following.leaf.type], following.leaf.span.start
+        else:
+            return False
+        if not cursor.last or not cursor.leaf or cursor.leaf.guessed or not self._report.explains:
+            return False
+        if cursor.leaf.block is not None and cursor.leaf.role:
+            return False
+
+        def ends_phrase(reduced: tuple[str, ...]) -> bool:
+            return any(name not in titles for name in reduced)
+
+        new_line = source.data.find(b"\n", cursor.last.span.end, start) >= 0
+        if new_line == (cursor.leaf.terminal is None or ends_phrase(move.reduced)):
+            return False
+        if new_line:
+            self._cursor = self._recovery.until(cursor, lambda s: any(ends_phrase(m.reduced) for m in s.moves.values()))
+            if self._cursor is cursor:
+                return False
+            self._report_slip(self._recovery.missing(cursor, self._cursor, start))
+        else:
+            rest = Span(source, start, source.text_end(source.line_end(start)))
+            self._report_slip(Slip("unexpected-text", rest, "expected the end of the line, found more", rest.end))
+            self._cursor = replace(cursor, position=rest.end)
+        return True

@@ -1,0 +1,46 @@
+"""A grammar made ready to parse with: its tables, its scanner and the readers of its runs."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from ovoparse.syntax.automaton import Automaton
+from ovoparse.syntax.ebnf import Ref, Roles, Term, Terminal
+from ovoparse.syntax.loading import load
+from ovoparse.syntax.numbers import NumberRun
+from ovoparse.syntax.rewrite import rewrite
+from ovoparse.syntax.rows import RowRun
+from ovoparse.syntax.scanner import Scanner
+
+Run = RowRun | NumberRun
+
+
+class Grammar:
+    def __init__(self, path: Path, text: str, roles: Roles) -> None:
+        self.path, self.roles = path, roles
+        self.written = load(path, text)
+        self.rewritten = rewrite(self.written, roles)
+        self.automaton = Automaton(self.rewritten)
+        self.start = self.automaton.start(self.written.start)
+        self.scanner = self._scanner(self.written.start, lambda terminal: terminal)
+        self.titles = {key: roles.titles[rule.name] for key, rule in self.rewritten.runs.items()}
+        self._runs: dict[tuple[str, object], Run] = {}
+
+    def run(self, key: str, variant: object = None, change: Callable[[Terminal], Terminal] | None = None) -> Run:
+        """The reader of a run. A `variant` has each of its terminals put through `change`."""
+        if (key, variant) not in self._runs:
+            rule = self.rewritten.runs[key]
+            state = self.automaton.start(rule.start)
+            if rule.is_rows:
+                scanner = self._scanner(rule.start, change or (lambda terminal: terminal))
+                self._runs[key, variant] = RowRun(rule, self.rewritten.ebnf, state, scanner)
+            else:
+                self._runs[key, variant] = NumberRun(rule, state, self.scanner)
+        return self._runs[key, variant]
+
+    def _scanner(self, start: str, change: Callable[[Terminal], Terminal]) -> Scanner:
+        """A scanner knows only the terminals of its own part, since those decide where a word ends."""
+        ebnf, runs = self.rewritten.ebnf, self.rewritten.runs
+        keys = [node.key for node in ebnf.walk(Ref(start)) if isinstance(node, Term)]
+        keys += [part for key in keys if key in runs for part in (runs[key].number, runs[key].mark) if part]
+        terminals: Mapping[str, Terminal] = {key: change(ebnf.terminals[key]) for key in keys if key in ebnf.terminals}
+        return Scanner(terminals, ebnf.ignored, self.roles)

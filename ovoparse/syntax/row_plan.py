@@ -1,0 +1,297 @@
+"""Compiles a row rule for the fast way: an RE2 pattern that checks it, and a table that tells its fields apart.
+
+The pattern may take less than the rule does, never more: Lark reads whatever it refuses.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ovoparse.diagnostics.source import decode
+from ovoparse.diagnostics.wording import quote
+from ovoparse.syntax import regexes
+from ovoparse.syntax.ebnf import Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Terminal
+from ovoparse.syntax.regexes import NotPlain, byte_class
+from ovoparse.syntax.scanner import WORD_BYTES, Scanner
+
+BLANK, NEWLINE, COMMENT, FIRST_MARK, CODES = 0, 1, 2, 3, 16
+UNKNOWN, SKIPPED, FIRST_ROLE = 0, 1, 2
+ORDINALS = 4
+"""A field's place after the last section mark is counted up to this."""
+_CONTROLS = frozenset(range(33))
+_MAX_PATTERN = 20_000
+
+_Ways = dict[str, str]
+"""Patterns by how they end: `free`, in a `word`, or `tight` (no blank may follow)."""
+_Context = tuple[int, int, int]
+_Walker = tuple[_Context, tuple[str, _Context] | None]
+
+
+@dataclass
+class RowPlan:
+    line: str = ""
+    empty_line: str = ""
+    loops: list[bytes] = field(default_factory=list)
+    """One pass of each repetition in the row."""
+    marks: dict[bytes, Terminal] = field(default_factory=dict)
+    blanks: frozenset[int] = frozenset()
+    roles: list[str] = field(default_factory=list)
+    table: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
+    """The role's number for (mark before, mark after), and with `sections` for (section, ordinal) too."""
+    sections: frozenset[int] = frozenset()
+    comment: Terminal | None = None
+    comment_role: str = ""
+    decimal_comma: bool = False
+    left_out: list[str] = field(default_factory=list)
+
+    def code(self, mark: bytes) -> int:
+        return FIRST_MARK + list(self.marks).index(mark)
+
+
+def compile_row(ebnf: Ebnf, start: str, scanner: Scanner) -> RowPlan:
+    """Raises `NotPlain` with the reason if the rule cannot be read the fast way."""
+    plan = RowPlan(blanks=scanner.blanks, comment=next((t for t in scanner.remarks if t.is_comment), None))
+    remark = plan.comment
+    leaves: dict[str, tuple[Terminal, str]] = {}
+    body = _Flattener(ebnf, scanner, plan, leaves).flatten(Ref(start), "")
+    _check_alphabets(plan, leaves, scanner)
+    writer = _PatternWriter(plan, leaves)
+    blank = byte_class(scanner.blanks)
+    plan.empty_line = f"{blank}*{_optional(remark)}\\n"
+    ending = f"{blank}*{_optional(plan.comment)}\\n"
+    plan.line = f"{_either(list(writer.ways(body, 'free').values()))}{ending}|{plan.empty_line}"
+    _RoleFinder(plan, leaves, body).fill()
+    return plan
+
+
+def _optional(comment: Terminal | None) -> str:
+    return f"(?:{regexes.explicit(comment.parts)})?" if comment else ""
+
+
+def _either(patterns: list[str]) -> str:
+    if sum(map(len, patterns)) > _MAX_PATTERN:
+        raise NotPlain("it has too many optional parts")
+    return patterns[0] if len(patterns) == 1 else f"(?:{'|'.join(patterns)})"
+
+
+class _Flattener:
+    """Inlines the rules of a row, down to its marks and fields. The newline and a last comment go."""
+
+    def __init__(self, ebnf: Ebnf, scanner: Scanner, plan: RowPlan, leaves: dict[str, tuple[Terminal, str]]) -> None:
+        self._ebnf, self._scanner, self._plan, self._leaves = ebnf, scanner, plan, leaves
+
+    def flatten(self, node: Node, role: str) -> Node:
+        match node:
+            case Term(key):
+                return self._leaf(key, role)
+            case Ref(key):
+                rule = self._ebnf.rules[key]
+                if rule.name not in self._scanner.roles.fields:
+                    return self.flatten(rule.body, role)
+                if all(self._scanner.terminals[n.key].is_mark for n in self._ebnf.walk(node) if isinstance(n, Term)):
+                    raise NotPlain(f"{rule.name} has no text of its own")
+                return self.flatten(rule.body, rule.name)
+            case Seq(items):
+                return Seq(tuple(self.flatten(item, role) for item in items))
+            case Alt(items):
+                kept = tuple(flat for item in items if (flat := self._if_plain(item, role)))
+                return Alt(kept) if kept else self.flatten(items[0], role)
+            case Repeat(item, least, most):
+                if least == 0 and self._is_comment(item, role):
+                    return Seq(())
+                flat = self.flatten(item, role) if least else self._if_plain(item, role)
+                return Repeat(flat, least, most) if flat and flat != Seq(()) else Seq(())
+        raise NotPlain("it repeats by a count")
+
+    def _if_plain(self, node: Node, role: str) -> Node | None:
+        try:
+            return self.flatten(node, role)
+        except NotPlain as reason:
+            self._plan.left_out.append(str(reason))
+            return None
+
+    def _is_comment(self, node: Node, role: str) -> bool:
+        while isinstance(node, Ref):
+            rule = self._ebnf.rules[node.key]
+            node, role = rule.body, rule.name if rule.name in self._scanner.roles.fields else role
+        if not (isinstance(node, Term) and (terminal := self._scanner.terminals[node.key]).is_comment):
+            return False
+        self._plan.comment, self._plan.comment_role = terminal, role
+        return True
+
+    def _leaf(self, key: str, role: str) -> Node:
+        terminal = self._scanner.terminals[key]
+        if terminal.is_newline:
+            return Seq(())
+        if terminal.is_mark and terminal.literal:
+            self._plan.marks[terminal.literal], role = terminal, ""
+        elif terminal.is_mark or terminal.alphabet & {32}:
+            raise NotPlain(f"{terminal.name} is neither a fixed text nor a word without blanks")
+        else:
+            try:
+                regexes.explicit(terminal.parts)
+            except NotPlain as reason:
+                raise NotPlain(f"{terminal.name} {reason}") from None
+        self._leaves[f"{key} {role}"] = terminal, role
+        return Term(f"{key} {role}")
+
+
+def _check_alphabets(plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]], scanner: Scanner) -> None:
+    """Marks are found by their bytes alone, so no field may hold one."""
+    if len(plan.marks) > CODES - FIRST_MARK:
+        raise NotPlain(f"it has more than {CODES - FIRST_MARK} different marks")
+    signs = [mark for mark in plan.marks if not mark.isalnum()]
+    signs += [bytes([blank]) for blank in scanner.blanks - _CONTROLS]
+    if plan.comment:
+        signs.append(opener := bytes(plan.comment.first_bytes))
+        if any(opener in mark for mark in plan.marks):
+            raise NotPlain(f"{quote(decode(opener))} both opens a comment and is part of a mark")
+    for terminal, role in leaves.values():
+        if terminal.is_mark:
+            continue
+        if clash := next((sign for sign in signs if terminal.alphabet >= set(sign)), None):
+            raise NotPlain(f"{terminal.name} can hold {quote(decode(clash))}, which also separates fields")
+        plan.decimal_comma |= scanner.roles.fields.get(role) == "float" and 44 in terminal.alphabet
+
+
+class _PatternWriter:
+    def __init__(self, plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]]) -> None:
+        self._plan, self._leaves = plan, leaves
+
+    def ways(self, node: Node, before: str) -> _Ways:
+        match node:
+            case Term(key):
+                return self._lexeme(self._leaves[key][0], before)
+            case Seq(items):
+                ways = {before: ""}
+                for item in items:
+                    ways = self._then(ways, item)
+                return ways
+            case Alt(items):
+                return _merge([pair for item in items for pair in self.ways(item, before).items()])
+            case Repeat(item, least, None):
+                ways = self.ways(item, before)
+                if least == 0:
+                    return _merge([(before, ""), *self._star(ways, item).items()])
+                return self._star(ways, item)
+            case Repeat(item, least, int(most)):
+                if most > 8:
+                    return self._fixed(item, least, most, before)
+                return self.ways(Seq((item,) * least + (Alt((item, Seq(()))),) * (most - least)), before)
+        raise TypeError(node)
+
+    def _fixed(self, item: Node, least: int, most: int, before: str) -> _Ways:
+        ways = self.ways(item, before)
+        more = {end: self.ways(item, end).get(end) for end in ways}
+        bounds = regexes.times(max(least, 1) - 1, most - 1)
+        return {end: f"{ways[end]}(?:{again}){bounds}" for end, again in more.items() if again}
+
+    def _then(self, ways: _Ways, item: Node) -> _Ways:
+        return _merge([(end, head + tail) for was, head in ways.items() for end, tail in self.ways(item, was).items()])
+
+    def _star(self, ways: _Ways, item: Node) -> _Ways:
+        """`ways`, then the item any number of times: the closure over the kinds of ending."""
+        ends = sorted({end for was in ("free", "word") for end in self.ways(item, was)})
+        paths = {(was, end): way for was in ends for end, way in self.ways(item, was).items()}
+        if one_pass := paths.get(("word", "word")):
+            self._plan.loops.append(one_pass.encode())
+        paths |= {("", end): way for end, way in ways.items()}
+        for via in ends:
+            loop = f"(?:{paths[via, via]})*" if (via, via) in paths else ""
+            into = {was: way + loop for (was, end), way in paths.items() if end == via}
+            out = {end: way for (was, end), way in paths.items() if was == via and end != via}
+            paths |= {(was, via): way for was, way in into.items()}
+            paths |= {(via, end): loop + way for end, way in out.items()}
+            for was in into.keys() - {via}:
+                for end, tail in out.items():
+                    paths[was, end] = _either([into[was] + tail, *filter(None, [paths.get((was, end))])])
+        return {end: way for (was, end), way in paths.items() if not was}
+
+    def _lexeme(self, terminal: Terminal, before: str) -> _Ways:
+        if terminal.is_mark and (mark := terminal.literal):
+            text = "".join(byte_class([byte]) for byte in mark)
+            opens_word, is_word = (mark[0] in WORD_BYTES - {46}, mark[-1] in WORD_BYTES and bool(terminal.string))
+        else:
+            text, opens_word, is_word = regexes.explicit(terminal.parts, _CONTROLS), True, True
+        apart = before == "word" and opens_word
+        tight = before == "tight" or terminal.glued_left
+        if apart and tight:
+            return {}
+        lead = "" if tight else byte_class(self._plan.blanks) + ("+" if apart else "*")
+        return {"tight" if terminal.glued_right else "word" if is_word else "free": lead + text}
+
+
+def _merge(pairs: list[tuple[str, str]]) -> _Ways:
+    return {end: _either([way for other, way in pairs if other == end]) for end in dict(pairs)}
+
+
+class _RoleFinder:
+    """Walks the rule to learn in which surroundings each role can stand."""
+
+    def __init__(self, plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]], body: Node) -> None:
+        self._plan, self._leaves, self._body = plan, leaves, body
+        self._found: dict[tuple[int, ...], set[str]] = {}
+        self._sections = {NEWLINE, *map(plan.code, plan.marks)} - self._repeated(body, False)
+
+    def fill(self) -> None:
+        plan = self._plan
+        for _, waiting in self._walk(self._body, {((NEWLINE, 0, NEWLINE), None)}):
+            self._settle(waiting, NEWLINE)
+            self._settle(waiting, COMMENT)
+        plan.roles = sorted(set().union(*self._found.values()) - {""})
+        plain: dict[tuple[int, ...], set[str]] = {}
+        for context, roles in self._found.items():
+            plain.setdefault(context[2:], set()).update(roles)
+        found, shape = plain, [CODES, CODES]
+        if any(len(roles) > 1 for roles in plain.values()):
+            found, shape, plan.sections = self._found, [CODES, ORDINALS, *shape], frozenset(self._sections)
+        table = np.full(shape, UNKNOWN, np.uint8)
+        for context, roles in found.items():
+            if len(roles) > 1:
+                raise NotPlain(f"no mark tells {' from '.join(sorted(role or 'other text' for role in roles))}")
+            (role,) = roles
+            table[context] = FIRST_ROLE + plan.roles.index(role) if role else SKIPPED
+        table[..., COMMENT, :] = SKIPPED
+        plan.table = table.ravel()
+
+    def _code(self, key: str) -> int | None:
+        terminal = self._leaves[key][0]
+        return self._plan.code(terminal.literal) if terminal.is_mark and terminal.literal else None
+
+    def _repeated(self, node: Node, inside: bool) -> set[int | None]:
+        match node:
+            case Seq(items) | Alt(items):
+                return set().union(*(self._repeated(item, inside) for item in items))
+            case Repeat(item, _, most):
+                return self._repeated(item, inside or most != 1)
+        return {self._code(node.key)} if inside and isinstance(node, Term) else set()
+
+    def _settle(self, waiting: tuple[str, _Context] | None, after: int) -> None:
+        if waiting:
+            self._found.setdefault((*waiting[1], after), set()).add(waiting[0])
+
+    def _walk(self, node: Node, walkers: set[_Walker]) -> set[_Walker]:
+        match node:
+            case Term(key):
+                return {self._step(key, *walker) for walker in walkers}
+            case Seq(items):
+                for item in items:
+                    walkers = self._walk(item, walkers)
+            case Alt(items):
+                return set().union(*(self._walk(item, walkers) for item in items))
+            case Repeat(item, least, most):
+                for _ in range(min(least, ORDINALS + 1)):
+                    walkers = self._walk(item, walkers)
+                for _ in range(4 * ORDINALS if most is None else min(most - least, 4 * ORDINALS)):
+                    walkers = walkers | self._walk(item, walkers)
+        return walkers
+
+    def _step(self, key: str, context: _Context, waiting: tuple[str, _Context] | None) -> _Walker:
+        section, ordinal, _ = context
+        code = self._code(key)
+        self._settle(waiting, code or BLANK)
+        if code is None:
+            return (section, min(ordinal + 1, ORDINALS - 1), BLANK), (self._leaves[key][1], context)
+        return (code, 0, code) if code in self._sections else (section, ordinal, code), None
