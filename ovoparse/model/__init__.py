@@ -1,0 +1,7 @@
+"""Models and data sets, and the one evaluator. Nothing here knows which format they came from."""
+
+from ovoparse.model.dataset import Dataset
+from ovoparse.model.model import IndexBaseWarning, Model
+from ovoparse.model.scaling import Ranges
+
+__all__ = ["Dataset", "IndexBaseWarning", "Model", "Ranges"]

@@ -1,0 +1,187 @@
+"""A checked, immutable SVM."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ovoparse.model.dataset import Dataset
+from ovoparse.model.decision import Expansion, Platt, Probability, Votes
+from ovoparse.model.evaluator import Evaluator
+from ovoparse.model.kernels import Kernel, Precomputed
+from ovoparse.model.labels import cut, typed
+from ovoparse.model.matrix import Floats, Matrix, Sparse, all_finite, as_matrix, read_only, values_of
+from ovoparse.model.scaling import Output, Standardizing
+
+Task = Literal["classification", "regression", "one_class", "score"]
+"""`score` is a real value whose file does not say what it is for."""
+
+
+class IndexBaseWarning(UserWarning):
+    """A model and a data set number their features from different bases."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Its value is output(coefficients · K(scaling(vectors), scaling(x)) + intercepts).
+
+    With three or more `class_sizes` there is one value for each pair of classes, and they vote. Without
+    `coefficients` the vectors are weights, and of three or more classes the highest value wins. With two
+    classes, a value above 0 means `classes[positive]`.
+
+    Column j is the feature with index j + `index_base`. A model with `fixed_width` has no written indices:
+    it takes exactly `nb_ins` inputs, in order.
+    """
+
+    task: Task
+    kernel: Kernel
+    vectors: Matrix
+    coefficients: Floats | None
+    intercepts: Floats
+    classes: tuple[str, ...] = ()
+    class_sizes: tuple[int, ...] = ()
+    positive: int = 0
+    index_base: int = 1
+    fixed_width: bool = False
+    scaling: Standardizing | None = None
+    output: Output = field(default_factory=Output)
+    probability: Probability | None = None
+    targets: Floats | None = None
+    """Each vector's training target, if the file keeps it."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """What else the file says, by its own names: mySVM's `@parameters`, LIBSVM's `svm_type`, and so on."""
+    format: str = ""
+
+    def __post_init__(self) -> None:
+        for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
+            read_only(array)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, part.name) for part in fields(self))
+
+    @property
+    def nb_ins(self) -> int:
+        return int(self.vectors.shape[1])
+
+    @property
+    def nb_classes(self) -> int:
+        return len(self.classes)
+
+    @property
+    def nb_svs(self) -> int:
+        return 0 if self.coefficients is None else len(self.vectors)
+
+    def class_name(self, number: int) -> str:
+        if not 0 <= number < self.nb_classes:
+            raise IndexError(f"there is no class {number}: the model has {self.nb_classes}, counted from 0")
+        return self.classes[number]
+
+    @cached_property
+    def labels(self) -> NDArray[Any]:
+        """The classes as `predict` gives them: numbers if every name is one, else texts."""
+        return typed(self.classes)
+
+    def decision_function(self, X: Any) -> Floats:
+        """One value an example; or with three or more classes, one for each pair or for each class."""
+        values: Floats = self._evaluator.map(self._examples(X), lambda block, _: self._final(block))
+        return values[:, 0] if self.nb_classes in (0, 2) else values
+
+    def predict(self, X: Any, *, classes: Sequence[Any] | None = None, threshold: float | None = None) -> NDArray[Any]:
+        """Each example's label, or its value if the model has no classes.
+
+        `classes=(negative, positive)` cuts a single value at `threshold` instead.
+        """
+        if classes is not None or threshold is not None:
+            if self.nb_classes not in (0, 2):
+                raise ValueError(f"only a single value can be cut in two, and this model has {self.nb_classes} classes")
+            if classes is None:
+                classes = [self.labels[1 - self.positive], self.labels[self.positive]] if self.classes else [-1, 1]
+            return np.take(np.asarray(classes), cut(self.decision_function(X), classes, threshold))
+        return self.labels[self.predict_class(X)] if self.classes else self.decision_function(X)
+
+    def predict_class(self, X: Any) -> NDArray[Any]:
+        """The number of each example's class."""
+        if not self.classes:
+            raise ValueError("this model gives real values, not classes")
+        examples = self._examples(X)
+        if self.coefficients is None or self.output != _PLAIN or self.nb_classes == 1:
+            return self._evaluator.map(examples, lambda block, _: self.class_from(self._final(block)))
+        return self._evaluator.winners(examples, self._votes) ^ self.positive
+
+    def class_from(self, decisions: Floats) -> NDArray[Any]:
+        """The number of the class that each row of decision values stands for."""
+        values = decisions[:, None] if decisions.ndim == 1 else decisions
+        if self.coefficients is None and self.nb_classes != 2:
+            return np.asarray(values.argmax(axis=1))
+        return np.asarray(self._votes.winners(values) ^ self.positive)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """A column for each of `classes`."""
+        if (probability := self.probability) is None or not self.classes:
+            raise ValueError("this model has no class probabilities: it was trained without them")
+        if self.nb_classes == 1:
+            return np.ones((len(self._examples(X)), 1))
+        shares: Floats = self._evaluator.map(
+            self._examples(X), lambda block, _: probability(self._final(block), self.nb_classes)
+        )
+        return shares[:, ::-1] if self.positive else shares
+
+    def class_of(self, X: Any, probabilities: Floats) -> NDArray[Any]:
+        """The class that goes with probabilities: for pairwise ones the likeliest, which the vote may not be."""
+        return probabilities.argmax(axis=1) if isinstance(self.probability, Platt) else self.predict_class(X)
+
+    def evaluator(self, *, as_is: bool = False) -> Evaluator:
+        """A new evaluator. `as_is` skips the preparations that pay only over many examples."""
+        expansion = None if self.coefficients is None else Expansion(self.coefficients, self.class_sizes)
+        return Evaluator(self.kernel, self.vectors, expansion, self.intercepts, self.scaling, as_is)
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return self.evaluator()
+
+    @cached_property
+    def _votes(self) -> Votes:
+        return Votes(self.nb_classes)
+
+    def _final(self, values: Floats) -> Floats:
+        return self.output(values[:, :1] if self.nb_classes == 2 else values)
+
+    def _examples(self, given: Any) -> Matrix:
+        rows = given.features if isinstance(given, Dataset) else as_matrix(given)
+        width, is_sparse = rows.shape[1], isinstance(rows, Sparse)
+        if self.fixed_width:
+            fits = width == self.nb_ins or (isinstance(given, Dataset) and is_sparse and width < self.nb_ins)
+        else:
+            fits = width >= self.nb_ins or (is_sparse and not isinstance(self.kernel, Precomputed))
+        if not fits and len(rows):
+            least = "" if self.fixed_width else "at least "
+            raise ValueError(f"X has {width:,} features, but the model takes {least}{self.nb_ins:,}")
+        if not all_finite(values_of(rows)):
+            place = int(np.argmin(np.isfinite(values_of(rows)).ravel()))
+            row, column = (rows.rows[place], rows.indices[place]) if isinstance(rows, Sparse) else divmod(place, width)
+            raise ValueError(f"X has NaN or infinity in row {row}, column {column} (both counted from 0)")
+        shift = given.index_base - self.index_base if isinstance(given, Dataset) and not self.fixed_width else 0
+        if shift and isinstance(rows, Sparse):
+            message = (
+                f"the data counts features from {given.index_base} and the model from {self.index_base}; equal written "
+                "indices are matched, so the result differs from that on the bare matrix data.X"
+            )
+            warnings.warn(message, IndexBaseWarning, stacklevel=3)
+            return replace(rows, indices=rows.indices.astype(np.int64) + shift, width=max(0, width + shift))
+        return rows
+
+    def __repr__(self) -> str:
+        names = ", ".join(map(repr, self.classes[:5])) + ", …" * (self.nb_classes > 5)
+        what = (
+            f"{self.nb_classes:,} classes ({names})" if self.task == "classification" else self.task.replace("_", "-")
+        )
+        vectors = "weights" if self.coefficients is None else f"{self.nb_svs:,} support vectors"
+        kernel = f"{self.kernel.kind} kernel {self.kernel.formula}"
+        return f"<Model: {what}, {kernel}, {self.nb_ins:,} inputs, {vectors}>"
+
+
+_PLAIN = Output()
