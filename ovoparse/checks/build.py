@@ -1,0 +1,205 @@
+"""The step from a clean AST to a Model, a Dataset or Ranges."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ovoparse.ast import RangesNode, Rows, Table
+from ovoparse.checks.cardinality import Shape
+from ovoparse.checks.indices import disordered, rising_order
+from ovoparse.checks.kernels import build_kernel
+from ovoparse.checks.models import coefficients_on_lines
+from ovoparse.checks.naming import listed_order
+from ovoparse.checks.options import Options
+from ovoparse.checks.tables import TableCheck
+from ovoparse.diagnostics.source import decode
+from ovoparse.model import Dataset, Model, Ranges
+from ovoparse.model.decision import Density, Logistic, Platt, Probability
+from ovoparse.model.kernels import Linear, Precomputed
+from ovoparse.model.labels import as_number
+from ovoparse.model.matrix import Floats, Matrix, Sparse, stack
+from ovoparse.model.model import Task
+from ovoparse.model.scaling import Output, Standardizing
+
+
+def features(table: Table, base: int, width: int) -> Matrix:
+    return stack([_block_features(rows, table, base, width) for rows in table.blocks], width)
+
+
+def _block_features(rows: Rows, table: Table, base: int, width: int) -> Matrix:
+    if "value" not in rows.columns:
+        return Sparse(np.empty(0), np.empty(0, np.int32), np.zeros(len(rows) + 1, np.int64), width)
+    values = rows.columns["value"].values
+    if "index" not in rows.columns:
+        return values.reshape(len(rows), -1)
+    column = rows.columns["index"]
+    indices = column.values - base if base else column.values
+    if "indices_in_any_order" in table.conventions and len(disordered(rows)):
+        order = rising_order(column)
+        indices, values = indices[order], values[order]
+    return Sparse(values, indices, column.offsets, width)
+
+
+def per_row(table: Table, role: str, default: Any) -> NDArray[Any] | None:
+    """Each row's last field of a role, or None if no row has one."""
+    if not table.has(role):
+        return None
+    pieces = []
+    for rows in table.blocks:
+        column = rows.columns.get(role)
+        if column is not None and len(column.values) == len(rows) and column.counts.all():
+            pieces.append(column.values)
+            continue
+        pieces.append(np.full(len(rows), default, np.int64 if isinstance(default, int) else None))
+        if column is not None:
+            given = column.counts > 0
+            pieces[-1][given] = column.values[column.offsets[1:][given] - 1]
+    joined = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+    return joined.astype(np.int64, copy=False) if isinstance(default, int) else joined
+
+
+def build_dataset(table: Table, check: TableCheck, options: Options, format: str) -> Dataset:
+    width = max(check.width, options.nb_ins or 0) if not options.any_width else check.width
+    remarks = per_row(table, "comment", None)
+    return Dataset(
+        features(table, check.base, width),
+        _label_lists(table) if check.targets.has_lists else _targets(table, check),
+        per_row(table, "qid", 0),
+        per_row(table, "sid", 0),
+        per_row(table, "cost", 1.0),
+        None if remarks is None else remarks.tolist(),
+        per_row(table, "coefficient", 0.0),
+        check.base,
+        not check.is_declared and (options.nb_ins is None or options.any_width),
+        format,
+    )
+
+
+def _targets(table: Table, check: TableCheck) -> NDArray[Any] | None:
+    if (words := per_row(table, "class_name", None)) is None:
+        targets = per_row(table, "target", 0.0)
+        return np.zeros(len(table)) if targets is None and check.targets.has_targets else targets
+    seen: dict[bytes | None, int] = {}
+    codes = np.fromiter((seen.setdefault(word, len(seen)) for word in words), np.int64, len(words))
+    return label_array([decode(word or b"") for word in seen])[codes]
+
+
+def label_array(names: list[str]) -> NDArray[Any]:
+    """Floats if every label is a number, else texts."""
+    numbers = [as_number(name) for name in names]
+    return np.array(names, np.str_) if None in numbers else np.array(numbers, np.float64)
+
+
+def _label_lists(table: Table) -> NDArray[Any]:
+    lists: list[tuple[int, ...]] = []
+    for rows in table.blocks:
+        own: list[tuple[int, ...]] = [()] * len(rows)
+        for role in rows.columns.keys() & {"label", "target"}:
+            column = rows.columns[role]
+            labels, filled = column.values.astype(np.int64).tolist(), np.flatnonzero(column.counts)
+            for row, start, stop in zip(
+                *(part.tolist() for part in (filled, column.offsets[filled], column.offsets[filled + 1])), strict=True
+            ):
+                own[row] = tuple(labels[start:stop])
+        lists += own
+    return np.fromiter(lists, object, len(lists))
+
+
+def build_ranges(node: RangesNode) -> Ranges:
+    indices, low, high = (
+        per_row(node.table, role, default) for role, default in (("index", 0), ("low", 0.0), ("high", 0.0))
+    )
+    lower, upper = node.bounds.values.tolist()
+    target = cast(tuple[float, float, float, float], tuple(node.target_bounds.values.tolist())) or None
+    if indices is None or low is None or high is None:
+        return Ranges((lower, upper), np.empty(0, np.int64), np.empty(0), np.empty(0), target)
+    return Ranges((lower, upper), indices, low, high, target)
+
+
+def build_model(shape: Shape, base: int, options: Options, format: str) -> Model:
+    """The kernel's gamma must be a number by now."""
+    node = shape.node
+    numbers = {role: block.numbers.values for role, block in node.blocks.items()}
+    task = cast(Task, node.task.value if node.task else "score")
+    kernel = build_kernel(node.kernel, options.user_kernel) if node.kernel else Linear()
+    outputs, width = shape.nb_outputs or 0, shape.nb_ins or 0
+    intercepts = numbers.get("intercept", np.zeros(outputs))
+    if "intercept_subtracted" in node.conventions and "intercept" in numbers:
+        intercepts = -intercepts
+    coefficients = None if shape.has_weights else _coefficients(shape, numbers)
+    if node.vectors is not None:
+        vectors = features(node.vectors, base, width)
+    elif shape.has_weights:
+        by_class = "weights_by_class" in node.conventions
+        rows = width + shape.has_bias_row
+        vectors = numbers["weight"].reshape(outputs, rows) if by_class else numbers["weight"].reshape(rows, outputs).T
+        if node.bias and shape.has_bias_row:
+            vectors, intercepts = vectors[:, :width], intercepts + vectors[:, width] * node.bias.value
+    else:
+        vectors = numbers["value"].reshape(shape.nb_svs or 0, width)
+    if isinstance(kernel, Precomputed) and isinstance(vectors, Sparse):
+        serials = vectors.data.astype(np.int64)
+        vectors = Sparse(np.ones(len(serials)), serials, vectors.indptr, int(serials.max(initial=0)) + 1)
+    is_reversed = listed_order(shape)[:1] == [1]
+    open_ended = isinstance(vectors, Sparse) or "extra_features_allowed" in node.conventions
+    model = Model(
+        task,
+        kernel,
+        vectors,
+        coefficients,
+        intercepts,
+        classes=_classes(shape, task),
+        class_sizes=shape.class_sizes,
+        positive=int(is_reversed),
+        index_base=base,
+        fixed_width=not open_ended,
+        probability=_probability(shape, task, numbers),
+        targets=per_row(node.vectors, "target", 0.0) if node.vectors is not None else None,
+        parameters={**node.parameters, **_laplace_scale(task, numbers)},
+        format=format,
+    )
+    return _with_scaling(model)
+
+
+def _coefficients(shape: Shape, numbers: dict[str, Floats]) -> Floats:
+    count, rows = shape.nb_svs or 0, (shape.nb_classes or 2) - 1
+    if "coefficient" not in numbers:
+        on_lines = coefficients_on_lines(shape)
+        return np.zeros((rows, count)) if on_lines is None else on_lines
+    if "coefficients_by_vector" in shape.node.conventions:
+        return np.ascontiguousarray(numbers["coefficient"].reshape(count, rows).T)
+    return numbers["coefficient"].reshape(rows, count)
+
+
+def _classes(shape: Shape, task: Task) -> tuple[str, ...]:
+    if task in ("regression", "score"):
+        return ()
+    if names := shape.node.class_names:
+        return tuple(name.value for place in listed_order(shape) if (name := names.items[place]))
+    return ("1", "-1") if shape.nb_classes == 2 else tuple(map(str, range(shape.nb_classes or 0)))
+
+
+def _probability(shape: Shape, task: Task, numbers: dict[str, Floats]) -> Probability | None:
+    if task == "classification" and "probability_a" in numbers and "probability_b" in numbers:
+        return Platt(numbers["probability_a"], numbers["probability_b"])
+    if task == "one_class" and "density_mark" in numbers:
+        return Density(numbers["density_mark"])
+    return Logistic() if "logistic" in shape.node.conventions else None
+
+
+def _laplace_scale(task: Task, numbers: dict[str, Floats]) -> dict[str, float]:
+    has_one = task == "regression" and "probability_a" in numbers
+    return {"laplace_scale": float(numbers["probability_a"][0])} if has_one else {}
+
+
+def _with_scaling(model: Model) -> Model:
+    """A model trained with `scale` does not store its scaling, which comes again from all of its rows."""
+    factor, shift, scaling = 1.0, 0.0, None
+    if model.parameters.get("scale"):
+        scaling = Standardizing.of(model.vectors)
+        if model.task == "regression" and model.targets is not None and len(model.targets):
+            varies = len(model.targets) > 1 and np.ptp(model.targets) > 0
+            factor, shift = float(model.targets.std(ddof=1)) if varies else 1.0, float(model.targets.mean())
+    return replace(model, scaling=scaling, output=Output(factor, shift, model.parameters.get("min_prediction")))

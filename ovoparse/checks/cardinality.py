@@ -1,0 +1,125 @@
+"""How many of each thing a model has, and the wording of a count that is wrong."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ovoparse.ast import ModelNode, Value
+from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.diagnostics.wording import counted
+from ovoparse.model.decision import pair_count
+from ovoparse.vocabulary import NOUNS
+
+DENSITY_MARKS = 10
+
+
+@dataclass(frozen=True)
+class Cardinality:
+    """`count` numbers of one role, as `formula` gives from the `declared` counts.
+
+    Where they are vectors, each has `width` of them.
+    """
+
+    role: str
+    count: int
+    formula: str = ""
+    declared: tuple[Value[int], ...] = ()
+    width: Value[int] | None = None
+
+    @property
+    def noun(self) -> str:
+        return NOUNS[self.role]
+
+    def __str__(self) -> str:
+        return f"{self.formula} = " * bool(self.formula) + counted(self.count, self.noun)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A model's counts, once they agree. One that is unknown is None."""
+
+    node: ModelNode
+    nb_classes: int | None
+    nb_svs: int | None
+    nb_ins: int | None
+    class_sizes: tuple[int, ...] = ()
+
+    def name(self, count: str) -> str:
+        return self.node.spelling.get(count, "nb_SVs" if count == "nb_svs" else count)
+
+    @property
+    def has_weights(self) -> bool:
+        return "weight" in self.node.spelling or "weight_vector" in self.node.spelling
+
+    @property
+    def nb_outputs(self) -> int | None:
+        """Decision values an example."""
+        if (k := self.nb_classes) is None:
+            return None
+        if not self.has_weights:
+            return pair_count(k)
+        return 1 if k == 2 and "weights_for_both_classes" not in self.node.conventions else k
+
+    @property
+    def has_bias_row(self) -> bool:
+        return self.node.bias is not None and self.node.bias.value >= 0
+
+    def cardinality(self, role: str) -> Cardinality | None:
+        """How many numbers of a role there must be, if the counts that say so are known."""
+        k, n, d, outputs = self.nb_classes, self.nb_svs, self.nb_ins, self.nb_outputs
+        classes, svs, ins = (self.name(count) for count in ("nb_classes", "nb_svs", "nb_ins"))
+        is_classifier = self.node.task is not None and self.node.task.value == "classification"
+        if role == "coefficient" and n is not None and k is not None:
+            formula = f"{svs}·({classes}−1) = {n}·{k - 1}" if is_classifier else svs
+            return Cardinality(role, n * (k - 1), formula, self._declared("nb_svs", "nb_classes"))
+        if role == "value" and n is not None and d is not None:
+            declared = self._declared("nb_ins", "nb_svs")
+            return Cardinality(role, n * d, f"{svs}·{ins} = {n}·{d}", declared, self.node.counts.get("nb_ins"))
+        if role in ("intercept", "probability_a", "probability_b") and k is not None and outputs is not None:
+            if self.has_weights or not is_classifier:
+                return Cardinality(role, outputs)
+            formula = f"{classes}·({classes}−1)/2 = {k}·{k - 1}/2"
+            return Cardinality(role, outputs, formula, self._declared("nb_classes"))
+        if role == "weight" and d is not None and outputs is not None:
+            rows = d + self.has_bias_row
+            formula = f"({ins}+1)·columns = {rows}·{outputs}" if self.has_bias_row else f"{ins}·columns = {d}·{outputs}"
+            width = Value(rows, name=ins) if "weights_by_class" in self.node.conventions else Value(outputs)
+            return Cardinality(role, rows * outputs, formula, self._declared("nb_ins"), width)
+        return Cardinality(role, DENSITY_MARKS) if role == "density_mark" else None
+
+    def _declared(self, *counts: str) -> tuple[Value[int], ...]:
+        return tuple(self.node.counts[count] for count in counts if count in self.node.counts)
+
+
+def declarations(counts: Iterable[Value[int] | None]) -> list[tuple[Span, str]]:
+    return [(count.span, f"{count.name} is declared here") for count in counts if count and count.span.end]
+
+
+def suggest_count(count: Value[int], right: int) -> Repair:
+    """Never a safe repair: the content may be what was lost."""
+    return Repair(f"if nothing was lost or added, write {right}", count.span, str(right))
+
+
+def surplus(difference: int, noun: str = "value") -> str:
+    """`found` less `expected`, in words."""
+    amount = f"one {noun}" if abs(difference) == 1 else counted(abs(difference), noun)
+    return f"{amount} too many" if difference > 0 else f"{amount} {'is' if difference == -1 else 'are'} missing"
+
+
+def report_count(
+    report: Report,
+    code: str,
+    count: Value[int],
+    right: int,
+    but: str,
+    related: Iterable[tuple[Span, str]] = (),
+    advisory: bool = False,
+) -> None:
+    """A declared count that the content disagrees with."""
+    report.add(
+        code,
+        count.span,
+        f"{count.name} is {count.value}, but {but}",
+        severity="warning" if advisory else "error",
+        related=related,
+        repair=suggest_count(count, right),
+    )

@@ -1,0 +1,129 @@
+"""Checks a whole document, and gives what a clean one holds."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ovoparse.ast import Document, ModelNode, RangesNode
+from ovoparse.checks import build
+from ovoparse.checks.cardinality import Shape, report_count
+from ovoparse.checks.finite import check_finite
+from ovoparse.checks.kernels import check_kernel
+from ovoparse.checks.models import check_model
+from ovoparse.checks.options import Options
+from ovoparse.checks.settings import check_settings
+from ovoparse.checks.tables import TableCheck
+from ovoparse.diagnostics import Report
+from ovoparse.diagnostics.wording import counted
+from ovoparse.model import Dataset, Model, Ranges
+from ovoparse.vocabulary import NOUNS, ROWS
+
+
+@dataclass
+class Checked:
+    """With errors there is no `model`, `data` or `ranges`, but `shape` holds what could be settled."""
+
+    document: Document
+    shape: Shape | None = None
+    base: int = 1
+    model: Model | None = None
+    data: list[Dataset] = field(default_factory=list)
+    ranges: Ranges | None = None
+
+
+def check_structure(document: Document, options: Options, report: Report) -> Checked:
+    """Everything but the audits and the building of the model, which `finish` adds."""
+    checked = Checked(document)
+    check_headers(document, report)
+    if document.model:
+        checked.shape, checked.base = check_model(document.model, options, report)
+    if document.ranges:
+        _check_ranges(document.ranges, report)
+    checks = [TableCheck(options, report) for _ in document.data]
+    tables = tuple(check.feed(table) for check, table in zip(checks, document.data, strict=True))
+    for check, table in zip(checks, tables, strict=True):
+        check.finish(table)
+    if document.kernel and not document.model:
+        width = next((table.nb_ins for table in tables), None)
+        check_kernel(document.kernel, width, ("negative_gamma_allowed",), {"decay": "lambda", "order": "N"}, report)
+    _check_repetitions(document, report)
+    checked.document = replace(document, data=tables, model=checked.shape.node if checked.shape else None)
+    if not report.errors:
+        checked.data = [
+            build.build_dataset(t, c, options, document.format) for c, t in zip(checks, tables, strict=True)
+        ]
+        checked.ranges = build.build_ranges(document.ranges) if document.ranges else None
+    return checked
+
+
+def check_headers(document: Document, report: Report) -> None:
+    if document.settings is not None:
+        check_settings(document.settings, report)
+
+
+def finish(checked: Checked, options: Options, report: Report) -> None:
+    """Build the model of a sound document, settle what it leaves out, and audit it."""
+    if report.errors or (shape := checked.shape) is None:
+        return
+    from ovoparse.checks import unstated
+    from ovoparse.checks.audit import audit
+
+    how = unstated.unstated_gamma(shape.node.kernel)
+    if how:
+        shape = unstated.with_gamma(shape, options.gamma or 1 / max(shape.nb_ins or 1, 1))
+    elif options.gamma:
+        _report_unused_gamma(shape.node, report)
+    model = build.build_model(shape, checked.base, options, checked.document.format)
+    model, shape = unstated.unreverse(model, shape, report)
+    if how in ("omitted", "scale") and not options.gamma:
+        try:
+            model = unstated.prove_gamma(model, shape, how, report)
+        except OverflowError:
+            report.add(
+                "gamma-unknown", shape.node.span, "gamma is left out, and the support vectors' products overflow"
+            )
+    if not report.errors:
+        checked.model, checked.shape = model, shape
+        if shape.node.kernel or ("kernel" not in shape.node.spelling and not checked.document.sections):
+            audit(model, shape, options.deep, report)
+
+
+def _report_unused_gamma(node: ModelNode, report: Report) -> None:
+    message = "the gamma that was given by hand is not used, since the file leaves none out"
+    report.add("unused-gamma", node.kernel.span if node.kernel else node.span, message, severity="warning")
+
+
+def _check_repetitions(document: Document, report: Report) -> None:
+    for repetition in document.repetitions:
+        if not report.errors:
+            noun = (NOUNS | ROWS).get(repetition.item, repetition.item.replace("_", " ") or "item")
+            but = f"what follows has {counted(repetition.found, noun)}"
+            report_count(report, "repeat-count", repetition.count, repetition.found, but)
+
+
+def _check_ranges(node: RangesNode, report: Report) -> None:
+    for numbers in (node.bounds, node.target_bounds):
+        if check_finite(numbers.values, numbers.span, report) and not len(numbers.unread):
+            for place in np.flatnonzero(numbers.values[0::2][: len(numbers) // 2] >= numbers.values[1::2]):
+                report.add(
+                    "out-of-range", numbers.span(2 * int(place) + 1), "the upper bound must be above the lower one"
+                )
+    for rows in node.table.blocks:
+        if "index" not in rows.columns:
+            continue
+        indices, low, high = (rows.columns[role].values for role in ("index", "low", "high"))
+        rules = (
+            ("not-finite", "low", ~np.isfinite(low), "this is not a finite number"),
+            ("not-finite", "high", ~np.isfinite(high), "this is not a finite number"),
+            ("out-of-range", "high", high < low, "the greatest value is below the least"),
+            ("index-negative", "index", indices < 0, "an index cannot be negative"),
+            (
+                "index-order",
+                "index",
+                np.diff(indices, prepend=-np.inf) <= 0,
+                "indices must rise, and each has one line",
+            ),
+        )
+        for code, role, wrong, message in rules:
+            for place in np.flatnonzero(wrong)[:100]:
+                report.add(code, rows.span(role, int(place)), message)

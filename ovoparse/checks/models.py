@@ -1,0 +1,259 @@
+"""Checks a model's AST: the keys it needs, its counts against its content, and the range of its values."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ovoparse.ast import Block, ModelNode, Table, Value
+from ovoparse.checks import classes, signs
+from ovoparse.checks.cardinality import Shape, report_count
+from ovoparse.checks.finite import check_finite, check_finite_value
+from ovoparse.checks.kernels import check_kernel
+from ovoparse.checks.naming import listed_order
+from ovoparse.checks.options import Options
+from ovoparse.checks.streams import report_sizes, split_stream
+from ovoparse.checks.tables import TableCheck
+from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.diagnostics.wording import counted
+from ovoparse.model.matrix import Floats
+from ovoparse.syntax.ebnf import JOINED
+
+_STREAM = ("coefficient", "value", "intercept")
+
+
+def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shape, int]:
+    """Gives the counts, with the node's numbers split by role, and the base of its indices."""
+    node = replace(node, counts=_sound_counts(node, report))
+    shape = _classes(node, report)
+    base = 1
+    if node.vectors is not None:
+        shape, base = _check_vectors(shape, node.vectors, options, report)
+    elif (total := node.counts.get("nb_svs")) and shape.class_sizes and sum(shape.class_sizes) != total.value:
+        report_count(report, "support-vector-count", total, shape.nb_svs or 0, f"the class sizes sum to {shape.nb_svs}")
+        shape = replace(shape, nb_svs=None)
+    if not node.is_partial:
+        _check_needs(shape, report)
+    if node.kernel:
+        width = node.counts.get("nb_ins") or Value(shape.nb_ins or 0, name="the dimension")
+        check_kernel(node.kernel, width if width.value else None, node.conventions, node.spelling, report)
+    if node.bias:
+        check_finite_value(node.bias, report)
+    blocks: dict[str, Block] = {}
+    for role, block in node.blocks.items():
+        check_finite(block.numbers.values, block.numbers.span, report)
+        roles = block.numbers.parts or (_STREAM if role == JOINED else (role,))
+        if len(block.numbers) or not node.is_partial:
+            shape = _with_inferred(shape, roles, block)
+            blocks |= split_stream(block, roles, shape, report) or {}
+    return replace(shape, node=replace(shape.node, blocks=blocks)), base
+
+
+def _sound_counts(node: ModelNode, report: Report) -> dict[str, Value[int]]:
+    counts = {}
+    for name, count in node.counts.items():
+        is_dense = "value" in node.spelling and "index" not in node.spelling
+        least = int(name == "nb_svs_plus_one" or (name == "nb_ins" and is_dense))
+        if count.value < least:
+            report.add("out-of-range", count.span, f"{count.name} must be at least {least}, but is {count.value}")
+        else:
+            counts[name] = count
+    if (
+        (count_of_inputs := counts.get("nb_ins"))
+        and count_of_inputs.value == 1
+        and "at_least_two_inputs" in node.conventions
+    ):
+        message = "the specification asks for more than one input, though the common tools take one"
+        report.add("one-input", count_of_inputs.span, message, severity="warning")
+    return counts
+
+
+def _classes(node: ModelNode, report: Report) -> Shape:
+    count = classes.settle_nb_classes(node, report)
+    if node.class_names:
+        classes.check_names(node.class_names, "numeric_class_names" in node.conventions, report)
+    nb_ins, total = node.counts.get("nb_ins"), node.counts.get("nb_svs")
+    plus_one = node.counts.get("nb_svs_plus_one")
+    nb_svs = total.value if total else plus_one.value - 1 if plus_one else None
+    shape = Shape(node, count, nb_svs, nb_ins.value if nb_ins else None)
+    sizes = node.class_sizes
+    least = int("empty_classes_allowed" not in node.conventions)
+    if sizes and classes.check_sizes(sizes, least, report) and len(sizes.items) == count:
+        listed = tuple(size.value for size in sizes.items if size)
+        ordered = tuple(listed[place] for place in listed_order(replace(shape, class_sizes=listed)))
+        return replace(shape, class_sizes=ordered, nb_svs=sum(ordered))
+    return shape
+
+
+def _with_inferred(shape: Shape, roles: tuple[str, ...], block: Block) -> Shape:
+    """A format that declares no count of vectors or inputs has as many as its numbers give."""
+    spelling, count = shape.node.spelling, len(block.numbers)
+    declares_svs = spelling.keys() & {"nb_svs", "nb_svs_plus_one", "class_size"}
+    if roles == ("coefficient",) and shape.nb_svs is None and not declares_svs and (shape.nb_classes or 0) > 1:
+        return replace(shape, nb_svs=count // ((shape.nb_classes or 0) - 1))
+    if shape.nb_ins is None and "nb_ins" not in spelling:
+        if roles == ("weight",) and shape.nb_outputs:
+            return replace(shape, nb_ins=max(0, count // shape.nb_outputs - shape.has_bias_row))
+        if roles == ("value",) and shape.nb_svs:
+            return replace(shape, nb_ins=max(1, count // shape.nb_svs))
+    return shape
+
+
+def _check_vectors(shape: Shape, table: Table, options: Options, report: Report) -> tuple[Shape, int]:
+    node, k = shape.node, shape.nb_classes
+    declared = node.counts.get("nb_classes")
+    if shape.has_weights or k is None or "coefficient" in node.blocks or "indices_in_any_order" in node.conventions:
+        due = Value(1)
+    elif declared and declared.value == k and node.task and node.task.value == "classification":
+        due = Value(k - 1, declared.span, f"{declared.name}−1 is {k - 1}")
+    else:
+        due = Value(k - 1, name=f"there must be {k - 1}")
+    is_lookup = node.kernel is not None and node.kernel.kind == "precomputed"
+    check = TableCheck(Options(zero_based=options.zero_based or is_lookup), report, due)
+    table = check.feed(
+        replace(table, nb_ins=table.nb_ins or node.counts.get("nb_ins") or node.counts.get("highest_index"))
+    )
+    check.finish(table)
+    if is_lookup:
+        _check_lookups(table, report)
+    shape = replace(shape, node=replace(node, vectors=table), nb_ins=check.width)
+    if shape.has_weights:
+        if shape.nb_outputs is not None and not check.agrees_with(shape.nb_outputs):
+            message = f"there are {counted(check.rows, table.noun)}, but there must be {shape.nb_outputs}"
+            report.add("weight-count", table.span, message)
+    elif table.blocks or not node.is_partial:
+        _check_vector_count(shape, check, report)
+    return replace(shape, nb_svs=None if check.doubtful else check.rows), check.base
+
+
+def _check_vector_count(shape: Shape, check: TableCheck, report: Report) -> None:
+    """Of the declared total, the class sizes and the lines, blame the one that the others disagree with."""
+    node, rows = shape.node, check.rows
+    plus = int("nb_svs" not in node.counts)
+    total = node.counts.get("nb_svs_plus_one" if plus else "nb_svs")
+    summed = sum(shape.class_sizes) if shape.class_sizes else None
+    if total and not check.agrees_with(total.value - plus):
+        but = (
+            f"there {'is' if rows == 1 else 'are'} {counted(rows, 'support vector')}"
+            + f", which makes {rows + 1}" * plus
+        )
+        related = _doubled_line(node, rows - total.value + plus)
+        if node.class_sizes and summed is not None:
+            related.append(
+                (
+                    node.class_sizes.span,
+                    f"{node.class_sizes.name or 'these'} sum{'s' * bool(node.class_sizes.name)} to {summed:,}",
+                )
+            )
+        report_count(report, "support-vector-count", total, rows + plus, but, related)
+        if summed == total.value - plus:
+            return
+    if summed is not None and not check.agrees_with(summed):
+        coefficients = coefficients_on_lines(shape) if rows and not report.errors else None
+        culprit = None if coefficients is None else signs.wrong_class(coefficients, shape.class_sizes)
+        report_sizes(shape, rows, culprit, report)
+
+
+def _doubled_line(node: ModelNode, surplus: int) -> list[tuple[Span, str]]:
+    for rows in node.vectors.blocks if node.vectors and surplus > 0 else ():
+        starts, data = rows.starts.tolist(), rows.source.data
+        lengths = np.diff(rows.starts, append=rows.source.line_end(starts[-1]) + 1) if starts else np.zeros(0)
+        for row in np.flatnonzero(lengths[1:] == lengths[:-1]).tolist():
+            if data.startswith(data[starts[row] : starts[row + 1] - 1], starts[row + 1]):
+                return [(rows.row_span(row + 1), "this line repeats the one before")]
+    return []
+
+
+def coefficients_on_lines(shape: Shape) -> Floats | None:
+    """The coefficients of sound rows, a row for each other class. In a row that has none they are 0."""
+    table, width = shape.node.vectors, max((shape.nb_classes or 2) - 1, 0)
+    if table is None or not table.has("coefficient"):
+        return None
+    pieces = []
+    for rows in table.blocks:
+        pieces.append(np.zeros((len(rows), width)))
+        if "coefficient" in rows.columns:
+            pieces[-1][rows.counts("coefficient") > 0] = rows.columns["coefficient"].values.reshape(-1, width)
+    return np.ascontiguousarray(np.concatenate(pieces).T)
+
+
+def _check_lookups(table: Table, report: Report) -> None:
+    for rows in table.blocks:
+        sound = rows.counts("index") == 1
+        if sound.any():
+            first = rows.columns["index"].offsets[:-1][sound]
+            serial = rows.columns["value"].values[first]
+            sound[sound] = (
+                (rows.columns["index"].values[first] == 0)
+                & (serial >= 1)
+                & (serial < 2**53)
+                & (serial == np.floor(serial))
+            )
+        message = "with a precomputed kernel a support vector is 0:n, where n counts the training rows from 1"
+        for row in np.flatnonzero(~sound & ~rows.damaged)[:100]:
+            report.add("precomputed-row", rows.row_span(int(row)), message)
+
+
+def _check_needs(shape: Shape, report: Report) -> None:
+    """A format that can state something, and whose model needs it, must state it."""
+    node = shape.node
+    task = node.task.value if node.task else None
+    has = {*node.counts, *node.blocks, *(role for block in node.blocks.values() for role in block.numbers.parts)}
+    has |= {*_STREAM} if JOINED in node.blocks else set()
+    present = (
+        ("task", node.task),
+        ("kernel", node.kernel),
+        ("bias", node.bias),
+        ("class_name", node.class_names),
+        ("class_size", node.class_sizes),
+    )
+    has |= {name for name, part in present if part is not None}
+    needs = {"task": "a model", "kernel": "a model"}
+    if "counts_required" in node.conventions:
+        needs |= dict.fromkeys(("nb_classes", "nb_svs", "nb_ins", "bias"), "a model")
+    if node.vectors is None:
+        needs |= dict.fromkeys(("nb_ins", "nb_svs", "nb_svs_plus_one", "weight", "value"), "a model")
+    if node.vectors is None or (len(node.vectors) and not node.vectors.has("coefficient") and not report.errors):
+        needs["coefficient"] = "a model"
+    if task == "classification":
+        needs |= {"class_name": "a classifier", "class_size": "a classifier"}
+        if has & {"probability_a", "probability_b"}:
+            needs |= dict.fromkeys(("probability_a", "probability_b"), "a classifier with probabilities")
+    if task == "one_class" or not shape.has_weights:
+        needs["intercept"] = "a model"
+    for name, who in needs.items():
+        if name in node.spelling and name not in has:
+            repair = _sizes_repair(shape, report) if name == "class_size" else None
+            report.add(
+                "missing-key",
+                node.span,
+                f"{who} needs {node.spelling[name]}, and there is none before this",
+                repair=repair,
+            )
+    if (
+        task == "classification"
+        and (shape.nb_classes or 0) > 2
+        and not shape.has_weights
+        and not node.class_sizes
+        and "class_size" not in node.spelling
+    ):
+        report.add(
+            "missing-key", node.span, "a model of three or more classes must say how many support vectors each has"
+        )
+    for listing in (node.class_names, node.class_sizes) if task in ("regression", "one_class") else ():
+        if listing is not None:
+            message = f"{listing.name or 'a list of classes'} belongs to a classifier, which this model is not"
+            report.add(
+                "key-mismatch", listing.span, message, related=[(node.task.span, "declared here")] if node.task else []
+            )
+
+
+def _sizes_repair(shape: Shape, report: Report) -> Repair | None:
+    coefficients = None if report.errors else coefficients_on_lines(shape)
+    if coefficients is None or not (sizes := signs.sizes_from_signs(coefficients)):
+        return None
+    line, span = f"{shape.node.spelling['class_size']} {' '.join(map(str, sizes))}", shape.node.span
+    return Repair(
+        f"add the line `{line}`, which the coefficients' signs give",
+        Span(span.source, span.start, span.start),
+        f"{line}\n",
+    )

@@ -1,0 +1,340 @@
+"""Checks the count of free numbers, splits them by role, and places a wrong count where the edit was."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from ovoparse.ast import Block, Value
+from ovoparse.checks import layout, signs
+from ovoparse.checks.cardinality import Cardinality, Shape, declarations, report_count, surplus
+from ovoparse.checks.naming import listed_order, vector_title
+from ovoparse.diagnostics import Report, Span
+from ovoparse.diagnostics.wording import counted, quote
+
+_CODES = {
+    "coefficient": "coefficient-count",
+    "value": "support-vector-length",
+    "intercept": "intercept-count",
+    "weight": "weight-count",
+}
+
+
+def split_stream(block: Block, roles: Sequence[str], shape: Shape, report: Report) -> dict[str, Block] | None:
+    """A block for each role, or None if the count is wrong or cannot be known."""
+    parts = [part for role in roles if (part := shape.cardinality(role))]
+    if len(parts) < len(roles):
+        return None
+    stream = _Stream(block, parts, shape, report)
+    if stream.difference:
+        if stream.difference < 0:
+            report.doubt("decimal-comma")
+        stream.explain()
+        return None
+    stream.warn_of_slides()
+    if len(parts) == 1:
+        return {roles[0]: block}
+    edges = [0, *accumulate(part.count for part in parts)]
+    pieces = [block.numbers.slice(start, stop) for start, stop in pairwise(edges)]
+    return {role: replace(block, numbers=piece) for role, piece in zip(roles, pieces, strict=True)}
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """`count` vectors of `width`, between a head and a tail of other numbers."""
+
+    head: int
+    count: int
+    width: int
+    tail: int
+
+
+class _Stream:
+    def __init__(self, block: Block, parts: list[Cardinality], shape: Shape, report: Report) -> None:
+        self._block, self._numbers, self._parts, self._shape, self._report = (
+            block,
+            block.numbers,
+            parts,
+            shape,
+            report,
+        )
+        self.difference = len(block.numbers) - sum(part.count for part in parts)
+        self._at = next((i for i, part in enumerate(parts) if part.width and part.width.value), None)
+        self._edges = layout.line_edges(block.numbers)
+
+    def _plan(self, parts: Sequence[Cardinality | None]) -> _Plan | None:
+        if self._at is None or not (body := parts[self._at]) or not body.width:
+            return None
+        counts = [part.count if part else 0 for part in parts]
+        return _Plan(
+            sum(counts[: self._at]), body.count // body.width.value, body.width.value, sum(counts[self._at + 1 :])
+        )
+
+    def explain(self) -> None:
+        plan = self._plan(self._parts)
+        lines = plan and layout.best_layout(self._edges, plan.head, plan.count, plan.width, plan.tail)
+        if plan and (self._wrong_width(plan) or self._wrong_size()):
+            return
+        if plan and lines and self._faults(plan, lines) == 1:
+            self._by_lines(plan, lines)
+        elif plan and self._is_cut_short(plan):
+            self._truncated()
+        elif plan and lines:
+            self._by_lines(plan, lines)
+        elif abs(self.difference) > len(self._numbers.unread) and not (plan and self._wrapped(plan)):
+            self._unplaced()
+
+    def warn_of_slides(self) -> None:
+        """The total fits, but one vector's line is short and another's long."""
+        plan, widths = self._plan(self._parts), np.diff(self._edges)
+        if not plan or len(self._numbers.unread) or (widths[:-1] == widths[:1]).all():
+            return
+        lines = layout.best_layout(self._edges, plan.head, plan.count, plan.width, plan.tail)
+        if not lines or len(lines.widths) != plan.count or self._faults(plan, lines) < 2:
+            return
+        # A line break in another place shifts nothing, but only a layout with no other freedom shows a slide.
+        bounds = np.concatenate([[0], lines.edges, [lines.total]])
+        drift = bounds - np.concatenate([[0], plan.head + np.arange(plan.count + 1) * plan.width, [lines.total]])
+        for line in np.flatnonzero((drift[:-1] == 0) & (drift[1:] != 0)):
+            back = line + 1 + int(np.argmax(drift[line + 1 :] == 0))
+            if bounds[line + 1] == 0 or bounds[back] == bounds[back - 1]:
+                continue
+            names = [self._title(plan, int(place) - 1) for place in (line, back - 1)]
+            self._report.add(
+                "value-slid",
+                self._last(int(bounds[line + 1])),
+                f"the total fits, but values seem to have slid between {names[0]} and {names[1]}",
+                severity="warning",
+                label=f"{surplus(int(drift[line + 1]))} on this line",
+                related=[(self._last(int(bounds[back])), "this line makes up for it")],
+                help="line breaks mean nothing here, so every number between the two is read one place off",
+            )
+
+    def _title(self, plan: _Plan, line: int) -> str:
+        if not 0 <= line < plan.count:
+            return f"the {self._parts[0 if line < 0 else -1].noun}s"
+        return (
+            vector_title(self._shape, line)
+            if self._parts[self._at or 0].role == "value"
+            else f"line {line + 1} of the weights"
+        )
+
+    def _last(self, edge: int) -> Span:
+        return self._numbers.span(edge - 1) if edge > 0 else self._block.span
+
+    def _holds_unread(self, start: int, stop: int) -> bool:
+        return bool(np.diff(np.searchsorted(self._numbers.unread, [start, stop]))[0])
+
+    def _faults(self, plan: _Plan, lines: layout.Layout) -> int:
+        odd = int(np.count_nonzero(lines.widths != plan.width))
+        return odd + (lines.head != plan.head) + (lines.tail != plan.tail) + (len(lines.widths) != plan.count)
+
+    def _with(self, **counts: int) -> _Plan | None:
+        """The plan under other counts, if it accounts for every number and every line."""
+        shape = replace(self._shape, **counts)  # type: ignore[arg-type]
+        if "nb_ins" in counts and (declared := shape.node.counts.get("nb_ins")):
+            counts_now = {**shape.node.counts, "nb_ins": replace(declared, value=counts["nb_ins"])}
+            shape = replace(shape, node=replace(shape.node, counts=counts_now))
+        plan = self._plan([shape.cardinality(part.role) for part in self._parts])
+        if not plan or plan.head + plan.count * plan.width + plan.tail != len(self._numbers):
+            return None
+        return plan
+
+    def _wrong_width(self, plan: _Plan) -> bool:
+        declared = self._shape.node.counts.get("nb_ins")
+        if not declared or not plan.count or self._parts[self._at or 0].role != "value" or self.difference % plan.count:
+            return False
+        width = plan.width + self.difference // plan.count
+        if width < 1 or plan.count < 2 or not layout.fits_exactly(self._edges, plan.head, plan.count, width):
+            return False
+        if len(self._edges) - 1 == len(self._numbers) > plan.count:
+            return False
+        related = [(self._last(plan.head + width), f"this line has {counted(width, 'value')}")]
+        report_count(
+            self._report, "input-count", declared, width, f"every support vector has {counted(width, 'value')}", related
+        )
+        return True
+
+    def _wrong_size(self) -> bool:
+        """The coefficients and the lines agree on another number of vectors than the classes declare."""
+        shape, roles = self._shape, [part.role for part in self._parts]
+        if "coefficient" not in roles or not (shape.nb_classes and shape.nb_ins and shape.nb_svs is not None):
+            return False
+        change, rest = divmod(self.difference, shape.nb_classes - 1 + shape.nb_ins)
+        count = shape.nb_svs + change
+        if rest or count < 1 or not (plan := self._with(nb_svs=count)):
+            return False
+        start = 0 if roles.index("coefficient") < (self._at or 0) else plan.head + plan.count * plan.width
+        values = self._numbers.values[start : start + count * (shape.nb_classes - 1)]
+        by_vector = "coefficients_by_vector" in shape.node.conventions
+        coefficients = values.reshape(count, -1).T if by_vector else values.reshape(-1, count)
+        culprit = signs.wrong_class(coefficients, shape.class_sizes) if shape.class_sizes else None
+        if not layout.fits_exactly(self._edges, plan.head, count, plan.width) and not (culprit and count > 5):
+            return False
+        report_sizes(shape, count, culprit, self._report)
+        return True
+
+    def _is_cut_short(self, plan: _Plan) -> bool:
+        total, end = len(self._numbers), plan.head + plan.count * plan.width
+        if total >= end:
+            return False
+        if total <= plan.head:
+            return True
+        return layout.fits_exactly(self._edges, plan.head, (total - 1 - plan.head) // plan.width, plan.width)
+
+    def _truncated(self) -> None:
+        total = len(self._numbers)
+        ends = list(accumulate(part.count for part in self._parts))
+        part = next(part for part, end in zip(self._parts, ends, strict=True) if total < end)
+        if total - 1 not in self._numbers.unread:
+            self._report.add(
+                "truncated-file",
+                self._last(total).after,
+                f"the numbers end among the {part.noun}s: {surplus(self.difference, 'number')}",
+                help=f"the file looks cut short; {self._formula()}",
+                related=declarations(dict.fromkeys(d for part in self._parts for d in part.declared)),
+            )
+
+    def _formula(self) -> str:
+        return f"expected {' + '.join(map(str, self._parts))}, found {counted(len(self._numbers), 'number')}"
+
+    def _by_lines(self, plan: _Plan, lines: layout.Layout) -> None:
+        at, report = self._at or 0, self._report
+        body = self._parts[at]
+        if lines.head != plan.head and not self._holds_unread(0, lines.head):
+            self._part(self._parts[:at], 0, lines.head)
+        if lines.tail != plan.tail and not self._holds_unread(lines.total - lines.tail, lines.total):
+            self._part(self._parts[at + 1 :], lines.total - lines.tail, lines.total)
+        excused = np.diff(np.searchsorted(self._numbers.unread, lines.edges)) > 0
+        odd, found = lines.widths != plan.width, int(lines.edges[-1]) - lines.head
+        code = _CODES[body.role]
+
+        def add(line: int) -> None:
+            width, name = int(lines.widths[line]), body.width.name if body.width else ""
+            last = self._last(int(lines.edges[line + 1]))
+            report.add(
+                code,
+                last if width > plan.width else last.after,
+                f"{self._title(plan, line)} has {counted(width, body.noun)}, but "
+                + (f"{name} is {plan.width}" if name else f"must have {plan.width}"),
+                label=f"{surplus(width - plan.width, body.noun)} on this line",
+                help=f"expected {body}, found {found:,}",
+                related=declarations(body.declared[:1]),
+            )
+
+        report.each(code, np.flatnonzero(odd & ~excused), add)
+        more = len(lines.widths) - plan.count
+        if more and not 0 < more <= np.count_nonzero(odd) and not (more < 0 and (lines.widths >= 2 * plan.width).any()):
+            self._line_count(plan, lines, body)
+
+    def _line_count(self, plan: _Plan, lines: layout.Layout, body: Cardinality) -> None:
+        count, values = len(lines.widths), self._numbers.values
+        noun = "support vector" if body.role == "value" else "line"
+        span, label = self._last(int(lines.edges[-1])).after, f"the last {noun} ends here"
+        if count > plan.count and (lines.widths == plan.width).all():
+            rows = values[lines.head : int(lines.edges[-1])].reshape(count, -1)
+            if len(twins := np.flatnonzero((rows[1:] == rows[:-1]).all(axis=1))) == count - plan.count:
+                span, label = (
+                    self._numbers.span(int(lines.edges[twins[0] + 1])).whole_line,
+                    "this line repeats the one before",
+                )
+        sizes = self._shape.node.class_sizes if body.role == "value" else None
+        self._report.add(
+            "support-vector-count" if body.role == "value" else "weight-count",
+            span,
+            f"there are {counted(count, noun)} of {counted(plan.width, body.noun)}, but there must be {plan.count:,}",
+            label=label,
+            help=f"{surplus(count - plan.count, 'line')}; expected {body}, found {int(lines.edges[-1]) - lines.head:,}",
+            related=declarations(body.declared)
+            + ([(sizes.span, "the classes declare their sizes from here on")] if sizes else []),
+        )
+
+    def _part(self, parts: Sequence[Cardinality], start: int, stop: int) -> None:
+        """The head or the tail has the wrong count."""
+        part, found = parts[0], stop - start
+        expected = sum(part.count for part in parts)
+        span = self._last(stop) if found > expected else self._last(stop).after
+        span = self._within(part, start, stop, found - expected) or span
+        help = f"expected {' + '.join(map(str, parts))}, found {found:,}"
+        if part.role == "intercept" and found == 2 * expected:
+            help += "; that is one for each ordered pair, but a pair has one intercept, whichever class comes first"
+        there = f"{self._block.name} has" if self._block.name and len(self._parts) == 1 else "there are"
+        self._report.add(
+            _CODES.get(part.role, "probability-count"),
+            span,
+            f"{there} {counted(found, part.noun)}, but there must be {expected:,}".replace("are 1 ", "is 1 "),
+            label=surplus(found - expected),
+            help=help,
+            related=declarations(part.declared),
+        )
+
+    def _within(self, part: Cardinality, start: int, stop: int, difference: int) -> Span | None:
+        """Of coefficients on several lines, the one line that is unlike the others by just the difference."""
+        edges = self._edges[(self._edges >= start) & (self._edges <= stop)]
+        widths = np.diff(edges)
+        if part.role != "coefficient" or len(widths) < 2 or not self._shape.nb_classes:
+            return None
+        usual = (self._shape.nb_svs, self._shape.nb_classes - 1, int(np.median(widths)))
+        for width in usual:
+            odd = np.flatnonzero(widths - difference == width)
+            if len(odd) == 1 and 2 * np.count_nonzero(widths == width) >= len(widths):
+                return self._last(int(edges[odd[0] + 1]))
+        return None
+
+    def _wrapped(self, plan: _Plan) -> bool:
+        vector = layout.misaligned_vector(self._edges, plan.head, plan.count, plan.width, plan.tail)
+        body = self._parts[self._at or 0]
+        if vector is None or plan.width + self.difference < 1:
+            return False
+        self._report.add(
+            _CODES[body.role],
+            self._numbers.span(plan.head + vector * plan.width),
+            f"{self._title(plan, vector)} has {counted(plan.width + self.difference, body.noun)}, "
+            f"but must have {plan.width}",
+            label="it starts here",
+            help=self._formula(),
+            related=declarations(body.declared[:1]),
+        )
+        return True
+
+    def _unplaced(self) -> None:
+        total = len(self._numbers)
+        if len(self._parts) == 1:
+            self._part(self._parts, 0, total)
+            return
+        help = self._formula()
+        if any(part.role == "intercept" and part.count == self.difference for part in self._parts):
+            help += "; the surplus is what two intercepts for each pair of classes would give, but a pair has one"
+        self._report.add(
+            "number-count",
+            self._last(total).after,
+            f"{surplus(self.difference, 'number')}, and the line layout does not tell where",
+            help=help,
+            related=declarations(dict.fromkeys(d for part in self._parts for d in part.declared)),
+        )
+
+
+def report_sizes(shape: Shape, count: int, culprit: tuple[int, int] | None, report: Report) -> None:
+    """The class sizes do not add up to the `count` vectors that there are."""
+    node, sizes = shape.node, shape.node.class_sizes
+    total = node.counts.get("nb_svs")
+    found = f"there are {counted(count, 'support vector')}"
+    if not sizes:
+        report_count(
+            report, "support-vector-count", total or Value(shape.nb_svs or 0, node.span, "nb_SVs"), count, found
+        )
+        return
+    summed = f"{sizes.name or 'the class sizes'} sum{'s' * bool(sizes.name)} to {sum(shape.class_sizes):,}"
+    related = declarations([total] if total and total.value == count else [])
+    if related:
+        found = f"{related[0][1].split()[0]} and the file's lines both say {count:,}"
+    size = sizes.items[listed_order(shape)[culprit[0]]] if culprit else None
+    if culprit and size:
+        names = node.class_names.items if node.class_names else ()
+        name = names[listed_order(shape)[culprit[0]]] if len(names) == len(sizes.items) else None
+        whose = f"the size of class {quote(name.value) if name else culprit[0]}"
+        but = f"the coefficients' signs show {culprit[1]:,}: {summed}, while {found}"
+        report_count(report, "class-size", replace(size, name=whose), culprit[1], but, related)
+    else:
+        report.add("class-size", sizes.span, f"{summed}, but {found}", related=related)

@@ -1,0 +1,219 @@
+"""Checks rows, of examples or of support vectors. A table may come a window at a time."""
+
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, zip_longest
+
+import numpy as np
+
+from ovoparse.ast import Column, Rows, Table, Value
+from ovoparse.checks import indices
+from ovoparse.checks.cardinality import declarations, report_count, surplus
+from ovoparse.checks.finite import check_finite
+from ovoparse.checks.options import Options
+from ovoparse.checks.targets import TargetCheck
+from ovoparse.diagnostics import Report, Span
+from ovoparse.diagnostics.wording import counted
+from ovoparse.model.matrix import Integers
+from ovoparse.syntax.columns import Places
+from ovoparse.syntax.ebnf import JOINED
+from ovoparse.syntax.values import MAX_INTEGER
+
+
+def commonest(counts: Integers) -> int:
+    """The count that most rows have; of equally common ones, the first."""
+    if (counts == counts[0]).all():
+        return int(counts[0])
+    values, first, times = np.unique(counts, return_index=True, return_counts=True)
+    return int(values[np.lexsort((first, -times))[0]])
+
+
+class TableCheck:
+    """`coefficients` is how many lead each support vector, and is None for a table of examples."""
+
+    def __init__(self, options: Options, report: Report, coefficients: Value[int] | None = None) -> None:
+        self._options, self.report, self._coefficients = options, report, coefficients
+        self.base = 1
+        self.width = 0
+        """The number of features so far, declared or seen."""
+        self.is_declared = False
+        self.rows = self.doubtful = 0
+        """All rows, and those so damaged that they may stand for none or for two."""
+        self._ends_badly = False
+        self._dense: Value[int] | None = None
+        self.targets = TargetCheck(report)
+
+    def reporting_to(self, report: Report) -> "TableCheck":
+        """A copy that goes on from here by itself."""
+        twin = copy(self)
+        twin.report, twin.targets = report, copy(self.targets)
+        twin.targets.report = report
+        return twin
+
+    def feed(self, table: Table) -> Table:
+        """Check a table's rows, and give it back with joined fields split by their roles."""
+        if self._options.zero_based or "zero_based" in table.conventions:
+            self.base = 0
+        self.targets.start(table)
+        blocks, known = [], table.nb_ins
+        for rows, declared in zip_longest(table.blocks, table.widths):
+            blocks.append(self._block(table, rows, declared or (None if table.widths else known)))
+        if known and known.value >= 0:
+            self.width, self.is_declared = max(self.width, known.value), True
+        return replace(table, blocks=tuple(blocks))
+
+    def agrees_with(self, count: int) -> bool:
+        """Whether the number of rows is `count`, or may be, given the faults reported already."""
+        return abs(self.rows - count) <= self.doubtful or (self._ends_badly and self.rows < count)
+
+    def finish(self, table: Table) -> None:
+        if (declared := table.nb_rows) and not self.agrees_with(declared.value):
+            but = f"there {'is' if self.rows == 1 else 'are'} {counted(self.rows, table.noun)}"
+            advisory = "counts_are_advisory" in table.conventions
+            report_count(self.report, "example-count", declared, self.rows, but, advisory=advisory)
+
+    def _block(self, table: Table, rows: Rows, declared: Value[int] | None) -> Rows:
+        is_model, report = self._coefficients is not None, self.report
+        if JOINED in rows.columns or ("value" in rows.columns and "index" not in rows.columns):
+            rows = self._dense_rows(table, rows, declared)
+        if self._coefficients and "coefficient" in rows.columns and not rows.parts and self._coefficients.name:
+            self._check_coefficients(rows, self._coefficients)
+        if "index" in rows.columns:
+            self._sparse_rows(table, rows, declared)
+        if is_model or not self._options.allow_nan:
+            help = None if is_model else "--allow-nan (allow_nan=True) reads it all the same"
+            for role, column in rows.columns.items():
+                if column.values.dtype == np.float64:
+                    check_finite(column.values, partial(rows.span, role), report, help)
+        self.targets.feed(rows, table)
+        if "no_empty_lines" in table.conventions and len(rows):
+            report.each(
+                "empty-line", rows.gaps[rows.gaps < rows.starts[-1]], partial(self._empty_line, rows), "warning"
+            )
+        self.rows += len(rows)
+        self.doubtful += int(np.count_nonzero(rows.damaged))
+        if len(rows):
+            self._ends_badly = bool(rows.damaged[-1]) and not rows.source.data.endswith(b"\n")
+        return rows
+
+    def _empty_line(self, rows: Rows, start: int) -> None:
+        message = "a line without a support vector is skipped here, but the format's own tool would misread it"
+        self.report.add("empty-line", Span(rows.source, start, start), message, severity="warning")
+
+    def _check_coefficients(self, rows: Rows, due: Value[int]) -> None:
+        counts = rows.counts("coefficient")
+        wrong = np.flatnonzero((counts != due.value) & ~rows.damaged)
+
+        def add(row: int) -> None:
+            self.report.add(
+                "coefficient-count",
+                rows.row_span(row),
+                f"support vector {self.rows + row + 1} has {counted(int(counts[row]), 'dual coefficient')}, "
+                f"but {due.name}",
+                label=surplus(int(counts[row]) - due.value, "coefficient"),
+                related=[(due.span, "declared here")] if due.span.end else [],
+            )
+
+        self.report.each("coefficient-count", wrong, add)
+        # The rest of a wrapped line shows as a row without coefficients.
+        self.doubtful += int(np.count_nonzero(counts[wrong] == 0))
+
+    def _sparse_rows(self, table: Table, rows: Rows, declared: Value[int] | None) -> None:
+        report, options = self.report, self._options
+        zero_is_legal = "index_zero_allowed" in table.conventions
+        if indices.check_base(rows, self.base, zero_is_legal, report) and zero_is_legal:
+            self.base = 0
+        indices.check_order(rows, self.base, "indices_in_any_order" in table.conventions, report)
+        highest = int(rows.columns["index"].values.max())
+        if options.nb_ins is not None and not options.any_width and highest + 1 - self.base > options.nb_ins:
+            indices.check_width(
+                rows, self.base, Value(options.nb_ins, name="the model's number of inputs"), False, report
+            )
+        elif declared and highest + 1 - self.base > declared.value >= 0:
+            indices.check_width(rows, self.base, declared, "counts_are_advisory" in table.conventions, report)
+        elif highest + 1 - self.base > MAX_INTEGER:
+            indices.check_width(
+                rows, self.base, Value(MAX_INTEGER, name="the most that an array can have"), False, report
+            )
+        self.width = max(self.width, highest + 1 - self.base)
+
+    def _dense_rows(self, table: Table, rows: Rows, declared: Value[int] | None) -> Rows:
+        role = JOINED if JOINED in rows.columns else "value"
+        parts = rows.parts or ("value",)
+        if role == JOINED and not rows.parts and self._coefficients and self._coefficients.name:
+            parts = ("coefficient", "value")
+        leading = self._coefficients.value if self._coefficients else 1
+        sizes = [leading if part == "coefficient" else int(part != "value") for part in parts]
+        counts = rows.counts(role) - sum(sizes)
+        if not declared or declared.value < 0:
+            width = max(commonest(counts[~rows.damaged]), int("value" in parts))
+            declared = self._dense or Value(width if "value" in parts and "index" not in rows.columns else 0)
+        self._dense, self.is_declared = declared, True
+        self.width = max(self.width, declared.value)
+        wrong = (counts != declared.value) & ~rows.damaged
+        due = self._options.nb_ins
+        if wrong.any():
+            self._wrong_widths(table, rows, role, counts, np.flatnonzero(wrong), declared, sum(sizes))
+        elif due and (declared.value < due or (declared.value > due and not self._options.any_width)):
+            message = f"the examples have {counted(declared.value, 'feature')}, but the model takes {due:,}"
+            self.report.tally("input-count", 1, lambda: rows.row_span(0), lambda _: message)
+        sizes = [size or declared.value * (part == "value") for size, part in zip(sizes, parts, strict=True)]
+        return _split(replace(rows, damaged=rows.damaged | wrong), role, parts, sizes)
+
+    def _wrong_widths(
+        self, table: Table, rows: Rows, role: str, counts: Integers, wrong: Integers, due: Value[int], others: int
+    ) -> None:
+        if (
+            due.span.end
+            and len(wrong) == np.count_nonzero(~rows.damaged) > 1
+            and np.ptp(counts[wrong]) == 0
+            and counts[wrong[0]] > 0
+        ):
+            found = int(counts[wrong[0]])
+            but = (
+                f"every {table.noun} has {counted(found, 'value')}"
+                + f" besides its {counted(others, 'other number')}" * bool(others)
+            )
+            report_count(self.report, "input-count", due, found, but, [(rows.row_span(int(wrong[0])), "from here on")])
+            return
+        wraps = (np.diff(wrong) == 1) & (counts[wrong[:-1]] + counts[wrong[1:]] + others == due.value)
+        code = "support-vector-length" if self._coefficients else "example-length"
+
+        def add(place: int) -> None:
+            row = int(wrong[place])
+            last = rows.span(role, int(rows.columns[role].offsets[row + 1]) - 1)
+            found, expected = int(counts[row]) + others, due.value + others
+            why = f"{due.name} is {due.value}" if due.name else f"the other rows have {expected:,}"
+            self.report.add(
+                code,
+                last if found > expected else last.after,
+                f"{table.noun} {self.rows + row + 1} has {counted(found, 'number' if others else 'value')}, but {why}"
+                + f", which with the rest of the row makes {expected:,}" * bool(others and due.name),
+                label=f"{surplus(found - expected)} on this line",
+                help="it seems to go on in the next line, but a row is one line"
+                if place < len(wraps) and wraps[place]
+                else None,
+                related=declarations([due]),
+            )
+
+        self.report.each(code, np.flatnonzero(~np.append(False, wraps)), add)
+
+
+def _split(rows: Rows, role: str, parts: tuple[str, ...], sizes: list[int]) -> Rows:
+    """Deal each sound row's numbers out to the parts."""
+    column, sound = rows.columns[role], ~rows.damaged
+    values = column.values if sound.all() else column.values[np.repeat(sound, column.counts)]
+    columns = {name: other for name, other in rows.columns.items() if name != role}
+    bounds = list(zip(parts, accumulate([0, *sizes]), sizes, strict=False))
+    if len(values):
+        grid, before = values.reshape(-1, sum(sizes)), np.append(0, np.cumsum(sound))
+        columns |= {part: Column(grid[:, at : at + size].ravel(), before * size) for part, at, size in bounds if size}
+
+    def places(start: int) -> Places:
+        found = dict(rows.places(start))
+        if (edges := found.pop(role, None)) is not None:
+            found |= {part: edges[at : at + size] for part, at, size in bounds}
+        return found
+
+    return replace(rows, columns=columns, parts=parts, places=places)
