@@ -1,0 +1,33 @@
+"""`ovoparse explain`: what a diagnostic's code means."""
+
+import textwrap
+
+import click
+
+from ovoparse.cli import terminal
+from ovoparse.diagnostics.catalogue import catalogue
+from ovoparse.diagnostics.wording import nearest, printable, quote
+
+
+def known_code(code: str) -> str:
+    if code not in catalogue():
+        near = nearest(code, catalogue())
+        raise click.BadParameter(
+            f"there is no code {quote(code)}; " + (f"did you mean {near}?" if near else "`ovoparse explain` lists them")
+        )
+    return code
+
+
+@click.command("explain")
+@click.argument("code", required=False)
+def command(code: str | None) -> None:
+    """Explain a diagnostic's CODE, with an example. Without one, list them all."""
+    if code is None:
+        width = max(map(len, catalogue()))
+        terminal.say("".join(f"{entry.code:{width}}  {entry.summary}\n" for entry in catalogue().values()))
+        return
+    entry = catalogue()[known_code(code)]
+    example = "".join(f"    {printable(line)}\n" for line in entry.shown.splitlines())
+    terminal.say(
+        f"{entry.code} ({entry.severity}): {entry.summary}\n\n{textwrap.fill(entry.explanation, 100)}\n\n{entry.caption}\n\n{example}"
+    )

@@ -1,0 +1,40 @@
+"""`ovoparse grammar`: help the author of a grammar."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from ovoparse import api
+from ovoparse.ast_text import ast_text
+from ovoparse.cli import terminal
+from ovoparse.diagnostics import Report, render
+from ovoparse.diagnostics.wording import printable
+from ovoparse.formats import registry
+from ovoparse.formats.grammar_checks import examine_grammar
+from ovoparse.formats.grammar_pace import paces
+
+_KINDS = {"model": "a model", "data": "data", "ranges": "ranges", "any": "models and data"}
+
+
+@click.command("grammar")
+@click.argument("path", metavar="FILE.lark")
+@click.argument("samples", metavar="[SAMPLE]...", nargs=-1)
+def command(path: str, samples: Sequence[str]) -> None:
+    """Check a grammar, say which of its runs are fast, and show the AST of each sample."""
+    grammar, report = examine_grammar(Path(path), conflicts=True)
+    terminal.say(render.full(report.diagnostics(), terminal.paint))
+    if grammar is None or report.errors:
+        raise click.exceptions.Exit(1)
+    kind = registry.format_of_grammar(path).kind
+    terminal.say(f"{printable(path)} describes {_KINDS[kind]}.\n")
+    for name, is_fast, remark in paces(grammar):
+        terminal.say(f"  {'fast' if is_fast else 'slow'}  {name}: {printable(remark)}\n")
+    errors = 0
+    for sample in samples:
+        report = Report()
+        checked = api.examine([sample], api.request_for("any", {"grammar": path}), report)
+        terminal.say(f"\n{printable(sample)}\n" + (ast_text(checked.document) if checked else ""))
+        terminal.say(render.full(report.diagnostics(), terminal.paint))
+        errors += report.errors
+    raise click.exceptions.Exit(int(bool(errors)))

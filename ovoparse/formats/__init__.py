@@ -1,0 +1,7 @@
+"""A transformer and a writer for each format, detection, and the registry."""
+
+from ovoparse.formats.format import Format
+from ovoparse.formats.phrase import Phrase
+from ovoparse.formats.transformer import FormatTransformer
+
+__all__ = ["Format", "FormatTransformer", "Phrase"]

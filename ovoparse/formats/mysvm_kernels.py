@@ -1,0 +1,116 @@
+"""mySVM's flat `@kernel` sections as the shared kernel nodes, folded by `number_parts`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ovoparse.ast import KernelNode, Value
+from ovoparse.checks.kernels import MAX_NESTING
+from ovoparse.diagnostics import Report, Span
+from ovoparse.diagnostics.wording import quote
+
+_LINE = {"a": "gamma", "b": "coef0"}
+
+TYPES: Mapping[str, tuple[str, Mapping[str, str], Mapping[str, Any]]] = {
+    "dot": ("linear", {}, {}),
+    "polynomial": ("polynomial", {"degree": "degree"}, {"gamma": 1.0, "coef0": 1.0}),
+    "radial": ("rbf", {"gamma": "gamma"}, {}),
+    "neural": ("sigmoid", _LINE, {"gamma": 1.0, "coef0": 1.0}),
+    "anova": ("anova", {"gamma": "gamma", "degree": "degree"}, {}),
+    "user": ("user", {"user": ""}, {}),
+    "user2": ("user", {"user2": ""}, {}),
+    "sum_aggregation": ("sum", {"number_parts": "", "range": ""}, {}),
+    "prod_aggregation": ("product", {"number_parts": "", "range": ""}, {}),
+    "lin_dot": ("affine", _LINE, {"gamma": 1.0, "coef0": 0.0}),
+    "exponential": ("exponential", {"lambda": "decay"}, {}),
+    "fourier": ("fourier", {"n": "order"}, {}),
+    "reg_fourier": ("reg_fourier", {"q": "q"}, {}),
+    "zero": ("zero", {}, {}),
+    "lintransform": ("affine", _LINE, {"gamma": 1.0, "coef0": 0.0}),
+    "regularized": ("normalized", {}, {}),
+}
+"""For each of mySVM's types: the shared kind, its keys with their shared names, and its defaults."""
+
+SPELLING = {"decay": "lambda", "order": "N"}
+_USER2_SLOTS = 100
+
+
+@dataclass
+class Section:
+    """One `@kernel` as written. Each key is (its rule, its keyword, its values)."""
+
+    span: Span
+    type: Value[str] | None = None
+    keys: list[tuple[str, Value[str], list[Value[Any]]]] = field(default_factory=list)
+    is_partial: bool = False
+
+
+def fold(sections: Sequence[Section], report: Report) -> KernelNode | None:
+    if not sections:
+        return None
+    waiting = iter(sections)
+    first = next(waiting)
+    if first.type is None and not first.is_partial:
+        report.add("missing-key", first.span, "this kernel section is empty; it must start with `type`")
+    errors = report.errors
+    top = _node(first, waiting, 1, report)
+    extra = next(waiting, None)
+    if extra and report.errors == errors and not any(section.is_partial for section in sections):
+        report.add(
+            "repeated-section", extra.span, "a second kernel is defined here", related=[(first.span, "the first")]
+        )
+    return top
+
+
+def _node(section: Section, waiting: Iterator[Section], depth: int, report: Report) -> KernelNode:
+    type = section.type or Value("dot", section.span, "dot")
+    kind, keys, defaults = TYPES[type.value]
+    node = KernelNode(kind, type.span, type.name, {}, defaults, is_partial=section.is_partial)
+    for rule, keyword, values in section.keys:
+        if rule in keys:
+            node = _with_key(node, rule, keys[rule], keyword, values, report)
+        elif section.type:
+            nests = kind in ("sum", "product", "normalized") or type.value == "lintransform"
+            message = f"the {type.name} kernel has no key {quote(keyword.value)}" + ", so it is skipped" * (not nests)
+            report.add("foreign-key", keyword.span, message, severity="error" if nests else "warning")
+    if type.value == "lin_dot":
+        return replace(node, parts=(KernelNode("linear", type.span, "dot"),))
+    # Where number_parts and the ranges disagree, taking the greater keeps the fault to one report.
+    due = max(node.nb_parts.value if node.nb_parts else 0, len(node.ranges), kind in ("affine", "normalized"))
+    if due and depth >= MAX_NESTING:
+        report.add("too-deep", type.span, f"kernels are nested more than {MAX_NESTING} deep here")
+        for _ in waiting:
+            pass
+        return replace(node, is_partial=True)
+    parts: list[KernelNode] = []
+    while len(parts) < due and (inner := next(waiting, None)):
+        parts.append(_node(inner, waiting, depth + 1, report))
+    return replace(node, parts=tuple(parts), is_partial=node.is_partial or any(part.is_partial for part in parts))
+
+
+def _with_key(
+    node: KernelNode, rule: str, name: str, keyword: Value[str], values: list[Value[Any]], report: Report
+) -> KernelNode:
+    last = values[-1]
+    if rule == "range":
+        return replace(
+            node,
+            ranges=(*node.ranges, Value((values[0].value, last.value), values[0].span.to(last.span), keyword.value)),
+        )
+    if rule == "number_parts":
+        if node.nb_parts:
+            report.add(
+                "repeated-key",
+                keyword.span,
+                f"{keyword.value} is given twice",
+                related=[(node.nb_parts.span, "first here")],
+            )
+        return replace(node, nb_parts=node.nb_parts or last)
+    if rule == "user2" and not 0 <= values[0].value < _USER2_SLOTS:
+        report.add(
+            "out-of-range",
+            values[0].span,
+            f"{keyword.value} has the slots 0 to {_USER2_SLOTS - 1}, not {values[0].value}",
+        )
+    name = name or keyword.value + (f"_{values[0].value}" if rule == "user2" else "")
+    return replace(node, parameters={**node.parameters, name: last})

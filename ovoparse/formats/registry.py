@@ -1,0 +1,145 @@
+"""The built-in formats, plug-ins, and formats that are just a grammar file."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import cast
+
+from ovoparse.diagnostics import InvalidFile
+from ovoparse.formats import spelling
+from ovoparse.formats.format import FileKind, Format
+from ovoparse.formats.mysvm import MySvmTransformer
+from ovoparse.syntax.grammar import Grammar
+from ovoparse.syntax.loading import builtin_folder, read_grammar
+from ovoparse.vocabulary import ROLES
+
+ENTRY_POINTS = "ovoparse.formats"
+
+
+def _builtin(name: str, description: str, kind: FileKind, keywords: str = "", signature: bytes = b"") -> Format:
+    grammar = builtin_folder() / f"{name.replace('-', '_')}.lark"
+    sign = re.compile(signature, re.MULTILINE) if signature else None
+    return Format(name, grammar, description=description, kind=kind, keywords=tuple(keywords.split()), signature=sign)
+
+
+@cache
+def builtin_formats() -> dict[str, Format]:
+    mysvm = _builtin(
+        "mysvm",
+        "mySVM parameters, kernels, examples and trained models",
+        "any",
+        "@parameters @kernel @examples",
+        rb"^[ \t]*(?:@[A-Za-z]|# svm example set|(?:dim(?:ension)?|number|b) +[-+]?[0-9]"
+        rb"|format +(?:sparse|[xya]+)\s|delimiter +\S)",
+    )
+    formats = [
+        _builtin(
+            "ovo",
+            "one-versus-one classifier of SAVer and CAISAR",
+            "model",
+            "ovo",
+            rb"^(?:linear|rbf|poly(?:nomial)?)\b(?![,;])[^A-Za-z\n]*(?:$|gamma|auto|scale)",
+        ),
+        _builtin(
+            "libsvm",
+            "LIBSVM model",
+            "model",
+            "svm_type kernel_type total_sv",
+            rb"^(?:svm_type|kernel_type|total_sv|nr_sv) ",
+        ),
+        _builtin("liblinear", "LIBLINEAR model", "model", "solver_type nr_feature", rb"^(?:solver_type|nr_feature) "),
+        _builtin(
+            "svmlight-model", "SVMlight, SVM-rank or SVM-perf model", "model", "SVM-light", rb"\A.*\n?.*# kernel type"
+        ),
+        replace(mysvm, transformer=MySvmTransformer),
+        _builtin("svmlight", "sparse data of SVMlight, LIBSVM and scikit-learn", "data"),
+        _builtin("saver-data", "SAVer data set", "data"),
+        Format("csv", None, description="table with commas, semicolons, tabs or blanks", kind="data"),
+        _builtin(
+            "svm-scale", "range file of svm-scale", "ranges", "", rb"\A\s*[xyXY]\s*\n\s*\S+[ \t]+\S+[ \t\r]*(?:\n|\Z)"
+        ),
+    ]
+    return {format.name: format for format in formats}
+
+
+@dataclass(frozen=True)
+class Plugins:
+    formats: dict[str, Format]
+    broken: dict[str, str]
+    """Why each of the others could not be loaded."""
+
+
+@cache
+def plugins() -> Plugins:
+    from importlib.metadata import entry_points
+
+    found = Plugins({}, {})
+    for entry in entry_points(group=ENTRY_POINTS):
+        try:
+            format = entry.load()
+            if not isinstance(format, Format):
+                raise TypeError(f"{entry.value} is not an ovoparse.Format")
+            if format.name in builtin_formats() or format.name in found.formats:
+                raise ValueError(f"there is a format named {format.name} already")
+            if not format.keywords and not format.signature:
+                ebnf = grammar_of(format).written
+                format = replace(format, keywords=tuple(spelling.opening_keywords(ebnf, ebnf.start)))
+            found.formats[format.name] = format
+        except (Exception, SystemExit) as error:
+            found.broken[entry.name] = f"{type(error).__name__}: {error}"
+    return found
+
+
+def all_formats() -> dict[str, Format]:
+    return {**builtin_formats(), **plugins().formats}
+
+
+def format_named(name: str) -> Format:
+    if found := builtin_formats().get(name) or plugins().formats.get(name):
+        return found
+    if name in plugins().broken:
+        raise ValueError(f"the plug-in for {name} is broken: {plugins().broken[name]}")
+    raise ValueError(f"there is no format {name!r}; the formats are {', '.join(all_formats())}")
+
+
+def format_of_grammar(path: str | os.PathLike[str]) -> Format:
+    """A grammar file alone runs no code of its own; one that is made from mySVM's gets that transformer."""
+    format = Format(Path(path).stem, path)
+    ebnf = grammar_of(format).written
+    if "mysvm_file" in ebnf.names:
+        return replace(format, transformer=MySvmTransformer, kind="any")
+    return replace(format, kind=cast(FileKind, spelling.kind_of(ebnf)))
+
+
+def grammar_of(format: Format) -> Grammar:
+    """Raises `InvalidFile`, with places in the grammar, if it is faulty."""
+    if format.grammar is None:
+        raise ValueError(f"the {format.name} format has no grammar")
+    path = Path(format.grammar)
+    if path.parent == builtin_folder():
+        return _shipped(path)
+    stamps = tuple(
+        sorted(
+            (str(file), file.stat().st_mtime_ns)
+            for file in {path, *path.parent.glob("*.lark")}
+            if file == path or file.exists()
+        )
+    )
+    return _users(path, stamps)
+
+
+@cache
+def _shipped(path: Path) -> Grammar:
+    return Grammar(path, read_grammar(path), ROLES)
+
+
+@lru_cache(16)
+def _users(path: Path, _stamps: object) -> Grammar:
+    from ovoparse.formats.grammar_checks import examine_grammar
+
+    grammar, report = examine_grammar(path)
+    if grammar is None or report.errors:
+        raise InvalidFile(report.diagnostics())
+    return grammar
