@@ -12,7 +12,7 @@ BIN := .venv/bin
 
 demo: .venv/core.installed
 	$(BIN)/ovoparse check examples/broken.ovo; test $$? -eq 1
-	$(BIN)/ovoparse predict examples/flowers.ovo examples/flowers.svm
+	$(BIN)/ovoparse predict examples/flowers.ovo examples/flowers.csv
 
 test: .venv/test.installed
 	$(BIN)/python -m pytest -q
