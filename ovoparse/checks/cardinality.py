@@ -57,6 +57,8 @@ class Shape:
             return None
         if not self.has_weights:
             return pair_count(k)
+        if self.node.task is None and k == 2:
+            return None
         return 1 if k == 2 and "weights_for_both_classes" not in self.node.conventions else k
 
     @property
@@ -79,7 +81,8 @@ class Shape:
                 return Cardinality(role, outputs)
             formula = f"{classes}·({classes}−1)/2 = {k}·{k - 1}/2"
             return Cardinality(role, outputs, formula, self._declared("nb_classes"))
-        if role == "weight" and d is not None and outputs is not None:
+        knows_bias = self.node.bias is not None or "bias" not in self.node.spelling
+        if role == "weight" and d is not None and outputs is not None and knows_bias:
             rows = d + self.has_bias_row
             formula = f"({ins}+1)·columns = {rows}·{outputs}" if self.has_bias_row else f"{ins}·columns = {d}·{outputs}"
             width = Value(rows, name=ins) if "weights_by_class" in self.node.conventions else Value(outputs)

@@ -69,7 +69,7 @@ def _sound_counts(node: ModelNode, report: Report) -> dict[str, Value[int]]:
 
 def _classes(node: ModelNode, report: Report) -> Shape:
     count = classes.settle_nb_classes(node, report)
-    if node.class_names:
+    if node.class_names and len(node.class_names.items) <= (count or len(node.class_names.items)):
         classes.check_names(node.class_names, "numeric_class_names" in node.conventions, report)
     nb_ins, total = node.counts.get("nb_ins"), node.counts.get("nb_svs")
     plus_one = node.counts.get("nb_svs_plus_one")

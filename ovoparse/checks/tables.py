@@ -149,9 +149,10 @@ class TableCheck:
         if not declared or declared.value < 0:
             width = max(commonest(counts[~rows.damaged]), int("value" in parts))
             declared = self._dense or Value(width if "value" in parts and "index" not in rows.columns else 0)
-        self._dense, self.is_declared = declared, True
+        self.is_declared = True
         self.width = max(self.width, declared.value)
         wrong = (counts != declared.value) & ~rows.damaged
+        self._dense = self._dense if wrong.all() else declared
         due = self._options.nb_ins
         if wrong.any():
             self._wrong_widths(table, rows, role, counts, np.flatnonzero(wrong), declared, sum(sizes))

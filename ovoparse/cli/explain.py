@@ -28,6 +28,5 @@ def command(code: str | None) -> None:
         return
     entry = catalogue()[known_code(code)]
     example = "".join(f"    {printable(line)}\n" for line in entry.shown.splitlines())
-    terminal.say(
-        f"{entry.code} ({entry.severity}): {entry.summary}\n\n{textwrap.fill(entry.explanation, 100)}\n\n{entry.caption}\n\n{example}"
-    )
+    title = f"{entry.code} ({entry.severity}): {entry.summary}"
+    terminal.say("\n\n".join([title, textwrap.fill(entry.explanation, 100), entry.caption, example]))

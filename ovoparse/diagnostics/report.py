@@ -46,6 +46,7 @@ class Report:
         self._counts: Counter[tuple[Severity, str]] = Counter()
         self._splices: dict[str, list[Splice]] = {}
         self._doubted: set[str] = set()
+        self._muted: list[Span] = []
         self._seen: set[tuple[str, str, int, str]] = set()
         self._tallies: dict[str, tuple[int, int, Callable[[int], str]]] = {}
 
@@ -65,7 +66,10 @@ class Report:
         label: str = "",
         related: Iterable[tuple[Span, str]] = (),
         repair: Repair | None = None,
+        always: bool = False,
     ) -> None:
+        if not always and any(m.source is span.source and m.start <= span.start <= m.end for m in self._muted):
+            return
         # A header is checked again with each window of its file, and a key may set two parameters.
         key = code, span.source.name, span.source.offset + span.start, message
         if key in self._seen:
@@ -112,6 +116,10 @@ class Report:
         self._tallies[code] = (index, total + count, message)
         self._kept[index] = replace(self._kept[index], message=message(total + count))
 
+    def mute(self, line: Span) -> None:
+        """A line was misread, so nothing more about it is worth saying, unless it is added with `always`."""
+        self._muted = [*self._muted, line]
+
     def doubt(self, code: str) -> None:
         """Turn the safe repairs of one kind of fault into suggestions."""
         self._doubted.add(code)
@@ -123,7 +131,7 @@ class Report:
         return twin
 
     def adopt(self, other: "Report") -> None:
-        self.errors, self.syntax_errors = other.errors, other.syntax_errors
+        self.errors, self.syntax_errors, self._muted = other.errors, other.syntax_errors, other._muted
         self._kept, self._counts = list(other._kept), other._counts.copy()
         self._splices = {code: list(splices) for code, splices in other._splices.items()}
         self._doubted, self._tallies, self._seen = set(other._doubted), dict(other._tallies), set(other._seen)

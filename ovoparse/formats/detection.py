@@ -10,7 +10,7 @@ from ovoparse.formats.registry import builtin_formats, plugins
 
 _FIRST_LINES = 14
 _COMMENT_LINES = re.compile(rb"(?:[ \t\r]*(?:#[^\n]*)?\n)*+")
-_SAVER = re.compile(rb"\s*#[ \t]*[0-9]+[ \t]+[0-9]+[ \t\r,]*\n\s*[^\n:;]*,[^\n:;]*(?:\n|\Z)")
+_SAVER = re.compile(rb"\s*#(?:[ \t]*[^\s,]?[0-9][0-9OlI]*+[^\s,]{0,3}+){1,3}+[ \t\r,]*\n\s*[^\n:;]*,[^\n:;]*(?:\n|\Z)")
 _PAIR = re.compile(
     rb"^(?:[^\n#;\"]{0,200}?[ \t])?(?:[-+]?[0-9.]+|qid):(?![0-9]+:[0-9]|[0-9]{2}[,;][^\n]*[,;])", re.MULTILINE
 )

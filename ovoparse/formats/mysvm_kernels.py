@@ -49,10 +49,9 @@ def fold(sections: Sequence[Section], report: Report) -> KernelNode | None:
     if not sections:
         return None
     waiting = iter(sections)
-    first = next(waiting)
+    first, errors = next(waiting), report.errors
     if first.type is None and not first.is_partial:
         report.add("missing-key", first.span, "this kernel section is empty; it must start with `type`")
-    errors = report.errors
     top = _node(first, waiting, 1, report)
     extra = next(waiting, None)
     if extra and report.errors == errors and not any(section.is_partial for section in sections):

@@ -51,14 +51,22 @@ def builtin_formats() -> dict[str, Format]:
         ),
         _builtin("liblinear", "LIBLINEAR model", "model", "solver_type nr_feature", rb"^(?:solver_type|nr_feature) "),
         _builtin(
-            "svmlight-model", "SVMlight, SVM-rank or SVM-perf model", "model", "SVM-light", rb"\A.*\n?.*# kernel type"
+            "svmlight-model",
+            "SVMlight, SVM-rank or SVM-perf model",
+            "model",
+            "SVM-light",
+            rb"\ASVM-\w+ Version|^\S* *# kernel type",
         ),
         replace(mysvm, transformer=MySvmTransformer),
         _builtin("svmlight", "sparse data of SVMlight, LIBSVM and scikit-learn", "data"),
         _builtin("saver-data", "SAVer data set", "data"),
         Format("csv", None, description="table with commas, semicolons, tabs or blanks", kind="data"),
         _builtin(
-            "svm-scale", "range file of svm-scale", "ranges", "", rb"\A\s*[xyXY]\s*\n\s*\S+[ \t]+\S+[ \t\r]*(?:\n|\Z)"
+            "svm-scale",
+            "range file of svm-scale",
+            "ranges",
+            "",
+            rb"\A\s*([xyXY])(?: \1)?\s*\n(?:.*\n)?\s*\S+[ \t]+\S|\A\s*-?[01] 1\s*\n[0-9]+ \S+ \S+\s*\n[0-9]+ ",
         ),
     ]
     return {format.name: format for format in formats}

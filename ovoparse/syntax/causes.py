@@ -37,7 +37,9 @@ class Slip:
 
     def report(self, report: Report) -> None:
         report.syntax_errors += self.severity == "error"
-        report.add(self.code, self.span, self.message, severity=self.severity, help=self.help, repair=self.repair)
+        report.add(
+            self.code, self.span, self.message, severity=self.severity, help=self.help, repair=self.repair, always=True
+        )
 
 
 class _Word:
@@ -96,13 +98,15 @@ def unexpected(scanner: Scanner, state: State, source: Source, start: int, other
     if not word and data[start] == 10:
         place = max(source.text_end(start), source.line_start(start))
         return Slip("missing-token", Span(source, place, place), f"the line ends where {expected} is due", end)
-    end = max(end, start + 1)
+    end = max(end, source.text_end(source.line_end(start)) if data[start] == 35 else start + 1)
     span = Span(source, position, end)
     inside = f" in {quote(word)}" if position > start else ""
     slip = Slip("unexpected-text", span, f"expected {expected}, found {quote(span.text)}{inside}", end)
     if any("\udc80" <= char <= "\udcff" for char in span.text):
         return replace(slip, code="not-utf8", help="these bytes are not UTF-8; save the file as UTF-8")
-    if word.startswith(("#", "//", "%")):
+    if word.startswith(("#", "//", "%")) and not any(
+        35 in t.first_bytes for t in scanner.terminals.values() if t.is_mark
+    ):
         return replace(slip, help="this format has no such comments", end=source.line_end(start))
     return slip
 
@@ -222,8 +226,12 @@ def _torn(word: _Word) -> Slip | None:
 
 def _fused(word: _Word) -> Slip | None:
     text = word.text
-    cuts = range(1, len(text)) if len(text) <= _SPLIT_UP_TO and re.search("[0-9]", text) else ()
-    splits = [split for cut in cuts if word.fits(split := f"{text[:cut]} {text[cut:]}")]
+    cuts = range(1, len(text)) if len(text) <= _SPLIT_UP_TO and re.search("[0-9]", text) and ".." not in text else ()
+    tried = ((split, word.fits(split)) for split in (f"{text[:cut]} {text[cut:]}" for cut in cuts))
+    # Free text would take any second half.
+    splits = [
+        split for split, tokens in tried if tokens and 32 not in word.scanner.terminals[tokens[-1][0].terminal].alphabet
+    ]
     if not splits:
         return None
     slip = Slip("run-together", word.span, f"{quote(text)} is two items run together", 0, "a blank is missing")

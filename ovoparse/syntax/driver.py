@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from lark import Tree
@@ -15,8 +14,6 @@ from ovoparse.syntax.cursor import Cursor, Leaf
 from ovoparse.syntax.grammar import Grammar
 from ovoparse.syntax.recovery import Recovery
 from ovoparse.syntax.stepper import MAX_DEPTH, AtRun, Steer, Stepper, Stuck, every_run
-
-_OPENING_STEPS = 20_000
 
 
 class Driver:
@@ -34,9 +31,7 @@ class Driver:
 
     def read(self, source: Source, last: bool = True) -> Tree[Any] | None:
         """The tree of the text so far, with the rows of this window only. None if nothing can be made of it."""
-        self._stepper = Stepper(self.grammar, source, self._steer, self._by_line)
-        self._recovery = Recovery(self._stepper)
-        self._cursor = replace(self._cursor, position=source.start)
+        self._enter(source)
         for at in self._up_to_runs():
             self._read_run(at)
         slip, finished = self._recovery.complete(self._cursor)
@@ -51,15 +46,18 @@ class Driver:
 
     def opening(self, source: Source) -> list[tuple[str, int]]:
         """The tokens before the first run, to compare two ways of reading."""
+        self._enter(source)
+        next(self._up_to_runs(), None)
+        return [(leaf.type, leaf.span.start) for leaf in self._cursor.leaves()] + [("", self._cursor.position)]
+
+    def _enter(self, source: Source) -> None:
         self._stepper = Stepper(self.grammar, source, self._steer, self._by_line)
         self._recovery = Recovery(self._stepper)
         self._cursor = replace(self._cursor, position=source.start)
-        next(self._up_to_runs(), None)
-        return [(leaf.type, leaf.span.start) for leaf in islice(self._cursor.leaves(), _OPENING_STEPS)]
 
     def _up_to_runs(self) -> Iterator[AtRun]:
         while not self.gave_up and (following := self._stepper.step(self._cursor)):
-            if self._by_line and not isinstance(following, Stuck) and self._mend_layout(following):
+            if self._by_line and self._mend_layout(following):
                 continue
             if isinstance(following, Cursor):
                 self._cursor = following
@@ -83,7 +81,9 @@ class Driver:
 
     def _report_slip(self, slip: Slip) -> None:
         slip.report(self._report)
-        self.guessed |= slip.tokens is None
+        if slip.tokens is None:
+            self.guessed = True
+            self._report.mute(slip.span.whole_line)
 
     def _read_run(self, at: AtRun) -> None:
         cursor, source = self._cursor, self._stepper.source
@@ -111,13 +111,15 @@ class Driver:
             kept.append(replace(cursor, leaf=leaf, previous=kept[-1] if kept else None, position=0))
         self._cursor = replace(kept[-1], seen=self._cursor.seen, loops=self._cursor.loops, last=self._cursor.last)
 
-    def _mend_layout(self, following: Cursor | AtRun) -> bool:
+    def _mend_layout(self, following: Cursor | AtRun | Stuck) -> bool:
         """Report and mend a phrase that goes on past its line's end, or text after one that is complete."""
         cursor, source, titles = self._cursor, self._stepper.source, self.grammar.roles.titles
         if isinstance(following, AtRun):
-            move, start = following.move, following.start
+            moves, start = [following.move], following.start
+        elif isinstance(following, Stuck):
+            moves, start = list(cursor.state.moves.values()), following.position
         elif following.leaf and following.leaf.terminal:
-            move, start = cursor.state.moves[following.leaf.type], following.leaf.span.start
+            moves, start = [cursor.state.moves[following.leaf.type]], following.leaf.span.start
         else:
             return False
         if not cursor.last or not cursor.leaf or cursor.leaf.guessed or not self._report.explains:
@@ -129,7 +131,8 @@ class Driver:
             return any(name not in titles for name in reduced)
 
         new_line = source.data.find(b"\n", cursor.last.span.end, start) >= 0
-        if new_line == (cursor.leaf.terminal is None or ends_phrase(move.reduced)):
+        complete = cursor.leaf.terminal is None or any(ends_phrase(move.reduced) for move in moves)
+        if new_line == complete or (complete and isinstance(following, Stuck)):
             return False
         if new_line:
             self._cursor = self._recovery.until(cursor, lambda s: any(ends_phrase(m.reduced) for m in s.moves.values()))

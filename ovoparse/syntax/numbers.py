@@ -169,7 +169,7 @@ class NumberRun:
             span = Span(source, start, max(span.end, words.end() if words else slip.end))
         if meant:
             values = np.array([value if isinstance(value, float) else 0.0 for value in meant])
-            unread = indices([i for i, value in enumerate(meant) if value is None])
+            unread = indices([i for i, value in enumerate(meant) if value is None or len(meant) > 1])
             gathered.add(values, span, unread, indices(), 1.0, tokens=False)
         return span.end
 

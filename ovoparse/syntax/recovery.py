@@ -43,7 +43,7 @@ class Recovery:
                     break
         if best is None:
             return slip, replace(cursor, position=max(slip.end, start + 1))
-        if best[1] and slip.code == "unexpected-text":
+        if best[1] and slip.code == "unexpected-text" and data[start] != 35:
             slip = self.missing(cursor, best[0], start)
         return slip, best[0]
 
@@ -57,7 +57,10 @@ class Recovery:
             what = self._scanner.title(move)
         if not terminal or terminal.is_keyword or cursor.last is None or self._source.data[cursor.position - 1] == 10:
             word = Span(self._source, start, max(start + 1, self._scanner.word_end(self._source.data, start)))
-            return Slip("missing-token", word, f"expected {what} before {quote(word.text)}", start)
+            above = self._source.line_start(max(0, self._source.line_start(start) - 1))
+            # An empty line just above is where the missing text stood.
+            place = Span(self._source, above, above) if cursor.position <= above < word.whole_line.start else word
+            return Slip("missing-token", place, f"expected {what} before {quote(word.text)}", start)
         return Slip(
             "missing-token", cursor.last.span.after, f"expected {what} after {quote(cursor.last.span.text)}", start
         )
@@ -107,9 +110,13 @@ class Recovery:
         source, options = self._source, self._scanner.options(cursor.state)
         word, line_end = Span(source, start, slip.end), source.line_end(start)
         choices = [option for option in options if option[2].priority >= 0 and not option[2].is_newline]
+        if any(t.is_keyword and t.string == source.data[start : word.end] for t in self._scanner.terminals.values()):
+            yield from ((inserted, True) for inserted in self.insertions(cursor, 1))
         if word.end > start:
+            yield from ((self._guess(cursor, move, word), False) for _, move, t, _ in choices if not t.is_mark)
             yield replace(cursor, position=word.end), False
-            yield from ((self._guess(cursor, move, word), False) for _, move, t, _ in choices if not t.is_keyword)
+            marks = [move for _, move, t, _ in choices if t.is_mark and not t.is_keyword]
+            yield from ((self._guess(cursor, move, word), False) for move in marks)
             line_start = source.line_start(start)
             before = next((c for c in cursor.history() if c.position <= line_start), None)
             if before is cursor:

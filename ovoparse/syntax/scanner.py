@@ -73,6 +73,8 @@ class Scanner:
             terminal = self.terminals[key]
             is_prefix = terminal.string is None and terminal.literal is not None
             ending = self._boundary if terminal.is_number else b"(?:%b|(?<!%b))" % (self._boundary, _IN_WORD)
+            if (terminal.string or b"").startswith(b"#"):
+                ending = b"(?:(?![A-Za-z])|(?<![A-Za-z]))"
             regex = terminal.regex if is_prefix else b"(?:%b)%b" % (terminal.regex, ending)
             self._matches[key] = re.compile(regex).match
         return self._matches[key]
@@ -190,10 +192,10 @@ class Scanner:
         """What may come next, in words. `others` has the titles of tokens that the driver feeds."""
         moves = [option[1] for option in self.options(state) if option[2].priority >= 0 and not option[2].is_comment]
         keywords = [move for move in moves if self.terminals[move.terminal].is_keyword]
-        if len(keywords) > 14:
-            titles = ["a keyword of this section"]
-        else:
-            titles = [self.title(move) for move in sorted(moves, key=lambda move: move is self.newline(state))]
+        if len(keywords) > 20 or (len(keywords) > 5 and len(moves) > len(keywords)):
+            moves = [move for move in moves if move not in keywords]
+        titles = [self.title(move) for move in sorted(moves, key=lambda move: move is self.newline(state))]
+        titles[:0] = ["a keyword"] * bool(keywords and keywords[0] not in moves)
         titles += [others[key] for key in state.moves if key in others]
         return listed(list(dict.fromkeys(titles))) or "the end of the file"
 

@@ -1,0 +1,92 @@
+"""The fast way and Lark alone give the same AST and the same diagnostics, at any chunk size."""
+
+from dataclasses import fields, is_dataclass
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ovoparse
+from ovoparse import api, reading
+from ovoparse.ast import Numbers, Rows
+from ovoparse.diagnostics import InvalidFile, Report, Span
+from ovoparse.syntax import arrow
+from tests.conftest import choose_way
+from tests.samples import NAMES, ruin, samples
+from tests.support import as_bytes
+
+
+def plain(node):
+    """A node as nested lists, with the span of each of its numbers."""
+    match node:
+        case Span():
+            return node.start, node.end
+        case np.ndarray():
+            return node.view(np.int64).tolist() if node.dtype == np.float64 else node.tolist()
+        case Numbers():
+            spans = [node.span(i) for i in range(0, len(node), 7)]
+            return plain([node.values, node.unread, node.breaks, node.parts, spans])
+        case Rows():
+            spans = {role: node.span(role, len(c.values) - 1) for role, c in node.columns.items() if len(c.values)}
+            return plain([node.starts, node.damaged, node.gaps, node.parts, dict(node.columns), spans])
+        case dict():
+            return {key: plain(value) for key, value in node.items()}
+        case list() | tuple():
+            return [plain(item) for item in node]
+        case _ if is_dataclass(node):
+            return {part.name: plain(getattr(node, part.name)) for part in fields(node)}
+    return repr(node)
+
+
+def outcome(text, fast, chunk=None, **options):
+    with pytest.MonkeyPatch.context() as patch:
+        choose_way(patch, fast, chunk)
+        report, request = Report(), api.request_for("any", options)
+        try:
+            document = reading.parse_sources(reading.load_sources([text], request, report), request, report)
+        except InvalidFile:
+            document = None
+        return plain(document), ovoparse.check(text, **options)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_sound_files(name):
+    text = as_bytes(samples(1)[name])
+    tree, diagnostics = outcome(text, fast=False)
+    assert tree["format"] == repr(name.split("/")[0])
+    assert diagnostics == []
+    for chunk in (1, 17, 300, 1 << 20):
+        assert outcome(text, True, chunk) == (tree, [])
+
+
+@pytest.mark.parametrize("name", NAMES)
+@settings(max_examples=25)
+@given(seed=st.integers(0, 2**32), chunk=st.sampled_from([1, 5, 40, 200, 1 << 20]))
+def test_damaged_files(name, seed, chunk):
+    text = as_bytes(ruin(samples(seed % 3)[name], np.random.default_rng(seed)))
+    assert outcome(text, True, chunk) == outcome(text, False)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_fast_way_is_taken(name, monkeypatch):
+    """Otherwise the tests above would compare Lark with itself."""
+    choose_way(monkeypatch, fast=True)
+    monkeypatch.setattr("ovoparse.syntax.rows.RowRun._read_line", None)
+    monkeypatch.setattr("ovoparse.syntax.numbers.NumberRun._read_item", None)
+    monkeypatch.setattr("ovoparse.formats.csv.CsvReader._by_lines", None)
+    assert ovoparse.check(as_bytes(samples(0)[name])) == []
+
+
+SPELLINGS = st.one_of(
+    st.floats(allow_nan=False, allow_infinity=False).map(repr),
+    st.from_regex(r"\A[+-]?([0-9]{1,25}(\.[0-9]{0,25})?|\.[0-9]{1,25})([eE][+-]?[12]?[0-9]{1,2})?\Z"),
+    st.sampled_from(["0", "1", "0.0", "7.0", "-0", "-.0", "+.0", "4.9e-324", "2.4703282292062327e-324", "1e-400"]),
+)
+
+
+@given(st.lists(SPELLINGS, min_size=1, max_size=30))
+def test_values_are_those_of_float_to_the_bit(words):
+    ends = np.cumsum([len(word) + 1 for word in words]) - 1
+    starts, text = ends - [len(word) for word in words], np.frombuffer(" ".join(words).encode(), np.uint8)
+    assert arrow.numbers("float", text, starts, ends).tobytes() == np.array(list(map(float, words))).tobytes()
