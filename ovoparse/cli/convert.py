@@ -1,0 +1,60 @@
+"""`ovoparse convert`: write a model, data or ranges in another format."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from ovoparse.cli import terminal
+from ovoparse.cli.options import read_options, reading_options
+from ovoparse.conversion import Converted, convert
+from ovoparse.conversion.wishes import FORMATS, formats_for_name
+from ovoparse.diagnostics.wording import counted, printable
+
+
+def _renames(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    rename = {}
+    for text in given:
+        pieces = text.split(",")
+        for piece in pieces if all("=" in piece for piece in pieces) else [text]:
+            old, sign, new = piece.rpartition("=")
+            if not sign or not new or old in rename:
+                raise click.BadParameter("give OLD=NEW, once for each class to rename")
+            rename[old] = new
+    return rename
+
+
+@click.command("convert")
+@click.argument("sources", metavar="IN...", nargs=-1, required=True)
+@click.argument("target", metavar="OUT")
+@click.option("--to", type=click.Choice(FORMATS), help="The format to write. Default: by the suffix of OUT.")
+@click.option("--rename", multiple=True, metavar="OLD=NEW", callback=_renames, help="Another name for a class.")
+@click.option(
+    "--index-base", type=click.IntRange(0, 1), metavar="0|1", help="Renumber the features to count from this."
+)
+@click.option("--width", type=click.IntRange(1, 2**63 - 1), metavar="N", help="Add features of 0 up to this many.")
+@click.option("--task", type=click.Choice(["classification", "regression"]), help="What an SVMlight model is for.")
+@click.option("--for", "reader", type=click.Choice(["saver"]), help="Fold a polynomial's gamma in, as SAVer needs.")
+@click.option("--reformat", is_flag=True, help="Lay the text out anew even if it is in the format already.")
+@reading_options
+def command(sources: Sequence[str], target: str, to: str | None, reader: str | None, **given: Any) -> None:
+    """Write IN in another format. A model is read back, and its predictions compared, before OUT is written.
+
+    IN is several files for mySVM: its parameters and the trained example set. - is standard input or output,
+    and an OUT that ends in .gz, .bz2, .xz or .zip is packed.
+    """
+    if not (to or reader or formats_for_name(target)):
+        raise click.UsageError("the name of OUT does not tell the format to write; give it with --to")
+    wishes = {name: given[name] for name in ("rename", "index_base", "width", "task", "reformat")}
+    converted = convert(list(sources), target, to, for_saver=reader == "saver", **wishes, **read_options(given))
+    where = "standard output" if target == "-" else printable(target)
+    terminal.say(f"wrote {where} as {converted.format}{_evidence(converted)}\n", err=True)
+
+
+def _evidence(converted: Converted) -> str:
+    if converted.kind == "data":
+        return f": {counted(converted.nb_rows, 'example')}"
+    if not converted.nb_probes:
+        return ""
+    values = f", with values within {converted.difference:.1e}" * bool(converted.difference)
+    return f"; read back, it predicts the same on {counted(converted.nb_probes, 'probe')}{values}"

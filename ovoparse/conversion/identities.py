@@ -1,0 +1,187 @@
+"""Rewrites a model into another shape that has the same values, exactly or up to rounding."""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from ovoparse.model import Model, kernels
+from ovoparse.model.decision import Expansion
+from ovoparse.model.kernels import Affine, Kernel, Linear, Polynomial, Product, Sigmoid
+from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, stack, to_dense, to_sparse
+from ovoparse.model.scaling import Output
+
+
+def coefficients_of(model: Model) -> Floats:
+    assert model.coefficients is not None
+    return model.coefficients
+
+
+def _times(vectors: Matrix, factor: float) -> Matrix:
+    return replace(vectors, data=vectors.data * factor) if isinstance(vectors, Sparse) else vectors * factor + 0.0
+
+
+def with_plain_kernel(model: Model) -> Model:
+    """mySVM's compound kernels as simple ones, where they are: a·K + b, products of lines, and weighted dots."""
+    kernel = model.kernel
+    if isinstance(kernel, Affine):
+        coefficients = coefficients_of(model)
+        total = Expansion(coefficients, model.class_sizes)(np.ones((1, model.nb_svs)))[0]
+        intercepts = model.intercepts + kernel.coef0 * total
+        model = replace(model, kernel=kernel.inner, coefficients=coefficients * kernel.gamma, intercepts=intercepts)
+        return with_plain_kernel(model)
+    if isinstance(kernel, Product) and len(set(kernel.parts)) == 1:
+        first, last, part = kernel.parts[0]
+        line = part if isinstance(part, Affine) else Affine(part)
+        if line.inner == Linear() and first == 1 and last >= model.nb_ins:
+            return replace(model, kernel=Polynomial(len(kernel.parts), line.gamma, line.coef0))
+    if kernel != Linear() and model.scaling is None and _is_bilinear(kernel):
+        vectors = to_sparse(model.vectors)
+        weighted = replace(vectors, data=vectors.data * _factors(kernel, vectors.indices))
+        return replace(model, kernel=Linear(), vectors=weighted)
+    return model
+
+
+def _is_bilinear(kernel: Kernel) -> bool:
+    return all(part.kind in ("linear", "zero", "exponential", "sum") for part in kernel.walk())
+
+
+def _factors(kernel: Kernel, columns: Integers) -> Floats:
+    """What a bilinear kernel multiplies x_j·s_j by, for each of the columns j."""
+    factors = np.full(len(columns), float(kernel.kind == "linear"))
+    if isinstance(kernel, kernels.Exponential):
+        factors += kernel.decay ** columns.astype(np.float64)
+    for first, last, part in kernel.parts if isinstance(kernel, kernels.Sum) else ():
+        inside = (columns >= first - 1) & (columns < last)
+        factors[inside] += _factors(part, columns[inside] - (first - 1))
+    return factors
+
+
+def as_product(kernel: Polynomial, width: int) -> Kernel:
+    """mySVM's own polynomial has neither gamma nor coef0, but a product of equal lines has both."""
+    line = Linear() if (kernel.gamma, kernel.coef0) == (1, 0) else Affine(Linear(), kernel.gamma, kernel.coef0)
+    return line if kernel.degree == 1 else Product(((1, max(width, 1), line),) * kernel.degree)
+
+
+def without_negative_gamma(model: Model) -> Model:
+    kernel = model.kernel
+    if isinstance(kernel, Polynomial | Sigmoid) and kernel.gamma < 0:
+        return replace(model, kernel=replace(kernel, gamma=-kernel.gamma), vectors=_times(model.vectors, -1))
+    return model
+
+
+def with_unit_gamma(model: Model) -> Model:
+    """(γ·x·s + c)^d is γ^d·(x·s + c/γ)^d."""
+    kernel = model.kernel
+    if not isinstance(kernel, Polynomial) or kernel.gamma == 1:
+        return model
+    if not kernel.gamma:
+        return replace(model, kernel=replace(kernel, gamma=1.0), vectors=_times(model.vectors, 0))
+    return replace(
+        model,
+        kernel=Polynomial(kernel.degree, 1.0, kernel.coef0 / kernel.gamma),
+        coefficients=coefficients_of(model) * np.float64(kernel.gamma) ** kernel.degree,
+    )
+
+
+def with_plain_output(model: Model) -> Model:
+    """The scaling of the targets goes into the coefficients. There must be no floor."""
+    if (output := model.output) == Output():
+        return model
+    coefficients = coefficients_of(model) * output.factor
+    return replace(model, coefficients=coefficients, intercepts=output(model.intercepts), output=Output())
+
+
+def is_linear(model: Model) -> bool:
+    return _is_bilinear(model.kernel)
+
+
+def as_weights(model: Model) -> Model:
+    """A linear model of one value as its hyperplane, with the scaling of its inputs folded in."""
+    if model.coefficients is None:
+        return model
+    vectors, coefficients, intercepts = to_sparse(model.vectors), model.coefficients[0], model.intercepts
+    columns, slots = np.unique(vectors.indices, return_inverse=True)
+    weights = np.bincount(slots, vectors.data * coefficients[vectors.rows], len(columns)).astype(np.float64)
+    if (scaling := model.scaling) is not None:
+        sums, columns = weights[np.searchsorted(columns, scaling.columns)], scaling.columns
+        weights = (sums - coefficients.sum() * scaling.mean) / scaling.deviation**2 * _factors(model.kernel, columns)
+        intercepts = intercepts - weights @ scaling.mean
+    else:
+        weights *= _factors(model.kernel, columns)
+    plane = Sparse(weights, columns, np.array([0, len(columns)]), model.nb_ins)
+    return replace(
+        model,
+        kernel=Linear(),
+        vectors=plane,
+        coefficients=None,
+        intercepts=intercepts,
+        class_sizes=(),
+        scaling=None,
+        targets=None,
+    )
+
+
+def as_expansion(model: Model) -> Model:
+    """Weights as support vectors."""
+    if model.coefficients is not None:
+        return model
+    count, weights = model.nb_classes, model.vectors
+    if count < 3:
+        return replace(model, vectors=weights[:1], coefficients=np.ones((1, 1)), intercepts=model.intercepts[:1])
+    # The highest score wins all its duels. Of equal scores the first wins but of a drawn duel the second, so
+    # the classes change their order.
+    intercepts, (low, high) = model.intercepts[::-1], np.triu_indices(count, 1)
+    return replace(
+        model,
+        vectors=to_dense(weights)[::-1],
+        coefficients=np.where(np.arange(count - 1)[:, None] >= np.arange(count), 1.0, -1.0),
+        intercepts=intercepts[low] - intercepts[high],
+        classes=model.classes[::-1],
+        class_sizes=(1,) * count,
+    )
+
+
+def with_positive(model: Model, positive: int) -> Model:
+    """Two classes in the order that makes `classes[positive]` the positive one. The values stay as they are."""
+    if model.nb_classes != 2 or model.positive == positive:
+        return model
+    return replace(model, classes=model.classes[::-1], positive=positive, class_sizes=())
+
+
+def grouped(model: Model) -> Model:
+    """The vectors of two classes, sorted by the signs of their coefficients unless they are in groups already."""
+    if model.task != "classification" or model.class_sizes:
+        return model
+    coefficients = coefficients_of(model)
+    signs = (-1, 1) if model.positive else (1, -1)
+    groups = [np.flatnonzero(np.sign(coefficients[0]) == sign) for sign in signs]
+    return replace(only(model, np.concatenate(groups)), class_sizes=tuple(map(len, groups)))
+
+
+def only(model: Model, vectors: Integers) -> Model:
+    return replace(model, vectors=model.vectors[vectors], coefficients=coefficients_of(model)[:, vectors], targets=None)
+
+
+def without_empty_classes(model: Model) -> Model:
+    """A class without vectors gets one whose coefficients are 0."""
+    sizes = np.array(model.class_sizes)
+    if sizes.all():
+        return model
+    padded = replace(
+        model,
+        vectors=stack([model.vectors, to_sparse(np.zeros((1, 0)))], model.nb_ins),
+        coefficients=np.pad(coefficients_of(model), ((0, 0), (0, 1))),
+    )
+    order = np.insert(np.arange(model.nb_svs), np.cumsum(sizes)[sizes == 0], model.nb_svs)
+    return replace(only(padded, order), class_sizes=tuple(np.maximum(sizes, 1).tolist()))
+
+
+def negated(model: Model) -> Model:
+    """Two classes with the other one positive.
+
+    A value of exactly 0 belongs to the negative class. The next float up as the intercept keeps it with the same
+    class, and moves no other value across 0. C's readers may refuse the subnormal that follows 0.
+    """
+    intercepts = np.where(model.intercepts == 0, sys.float_info.min, np.nextafter(-model.intercepts, np.inf))
+    return replace(model, coefficients=-coefficients_of(model), intercepts=intercepts, positive=1 - model.positive)

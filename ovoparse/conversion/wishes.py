@@ -1,0 +1,92 @@
+"""What the user asks of a conversion, and which format that means."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Literal, TypedDict
+
+from ovoparse.conversion.files import PACKED, Writable
+from ovoparse.diagnostics.wording import listed
+
+Kind = Literal["model", "data", "ranges"]
+
+WRITTEN: Mapping[Kind, tuple[str, ...]] = {
+    "model": ("libsvm", "ovo", "liblinear", "svmlight-model", "mysvm"),
+    "data": ("svmlight", "csv", "saver-data", "mysvm"),
+    "ranges": ("svm-scale",),
+}
+"""The first of each kind is for what came from no file."""
+FORMATS = tuple(dict.fromkeys(name for names in WRITTEN.values() for name in names))
+_SUFFIXES = {
+    ".ovo": ("ovo",),
+    ".model": ("libsvm", "liblinear", "svmlight-model"),
+    ".libsvm": ("libsvm", "svmlight"),
+    ".svm": ("svmlight", "mysvm"),
+    ".svmlight": ("svmlight", "svmlight-model"),
+    ".csv": ("csv", "saver-data"),
+    ".range": ("svm-scale",),
+}
+_NOUNS = {"model": "a model", "data": "data", "ranges": "ranges"}
+
+
+class ConversionWarning(UserWarning):
+    """What was written predicts the same, but something was dropped or deserves a look."""
+
+
+class WriteOptions(TypedDict, total=False):
+    """The keywords that every writing function takes. docs/converting.md explains each."""
+
+    rename: Mapping[str, str] | Mapping[int, str] | Mapping[str, int] | Mapping[int, int] | None
+    index_base: int | None
+    width: int | None
+    task: str | None
+    for_saver: bool
+
+
+@dataclass(frozen=True)
+class Wishes:
+    rename: Mapping[str, str] = field(default_factory=dict)
+    index_base: int | None = None
+    width: int | None = None
+    task: str | None = None
+    for_saver: bool = False
+
+
+def wishes_from(options: WriteOptions) -> Wishes:
+    if unknown := options.keys() - WriteOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if options.get("index_base") not in (None, 0, 1):
+        raise ValueError("index_base must be 0 or 1")
+    if options.get("task") not in (None, "classification", "regression"):
+        raise ValueError("task must be 'classification' or 'regression'")
+    if (width := options.get("width")) is not None and not 1 <= width < 2**63:
+        raise ValueError("width must be from 1 to 2^63−1")
+    rename = {str(old): str(new) for old, new in (options.get("rename") or {}).items()}
+    return Wishes(rename, options.get("index_base"), width, options.get("task"), bool(options.get("for_saver")))
+
+
+def formats_for_name(target: Writable) -> tuple[str, ...]:
+    """The formats that a file's suffix may stand for."""
+    if not isinstance(target, str | os.PathLike):
+        return ()
+    path = PurePath(os.fspath(target).lower())
+    return _SUFFIXES.get(PurePath(path.stem).suffix if path.suffix in PACKED else path.suffix, ())
+
+
+def chosen_format(kind: Kind, asked: str | None, suggested: tuple[str, ...], own: str, wishes: Wishes) -> str:
+    """The format that is asked for, or else one that the suffix suggests, or else the content's own."""
+    if asked is not None and asked not in FORMATS:
+        raise ValueError(f"{asked!r} cannot be written; the formats that can are {listed(FORMATS, 'and')}")
+    for_saver = ("ovo", "saver-data") * wishes.for_saver
+    wanted = (asked,) if asked else for_saver or suggested or WRITTEN[kind]
+    if not (fitting := [name for name in wanted if name in WRITTEN[kind]]):
+        raise ValueError(f"{wanted[0]} does not hold {_NOUNS[kind]}; write {listed(WRITTEN[kind])}")
+    format = own if own in fitting else fitting[0]
+    if for_saver and format not in for_saver:
+        raise ValueError(f"SAVer reads ovo and saver-data, not {format}")
+    if wishes.task and kind != "model":
+        raise ValueError(f"a task belongs to a model, not to {_NOUNS[kind]}")
+    if kind == "ranges" and wishes != Wishes():
+        raise ValueError("ranges are written as they are, and take no options")
+    return format
