@@ -1,0 +1,10 @@
+- id: ovoparse
+  name: ovoparse
+  description: Check SVM models and data files.
+  entry: ovoparse check
+  language: python
+  files: \.(ovo|model|svm|libsvm|svmlight|range)$
+  # Other tools keep binary files under .model.
+  types: [text]
+  # One process reads on all cores already.
+  require_serial: true

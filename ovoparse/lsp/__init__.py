@@ -1,0 +1,1 @@
+"""The language server. Only `server`, `protocol` and `messages` know the protocol, or import pygls."""
