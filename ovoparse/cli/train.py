@@ -1,0 +1,135 @@
+"""`ovoparse train`: carry out mySVM's parameter files."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+import click
+import numpy as np
+
+from ovoparse import api
+from ovoparse.cli import terminal
+from ovoparse.cli.options import read_options, reading_options
+from ovoparse.cli.scores import Scores
+from ovoparse.diagnostics import Report
+from ovoparse.diagnostics.wording import printable
+from ovoparse.formats import registry
+from ovoparse.model import Model
+from ovoparse.system.output import replacing
+from ovoparse.training import run, saving, tables
+from ovoparse.training.inputs import Inputs
+from ovoparse.training.outcome import Prediction, Training
+
+
+@click.command("train")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="MODEL", help="Save the model to this file.")
+@click.option("--to", metavar="FORMAT", default="mysvm", show_default=True, help="The format of the model.")
+@click.option("--width", type=click.IntRange(min=1), metavar="N", help="With --to ovo: the number of inputs.")
+@click.option("--predictions", metavar="FILE", help="Write predictions to this file instead of standard output.")
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Shuffles the rows for cross-validation."
+)
+@reading_options
+def command(
+    files: Sequence[str],
+    output: str | None,
+    to: str,
+    width: int | None,
+    predictions: str | None,
+    seed: int,
+    **reading: Any,
+) -> None:
+    """Train as mySVM's @parameters and @kernel say, with cross-validation or a search for C if they ask for it.
+
+    The first example set, in any data format, is trained on. Each further set is tested if it has targets, and
+    predicted if not.
+
+    \b
+        ovoparse train param.dat train.dat test.dat -o model.svm
+    """
+    if reading["gamma"] is not None:
+        raise click.UsageError("training takes gamma from the @kernel section, not from --gamma")
+    if width and to != "ovo":
+        raise click.UsageError("--width goes with --to ovo")
+    predictions = None if predictions == "-" else predictions
+    _check_format(to, output)
+    _check_outputs([path for path in (output, predictions) if path not in (None, "-")], files)
+    report = Report()
+    inputs, problem = run.read_problem(files, api.request_for("data", read_options(reading, "data")), report)
+    terminal.settle(report)
+    if predictions and all(further.data.y is not None for further in inputs.further):
+        raise click.UsageError("--predictions needs a further example set without targets")
+    if output:
+        saving.check_format(inputs, problem, to, width)
+    training = run.carry_out(inputs, problem, seed, report := Report())
+    terminal.settle(report)
+
+    def say(text: str) -> None:
+        terminal.say(text, err=output == "-")
+
+    say(tables.results(training))
+    if output:
+        training.save(output, to, width=width)
+    if output != "-":
+        say(_saved(training.model, inputs, output, to))
+    for further in training.predictions:
+        title = _title(further, training)
+        if further.data.y is not None:
+            say(f"\ntest on {title}\n{_scores(further, training.model)}")
+        elif not predictions:
+            say(f"\npredictions for {title}\n{_lines(further)}")
+    if predictions:
+        with replacing(predictions) as file:
+            file.writelines(_lines(further).encode() for further in training.predictions if further.data.y is None)
+
+
+def _check_format(name: str, output: str | None) -> None:
+    try:
+        kind = registry.format_named(name).kind
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--to") from None
+    if kind not in ("model", "any"):
+        raise click.BadParameter(f"{name} is not a format for models", param_hint="--to")
+    if name != "mysvm" and not output:
+        raise click.UsageError("--to needs -o MODEL")
+
+
+def _check_outputs(paths: Sequence[Any], files: Sequence[str]) -> None:
+    """Before the work, which may take hours."""
+    if len({os.path.realpath(path) for path in paths}) < len(paths):
+        raise click.UsageError("the model and the predictions need a file each")
+    for path in paths:
+        if saving.is_among(path, files):
+            raise click.UsageError(f"{printable(path)} is an input, and is not overwritten")
+        if os.path.isdir(path) or not (os.path.exists(path) or os.access(os.path.dirname(path) or ".", os.W_OK)):
+            raise terminal.failure(f"cannot write to {path}", 2)
+
+
+def _saved(model: Model, inputs: Inputs, output: str | None, format: str) -> str:
+    if output is None:
+        return "the model is not saved; -o MODEL does that\n"
+    words = [*((saving.companions(model, inputs) or ()) if format == "mysvm" else ()), output, "DATA"]
+    words += ["--zero-based"] * (model.index_base == 0)
+    note = ""
+    if format == "mysvm" and saving.renames_classes(model):
+        positive, negative = model.classes
+        note = printable(f"mySVM's format has no labels: +1 stands for {positive}, and -1 for {negative}") + "\n"
+        words += [f"--classes={negative},{positive}", "--threshold=0"] * ("," not in positive + negative)
+    return note + printable(f"saved; use it with: ovoparse predict {shlex.join(words)}") + "\n"
+
+
+def _title(further: Prediction, training: Training) -> str:
+    files = [training.inputs.training.file, *(other.file for other in training.predictions)]
+    return printable(further.file) + f", from line {further.line}" * (files.count(further.file) > 1)
+
+
+def _scores(further: Prediction, model: Model) -> str:
+    scores, predicted = Scores(model.classes), further.predicted
+    scores.add(further.data.y, (predicted != model.labels[0]).astype(np.int64) if model.classes else predicted)
+    return scores.text() or "its targets cannot be compared with the model's values\n"
+
+
+def _lines(further: Prediction) -> str:
+    return "".join(f"{printable(str(value))}\n" for value in further.predicted.tolist())

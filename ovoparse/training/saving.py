@@ -1,0 +1,98 @@
+"""Writes a trained model so that it cannot be read back as another one."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ovoparse.checks.settings import DEFAULTS
+from ovoparse.checks.unstated import default_kernel_is_wrong
+from ovoparse.conversion import dump
+from ovoparse.conversion.files import Writable, write
+from ovoparse.diagnostics.wording import printable
+from ovoparse.formats.mysvm_rows import PARTS
+from ovoparse.formats.writers import mysvm
+from ovoparse.model import Model
+from ovoparse.training.inputs import Inputs
+from ovoparse.training.problem import SIGNS, Problem
+from ovoparse.training.stage import untrained
+
+_OF_THE_RUN = ("cross_validation", "cv_inorder", "cv_window", "search_C", "cmin", "cmax", "cdelta", "search_stop")
+_LETTERS = {role: letter for letter, role in PARTS.items()}
+
+
+def save(model: Model, inputs: Inputs, target: Writable, format: str, width: int | None) -> None:
+    if isinstance(target, str | os.PathLike) and is_among(target, inputs.paths):
+        raise ValueError(f"{os.fspath(target)} is an input of the training, and is not overwritten")
+    _check_base(inputs, format)
+    model = replace(model, parameters={**model.parameters, **{name: DEFAULTS[name] for name in _OF_THE_RUN}})
+    if format == "mysvm":
+        write(_mysvm_text(model, inputs), target)
+        return
+    data = inputs.training.data
+    dump(
+        model,
+        target,
+        format,
+        width=width or (data.shape[1] if format == "ovo" and not data.width_is_inferred else None),
+    )
+
+
+def check_format(inputs: Inputs, problem: Problem, format: str, width: int | None) -> None:
+    """Raise now what saving would raise after the work, by saving a stand-in with made-up alphas."""
+    _check_base(inputs, format)
+    if format != "mysvm":
+        alphas = np.zeros((1, len(problem.rows)))
+        alphas[0, :2] = 1, -1
+        with warnings.catch_warnings(action="ignore"):
+            save(replace(untrained(problem, slice(None)), coefficients=alphas), inputs, io.BytesIO(), format, width)
+
+
+def _check_base(inputs: Inputs, format: str) -> None:
+    if format == "mysvm" and inputs.training.data.index_base == 0:
+        raise ValueError(
+            "the training data counts its indices from 0 and a mySVM model counts from 1, so that the model would "
+            "not fit this data; save it in another format, or convert the data first"
+        )
+
+
+def is_among(path: str | os.PathLike[str], others: Sequence[str]) -> bool:
+    """Whether it is the same regular file as one of them, under whichever name."""
+    return os.path.isfile(path) and any(os.path.exists(other) and os.path.samefile(path, other) for other in others)
+
+
+def renames_classes(model: Model) -> bool:
+    """Whether mySVM's +1 and −1 stand for other labels."""
+    return model.task == "classification" and model.classes != SIGNS
+
+
+def companions(model: Model, inputs: Inputs) -> tuple[str, ...] | None:
+    """The files that a bare `.svm` needs beside it, or None if it must have its sections in it."""
+    # Where no kernel is stated, a reader refuses a model that is off its margin, as with costs or an early stop.
+    return None if inputs.kernel is None and default_kernel_is_wrong(model) else inputs.parameter_files
+
+
+def _mysvm_text(model: Model, inputs: Inputs) -> Iterator[bytes]:
+    """The bare example set, as mySVM writes it, if there are parameter files to go with it. Otherwise all in one."""
+    if companions(model, inputs) is None:
+        yield from mysvm.model_file(model)
+    else:
+        yield from mysvm.example_set(model, *_layout(inputs))
+    if renames_classes(model):
+        yield printable("# +1 stands for {}, and -1 for {}".format(*model.classes)).encode() + b"\n"
+
+
+def _layout(inputs: Inputs) -> tuple[str | None, str]:
+    """The order and the delimiter of the training set's first row, if that is one of mySVM's."""
+    examples = inputs.training
+    if examples.data.format != "mysvm":
+        return None, " "
+    rows = examples.table.blocks[0]
+    text = rows.row_span(0).text.partition("#")[0] if rows.name.startswith("delimited") else ""
+    marks = [char for char in text if not char.isalnum() and not char.isspace() and char not in "+-:."]
+    # Beside another delimiter, a comma is a decimal mark.
+    delimiter = next((char for char in marks if char != ","), "," if marks else " ")
+    return "".join(_LETTERS[role] for role in rows.parts) or None, delimiter
