@@ -190,7 +190,8 @@ def serve(settings: Settings) -> int:
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_closed)
     server.feature(types.TEXT_DOCUMENT_HOVER)(_hover)
     server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_symbols)
-    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(["quickfix", FIX_ALL]))(_actions)
+    offered = types.CodeActionOptions(["quickfix", FIX_ALL], resolve_provider=True)
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, offered)(_actions)
     server.feature(types.CODE_ACTION_RESOLVE)(_resolve)
     # pygls closes the stream that it is given, and what a plug-in prints must stay out of it.
     with open(sys.stdout.fileno(), "wb", closefd=False) as wire, redirect_stdout(sys.stderr):

@@ -86,6 +86,7 @@ class Editor:
         return list(self.request(types.TEXT_DOCUMENT_CODE_ACTION, params))
 
     def apply(self, uri, action):
+        assert action.edit or self.capabilities.code_action_provider.resolve_provider
         edit = action.edit or self.request(types.CODE_ACTION_RESOLVE, action).edit
         if edit.document_changes:
             assert edit.document_changes[0].text_document.version == self.versions[uri]
