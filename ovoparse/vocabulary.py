@@ -64,6 +64,7 @@ CONVENTIONS = (
     "coefficients_by_vector",
     "weights_by_class",
     "weights_for_both_classes",
+    "highest_score_wins",
     "logistic",
     "two_classes_reversed",
     "gamma_defaults_to_auto",
