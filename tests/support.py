@@ -1,5 +1,7 @@
 """What many tests need: trained models as text, written without ovoparse, and short ways to look at a result."""
 
+import ctypes
+
 import numpy as np
 from click.testing import CliRunner
 from sklearn.svm import SVC
@@ -73,6 +75,22 @@ def libsvm_trained(folder, X, y, flags):
     path = str(folder / "trained.model")
     svmutil.svm_save_model(path, svmutil.svm_train(list(map(float, y)), X.tolist(), f"-q {flags}"))
     return svmutil.svm_load_model(path), (folder / "trained.model").read_text()
+
+
+def libsvm_answers(model, X, probability=False):
+    """Labels, and decision values or probabilities. `svmutil.svm_predict` overruns its buffer on nu-SVC models."""
+    from libsvm import svm
+
+    classes = model.get_nr_class()
+    wants_values = not probability or model.get_svm_type() >= 3
+    width = max(1, classes * (classes - 1) // 2) if wants_values else classes
+    predict = svm.libsvm.svm_predict_values if wants_values else svm.libsvm.svm_predict_probability
+    labels, values = [], []
+    for row in X.tolist():
+        out = (ctypes.c_double * width)()
+        labels.append(predict(model, svm.gen_svm_nodearray(row, isKernel=model.param.kernel_type == 4)[0], out))
+        values.append(out[:])
+    return labels, values
 
 
 def edited(text, line, change):

@@ -19,7 +19,9 @@ from ovoparse.system.progress import progress
 _RULES = {"svmlight": names.NUMBER, "mysvm": names.NUMBER, "csv": names.CELL, "saver-data": names.BARE_CELL}
 _EXTRAS = {"qid": "qids", "sid": "sids", "cost": "costs", "remarks": "comments", "alpha": "alphas"}
 _KEPT = {"svmlight": ("qid", "sid", "cost", "remarks"), "mysvm": ("alpha",)}
-_BREAKS = re.compile(rb"[\n\r\0]+")
+_OPENING = 100
+_BREAKS = re.compile(rb"[\n\r\0]+(?<!\r)|\r+(?=[^\r])")
+"""All but the carriage return that a comment keeps from a CRLF line end."""
 
 
 @dataclass
@@ -61,7 +63,7 @@ def in_order(data: Dataset) -> tuple[Dataset, list[str]]:
 
 
 def _targets(given: Any) -> NDArray[Any]:
-    if getattr(given, "dtype", object) == object and len(given) and all(isinstance(y, tuple | list) for y in given):
+    if len(given) and all(isinstance(y, tuple | list) for y in given):
         if not all(isinstance(label, int | np.integer) and label >= 0 for labels in given for label in labels):
             raise ValueError("a list of labels holds whole numbers from 0 up")
         return np.fromiter(map(tuple, given), object, len(given))
@@ -171,7 +173,9 @@ def _svmlight(data: Dataset, survey: Survey, base: int, is_first: bool) -> Itera
     data, width = replace(data, index_base=base), data.shape[1]
     if data.qid is None and "qid" in survey.parts:
         data = replace(data, qid=np.zeros(len(data), np.int64))
-    if is_first and width and (width > survey.width or not survey.reaches_width):
-        yield from svmlight.rows(replace(data[:1], features=text.showing_width(text.stored(data.features[:1]))))
+    # Readers infer the width from the highest index, and the format from a pair in the first rows.
+    if is_first and (width > survey.width or not survey.reaches_width or not values_of(data.features[:_OPENING]).any()):
+        first = widened(text.stored(data.features[:1]), max(width, 1))
+        yield from svmlight.rows(replace(data[:1], features=text.showing_width(text.stored(first))))
         data = data[1:]
     yield from svmlight.rows(data)

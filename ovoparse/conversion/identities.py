@@ -71,7 +71,7 @@ def without_negative_gamma(model: Model) -> Model:
 
 
 def with_unit_gamma(model: Model) -> Model:
-    """(γ·x·s + c)^d is γ^d·(x·s + c/γ)^d."""
+    """(gamma·x·s + c)^d is gamma^d·(x·s + c/gamma)^d."""
     kernel = model.kernel
     if not isinstance(kernel, Polynomial) or kernel.gamma == 1:
         return model

@@ -76,7 +76,7 @@ def _is_finite(model: Model) -> bool:
 
 
 def _as_classifier(model: Model) -> Model:
-    return replace(model, task="classification", classes=_SIGNS, positive=0)
+    return replace(model, task="classification", classes=_SIGNS, positive=0, class_sizes=())
 
 
 # ---- The formats
@@ -204,7 +204,9 @@ def _plain(model: Model, fitting: Fitting, kinds: tuple[str, ...]) -> Model:
 
 def _without_idle(model: Model) -> Model:
     """mySVM lists every training row, also those that are no support vectors."""
-    return model if model.targets is None else identities.only(model, np.flatnonzero(coefficients_of(model)[0]))
+    if model.targets is None or model.class_sizes:
+        return model
+    return identities.only(model, np.flatnonzero(coefficients_of(model)[0]))
 
 
 def _without_probabilities(model: Model, fitting: Fitting, *kept: type) -> Model:

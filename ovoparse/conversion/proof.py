@@ -48,7 +48,10 @@ def prove(model: Model, written: Model, text: bytes, fitting: Fitting) -> Proof:
     if users and users[0].function is None:
         return Proof(0, 0.0, [*notes, "predictions are not compared, since that needs --user-kernel (user_kernel=)"])
     probes = _probes(model, max(model.nb_ins, back.nb_ins))
-    difference = _compare(model, back, probes, fitting)
+    try:
+        difference = _compare(model, back, probes, fitting)
+    except OverflowError:
+        raise fitting.refusal("this model", "its values overflow on its own vectors, before or after") from None
     if fitting.format == "svmlight-model" and model.format != fitting.format:
         notes.append(_in_float32(back, probes))
     return Proof(len(probes), difference, notes)

@@ -4,7 +4,8 @@ from ovoparse.conversion.wishes import Wishes
 
 _ALWAYS_FINE = 1 << 24
 _MOST_GROWTH = 1000
-_MOST_WIDTH = 1 << 26
+_MOST_IN_A_ROW = 1 << 22
+_MOST_WEIGHTS = 1 << 26
 _C_INT = 2**31 - 1
 
 
@@ -16,12 +17,12 @@ def chosen_width(own: int, wishes: Wishes) -> int:
 
 def check_filling(nb_rows: int, width: int, nb_values: int, format: str) -> None:
     """One huge index must not fill the disk, or the memory, with zeros."""
-    cells = nb_rows * width
-    if cells > max(_ALWAYS_FINE, _MOST_GROWTH * nb_values) or (width > _MOST_WIDTH and cells > nb_values):
+    cells, most_width = nb_rows * width, _MOST_WEIGHTS if format == "liblinear" else _MOST_IN_A_ROW
+    if cells > max(_ALWAYS_FINE, _MOST_GROWTH * nb_values) or (width > most_width and cells > nb_values):
         raise ValueError(
             f"{format} writes every zero, so {width:,} features would turn {nb_values:,} numbers into {cells:,}; "
-            f"past {_ALWAYS_FINE:,} numbers the limits are {_MOST_GROWTH:,} times as many, and {_MOST_WIDTH:,} "
-            "features. Use a sparse format"
+            f"the limits are {most_width:,} features and, past {_ALWAYS_FINE:,} numbers, {_MOST_GROWTH:,} times "
+            "as many. Use a sparse format"
         )
 
 

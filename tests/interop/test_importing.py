@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from libsvm import svmutil
 from scipy.sparse import csr_matrix
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -75,6 +76,17 @@ def test_labels_come_back_as_they_were(labels):
 def test_precomputed_kernel_takes_the_same_matrix(classes):
     X, y = blobs(0, classes)
     assert_agrees(SVC(kernel="precomputed", decision_function_shape="ovo").fit(X @ X.T, y), NEW @ X.T)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "precomputed"])
+def test_libsvm_predicts_the_same_from_the_written_model(tmp_path, kernel):
+    X, y = blobs(0, 2)
+    X, new = (X @ X.T, NEW @ X.T) if kernel == "precomputed" else (X, NEW)
+    svc = SVC(kernel=kernel).fit(X, y)
+    ovoparse.dump(ovoparse.from_sklearn(svc), tmp_path / "model", format="libsvm")
+    rows = [{0: 0.0} | dict(enumerate(row, 1)) for row in new.tolist()]
+    theirs = svmutil.svm_load_model(str(tmp_path / "model"))
+    assert svmutil.svm_predict([], rows, theirs, "-q")[0] == svc.predict(new).tolist()
 
 
 def squared(left, right):

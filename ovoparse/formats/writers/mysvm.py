@@ -98,8 +98,9 @@ def rows(data: Dataset, order: str) -> Iterator[bytes]:
         if part.y is not None:
             tails.append(text.tagged(b" y:", part.y))
         if part.alpha is not None:
-            # mySVM leaves out an alpha of 0, but a row must not come to nothing.
-            tails.append(text.tagged(b" a:", part.alpha, (part.alpha.view(np.int64) != 0) | (part.y is None)))
+            # mySVM leaves out an alpha of 0, but a row must not come to nothing, nor a model to targets alone.
+            always = part.y is None or not len(features.data)
+            tails.append(text.tagged(b" a:", part.alpha, (part.alpha.view(np.int64) != 0) | always))
         if not tails:
             features = text.with_zeros(features, np.flatnonzero(np.diff(features.indptr) == 0), 0)
         return text.lines(text.pairs(features, 1), *tails, trim=True)

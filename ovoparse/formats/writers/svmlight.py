@@ -74,7 +74,7 @@ def rows(data: Dataset) -> Iterator[bytes]:
         # A row of nothing would be an empty line, which readers skip.
         parts.append(text.pairs(text.with_zeros(features, np.flatnonzero(bare), 0), data.index_base))
         if part.remarks is not None:
-            parts.append(text.words([b" " + remark if remark else b"" for remark in part.remarks]))
+            parts.append(text.words([b" " + remark.rstrip(b"\r") if remark else b"" for remark in part.remarks]))
         return text.lines(*parts, trim=part.y is None)
 
     return text.blocks(data.features, work, dense=False)

@@ -61,12 +61,17 @@ def _formatted(array: Any) -> Texts:
     return pc.cast(array, pa.large_string()).view(pa.large_binary())
 
 
-def joined(*parts: Texts | bytes) -> Texts:
+def _joined(*parts: Texts | bytes, between: bytes = b"") -> Texts:
     """Each row's parts, end to end. Bytes are the same in every row."""
-    return pc.binary_join_element_wise(*(words([p])[0] if isinstance(p, bytes) else p for p in (*parts, b"")))
+    return pc.binary_join_element_wise(*(words([p])[0] if isinstance(p, bytes) else p for p in (*parts, between)))
 
 
-def grouped(texts: Texts, edges: Integers) -> Texts:
+def _after(tag: bytes, texts: Texts) -> Texts:
+    """Four times as quick as a join."""
+    return pc.binary_replace_slice(texts, 0, 0, tag)
+
+
+def _grouped(texts: Texts, edges: Integers) -> Texts:
     """The texts from each edge to the next, end to end."""
     return _cut(texts.buffers()[2], _offsets(texts)[edges])
 
@@ -74,24 +79,24 @@ def grouped(texts: Texts, edges: Integers) -> Texts:
 def tagged(tag: bytes, values: NDArray[Any], wanted: NDArray[np.bool_] | None = None) -> Texts:
     """The tag and the value in each wanted row, and nothing in the others."""
     if wanted is None:
-        return joined(tag, numbers(values))
-    return grouped(joined(tag, numbers(values[wanted])), np.append(0, np.cumsum(wanted)))
+        return _after(tag, numbers(values))
+    return _grouped(_after(tag, numbers(values[wanted])), np.append(0, np.cumsum(wanted)))
 
 
 def fields(rows: Matrix, separator: bytes = b" ") -> Texts:
     """Every value of each row, zeros too, each after a separator."""
-    return grouped(tagged(separator, to_dense(rows).ravel()), np.arange(len(rows) + 1) * rows.shape[1])
+    return _grouped(tagged(separator, to_dense(rows).ravel()), np.arange(len(rows) + 1) * rows.shape[1])
 
 
 def pairs(rows: Sparse, base: int) -> Texts:
     """The `index:value` pairs of each row, each after a blank."""
     indices = numbers(rows.indices.astype(np.int64) + base)
-    return grouped(joined(b" ", indices, b":", numbers(rows.data)), rows.indptr)
+    return _grouped(_after(b" ", _joined(indices, numbers(rows.data), between=b":")), rows.indptr)
 
 
 def lines(*parts: Texts | bytes, trim: bool = False) -> bytes:
     """A line for each row of the parts. `trim` takes off the separator that each line starts with."""
-    texts = joined(*parts, b"\n")
+    texts = _joined(*parts, b"\n")
     if trim:
         texts = pc.binary_replace_slice(texts, 0, 1, b"")
     return bytes(texts.buffers()[2][: int(_offsets(texts)[-1])])
