@@ -1,6 +1,7 @@
 """The public functions that read: load, check, parse and repair."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 from ovoparse import reading, streaming
@@ -72,7 +73,8 @@ def load_model(*sources: Readable, **options: Unpack[ReadOptions]) -> Model:
 def load_data(*sources: Readable, **options: Unpack[ReadOptions]) -> Dataset:
     """Read and check a data set. With `model=`, it is read as that model needs it."""
     report = Report()
-    checked = examine(sources, request_for("data", options), report)
+    request = request_for("data", options)
+    checked = examine(sources, replace(request, options=replace(request.options, keeps_ast=False)), report)
     parts = reading.require_data(checked, report) if checked and not report.errors else []
     report.settle()
     return concatenate(parts)

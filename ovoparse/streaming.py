@@ -63,6 +63,7 @@ def batches(
 
     With `eager`, the rows before the first error are given too, and reading stops with that window.
     """
+    request = replace(request, options=replace(request.options, keeps_ast=False))
     read, checks, document = _reader(format, request, report), list[TableCheck](), None
     windows = file.windows(input.WINDOW) if byte_range is None else _part(file, format, request, *byte_range)
     for source, last in windows:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ovoparse.checks import margins, signs
 from ovoparse.checks.cardinality import Shape
-from ovoparse.checks.edited_vector import find_edit
 from ovoparse.checks.gamma import GammaSearch, Tunable
 from ovoparse.checks.margins import Margins, Members
 from ovoparse.checks.naming import class_of, class_title, listed_order, vector_title
@@ -96,7 +95,7 @@ class _Audit:
         named = [pair for pair in np.flatnonzero(sums)[:_MOST_PAIRS] if self._coefficient(int(pair), sums)]
         if self._opaque:
             return
-        members = members[~np.isin(members.pair, named)]
+        members = members[~np.isin(members.pair, named)] if named else members
         if not len(members):
             return
         found = margins.measure(model, members if self._deep else margins.sample(model, members))
@@ -246,6 +245,8 @@ class _Audit:
         return True
 
     def _vector(self, found: Margins) -> bool:
+        from ovoparse.checks.edited_vector import find_edit
+
         if (edit := find_edit(self._model, self._members, found)) is None:
             return False
         vector, column, right = edit

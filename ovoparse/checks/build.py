@@ -24,18 +24,18 @@ from ovoparse.model.model import Task
 from ovoparse.model.scaling import Output, Standardizing
 
 
-def features(table: Table, base: int, width: int) -> Matrix:
-    return stack([_block_features(rows, table, base, width) for rows in table.blocks], width)
+def features(table: Table, base: int, width: int, in_place: bool = False) -> Matrix:
+    return stack([_block_features(rows, table, base, width, in_place) for rows in table.blocks], width)
 
 
-def _block_features(rows: Rows, table: Table, base: int, width: int) -> Matrix:
+def _block_features(rows: Rows, table: Table, base: int, width: int, in_place: bool) -> Matrix:
     if "value" not in rows.columns:
         return Sparse(np.empty(0), np.empty(0, np.int32), np.zeros(len(rows) + 1, np.int64), width)
     values = rows.columns["value"].values
     if "index" not in rows.columns:
         return values.reshape(len(rows), -1)
     column = rows.columns["index"]
-    indices = column.values - base if base else column.values
+    indices = np.subtract(column.values, base, out=column.values if in_place else None) if base else column.values
     if "indices_in_any_order" in table.conventions and len(disordered(rows)):
         order = rising_order(column)
         indices, values = indices[order], values[order]
@@ -64,7 +64,7 @@ def build_dataset(table: Table, check: TableCheck, options: Options, format: str
     width = max(check.width, options.nb_ins or 0) if not options.any_width else check.width
     remarks = per_row(table, "comment", None)
     return Dataset(
-        features(table, check.base, width),
+        features(table, check.base, width, not options.keeps_ast),
         _label_lists(table) if check.targets.has_lists else _targets(table, check),
         per_row(table, "qid", 0),
         per_row(table, "sid", 0),
@@ -142,6 +142,8 @@ def build_model(shape: Shape, base: int, options: Options, format: str) -> Model
     if isinstance(kernel, Precomputed) and isinstance(vectors, Sparse):
         serials = vectors.data.astype(np.int64)
         vectors = Sparse(np.ones(len(serials)), serials, vectors.indptr, int(serials.max(initial=0)) + 1)
+    if "highest_score_wins" in node.conventions and shape.has_weights and outputs == 2:
+        vectors, intercepts = _first_less_second(vectors), intercepts[:1] - intercepts[1:]
     is_reversed = listed_order(shape)[:1] == [1]
     open_ended = isinstance(vectors, Sparse) or "extra_features_allowed" in node.conventions
     model = Model(
@@ -160,7 +162,15 @@ def build_model(shape: Shape, base: int, options: Options, format: str) -> Model
         parameters={**node.parameters, **_laplace_scale(task, numbers)},
         format=format,
     )
-    return _with_scaling(model)
+    return with_scaling(model)
+
+
+def _first_less_second(weights: Matrix) -> Matrix:
+    if not isinstance(weights, Sparse):
+        return weights[:1] - weights[1:]
+    columns, slots = np.unique(weights.indices, return_inverse=True)
+    values = np.bincount(slots, weights.data * (1 - 2 * weights.rows), len(columns)).astype(np.float64)
+    return Sparse(values, columns, np.array([0, len(columns)]), weights.width)
 
 
 def _coefficients(shape: Shape, numbers: dict[str, Floats]) -> Floats:
@@ -194,7 +204,7 @@ def _laplace_scale(task: Task, numbers: dict[str, Floats]) -> dict[str, float]:
     return {"laplace_scale": float(numbers["probability_a"][0])} if has_one else {}
 
 
-def _with_scaling(model: Model) -> Model:
+def with_scaling(model: Model) -> Model:
     """A model trained with `scale` does not store its scaling, which comes again from all of its rows."""
     factor, shift, scaling = 1.0, 0.0, None
     if model.parameters.get("scale"):

@@ -59,7 +59,8 @@ class Shape:
             return pair_count(k)
         if self.node.task is None and k == 2:
             return None
-        return 1 if k == 2 and "weights_for_both_classes" not in self.node.conventions else k
+        both = self.node.conventions.keys() & {"weights_for_both_classes", "highest_score_wins"}
+        return 1 if k == 2 and not both else k
 
     @property
     def has_bias_row(self) -> bool:

@@ -34,7 +34,8 @@ def settle_nb_classes(node: ModelNode, report: Report) -> int | None:
     if declared and declared.value != count and not (paired and node.is_partial):
         related = [(listing.span, f"{counted(len(listing.items), 'class')} from here on") for listing in lists[:1]]
         report_count(report, "class-count", declared, count, f"the file describes {counted(count, 'class')}", related)
-        return None if paired or count < least else count
+        # Fewer entries than declared may be a lost line, after which no other count can be trusted.
+        return None if (paired and count < declared.value) or count < least else count
     if declared and declared.value != count:
         return None
     if count < least:

@@ -29,7 +29,9 @@ class Layout:
 
 
 def line_edges(numbers: Numbers) -> Integers:
-    return np.unique(np.concatenate([[0], numbers.breaks, [len(numbers)]]))
+    return np.concatenate([[0], numbers.breaks[numbers.breaks > 0], [len(numbers)] * bool(len(numbers))]).astype(
+        np.int64
+    )
 
 
 def fits_exactly(edges: Integers, head: int, count: int, width: int) -> bool:

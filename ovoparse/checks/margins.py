@@ -121,8 +121,8 @@ class Margins:
     def proves(self, spare: int) -> bool:
         """Whether the law holds on both sides, at `spare` more vectors than the intercepts account for."""
         on, members = self.on_margin, self.members
-        both_sides = len(np.unique(members.side[on])) == 2
-        enough = np.count_nonzero(on) - len(np.unique(members.pair[on])) >= spare
+        both_sides = len(set(members.side[on].tolist())) == 2
+        enough = np.count_nonzero(on) - len(set(members.pair[on].tolist())) >= spare
         most = np.count_nonzero(on & members.free) >= 0.5 * np.count_nonzero(members.free) or np.count_nonzero(on) >= 12
         return bool(both_sides and enough and most and not self.beyond.any())
 

@@ -17,3 +17,5 @@ class Options:
     nb_ins: int | None = None
     any_width: bool = False
     label_column: str | int | None = None
+    keeps_ast: bool = True
+    """Without this, a Dataset takes over the AST's arrays and renumbers its indices in place."""

@@ -183,7 +183,7 @@ class _Stream:
 
     def _is_cut_short(self, plan: _Plan) -> bool:
         total, end = len(self._numbers), plan.head + plan.count * plan.width
-        if total >= end:
+        if total >= end or (len(self._parts) == 1 and self._block.span.source.data.endswith(b"\n")):
             return False
         if total <= plan.head:
             return True

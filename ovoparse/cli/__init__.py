@@ -11,7 +11,7 @@ import click
 from ovoparse.cli import terminal
 from ovoparse.diagnostics import InvalidFile
 
-COMMANDS = ("check", "predict", "explain", "formats", "grammar")
+COMMANDS = ("check", "predict", "info", "convert", "diff", "train", "explain", "formats", "grammar", "lsp")
 INTERRUPTED, CLOSED_PIPE = 130, 141
 
 

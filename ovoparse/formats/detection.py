@@ -12,8 +12,9 @@ _FIRST_LINES = 14
 _COMMENT_LINES = re.compile(rb"(?:[ \t\r]*(?:#[^\n]*)?\n)*+")
 _SAVER = re.compile(rb"\s*#(?:[ \t]*[^\s,]?[0-9][0-9OlI]*+[^\s,]{0,3}+){1,3}+[ \t\r,]*\n\s*[^\n:;]*,[^\n:;]*(?:\n|\Z)")
 _PAIR = re.compile(
-    rb"^(?:[^\n#;\"]{0,200}?[ \t])?(?:[-+]?[0-9.]+|qid):(?![0-9]+:[0-9]|[0-9]{2}[,;][^\n]*[,;])", re.MULTILINE
+    rb"^(?:[^\n#;\"]{0,200}?[ \t\x80-\xff])?(?:[-+]?[0-9.]+|qid):(?![0-9]+:[0-9]|[0-9]{2}[,;][^\n]*[,;])", re.MULTILINE
 )
+_PAIR_ROW = re.compile(rb"[-+]?[0-9.]+ (?:[0-9]+|qid):[-+]?[0-9.]")
 _COUNTS_ONLY = re.compile(rb"\s*#[ \t]*[0-9]+[ \t]+[0-9]+[ \t\r,]*\s*\Z")
 
 
@@ -28,6 +29,9 @@ def detect(head: bytes) -> Format | None:
         return exact
     lines = b"\n".join(line[:300] for line in text.split(b"\n", 4 * _FIRST_LINES)[: 4 * _FIRST_LINES] if line.strip())
     lines = b"\n".join(lines.split(b"\n")[:_FIRST_LINES])
+    if _PAIR_ROW.match(text):
+        # Settled without a look for plug-ins, which takes longer than checking a small file does.
+        return known["svmlight"]
     formats = [*plugins().formats.values(), *known.values()]
     if found := _by_keyword(formats, first, exactly=True) or _by_signature(formats, lines):
         return found

@@ -41,7 +41,7 @@ class Basis:
         self._is_whole = len(self._groups[0]) == self.width
         self.sides = self._split(vectors, dense=True, unused=False)
         first = self.sides[0]
-        if len(vectors) and gamma * first.norms.max() > CANCELLATION / 100 and not scaling:
+        if len(vectors) and gamma * first.norms.max() > CANCELLATION / (2 if as_is else 100) and not scaling:
             self._centre = to_dense(first.matrix).mean(axis=0)
             self.sides[0] = Side(to_dense(first.matrix) - self._centre, first.columns, self._centre)
 

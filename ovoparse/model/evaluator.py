@@ -134,7 +134,7 @@ class Evaluator:
     def _blocks(self, examples: Matrix, work: Callable[[Matrix, bool, slice], Array]) -> Array:
         dense, count = self._basis.densifies(examples), len(examples)
         size = self._block_size(examples, dense) if count > 1 else 1
-        if count <= size:
+        if count <= size and count * len(self._basis.sides[0].matrix) < _CACHED_CELLS:
             return work(examples, dense, slice(0, count))
 
         def job(start: int) -> Array:

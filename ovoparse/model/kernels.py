@@ -102,7 +102,6 @@ class Sigmoid(Kernel):
         return f"tanh({self.gamma:g}·x·s + {self.coef0:g})"
 
 
-@dataclass(frozen=True)
 class Precomputed(Linear):
     """Vector s is the unit vector of its training row's column, so the product looks the value up."""
 
@@ -249,7 +248,6 @@ class Sum(Kernel):
         return tuple(kernel for _, _, kernel in self.parts)
 
 
-@dataclass(frozen=True)
 class Product(Sum):
     kind = "product"
     sign = "·"

@@ -14,6 +14,8 @@ from ovoparse.syntax.values import MAX_INTEGER, convert
 
 Text = NDArray[np.uint8]
 
+_FEW_DIGITS = 7
+
 
 class Refused(Exception):
     """The tokens that start at `places` cannot be converted here, and are left to Lark."""
@@ -57,15 +59,23 @@ def texts(text: Text, starts: Indices, ends: Indices) -> NDArray[Any]:
     return np.fromiter(map(data.__getitem__, map(slice, starts.tolist(), ends.tolist())), object, len(starts))
 
 
-def numbers(kind: Kind, text: Text, starts: Indices, ends: Indices) -> NDArray[Any]:
-    """The tokens' values, the same as Python's to the bit."""
+def numbers(
+    kind: Kind, text: Text, starts: Indices, ends: Indices, wanted: NDArray[np.bool_] | None = None
+) -> NDArray[Any]:
+    """The tokens' values, the same as Python's to the bit. One that is not `wanted` is 0."""
+    if wanted is not None and not (len(wanted) and wanted.all()):
+        padded = np.zeros(len(starts))
+        padded[wanted] = numbers(kind, text, starts[wanted], ends[wanted]) if wanted.any() else ()
+        return padded
     lengths = ends - starts
     longest = int(lengths.max())
     if longest > MAX_TOKEN:
         raise Refused(starts[lengths > MAX_TOKEN])
     dtype = np.float64 if kind == "float" else np.int32 if longest < 10 else np.int64
+    if kind == "int" and longest <= _FEW_DIGITS and (values := _by_digits(text, ends, lengths, longest)) is not None:
+        return values
     try:
-        values = _with_short_cut(text, starts, ends, lengths, dtype)
+        values = _with_short_cut(text, starts, ends, lengths) if kind == "float" else _cast(text, starts, ends, dtype)
     except pa.ArrowInvalid:
         # Arrow refuses a plus sign on an integer, and an integer out of range.
         found = [convert(kind, token) for token in texts(text, starts, ends)]
@@ -77,19 +87,36 @@ def numbers(kind: Kind, text: Text, starts: Indices, ends: Indices) -> NDArray[A
     return values
 
 
-def _with_short_cut(text: Text, starts: Indices, ends: Indices, lengths: Indices, dtype: Any) -> NDArray[Any]:
+def _by_digits(text: Text, ends: Indices, lengths: Indices, longest: int) -> NDArray[Any] | None:
+    """Short integers digit by digit, from the right. None if one has a sign."""
+    sizes, places = lengths.astype(np.uint8), ends - longest
+    if places[0] < 0:
+        text, places = np.pad(text, (longest, 0)), ends
+    values = np.zeros(len(ends), np.int32)
+    for position in range(longest):
+        digits = text[position:].take(places)
+        digits -= 48
+        digits *= sizes >= longest - position
+        if digits.max() > 9:
+            return None
+        values *= 10
+        values += digits
+    return values
+
+
+def _with_short_cut(text: Text, starts: Indices, ends: Indices, lengths: Indices) -> NDArray[Any]:
     """Tokens like `1` and `0.0` fill one-hot data and images, and need no conversion."""
-
-    def is_digit(some: slice) -> NDArray[np.bool_]:
-        single: NDArray[np.bool_] = lengths[some] == 1
-        if dtype is np.float64 and (triple := lengths[some] == 3).any():
-            single |= triple & (text.take(ends[some] - 1) == 48) & (text.take(ends[some] - 2) == 46)
-        return single
-
-    if is_digit(slice(None, None, len(starts) // 64 + 1)).mean() < 0.5:
-        return np.ascontiguousarray(_cast(text, starts, ends, dtype))
-    digits = text.take(starts) - np.uint8(48)
-    values = digits.astype(dtype)
-    others = np.flatnonzero(~is_digit(slice(None)) | (digits > 9))
-    values[others] = _cast(text, starts.take(others), ends.take(others), dtype)
+    step = len(starts) // 64 + 1
+    sample = lengths[::step]
+    if (sample == 1).mean() >= 0.5:
+        digits = text.take(starts) - np.uint8(48)
+        others = np.flatnonzero((lengths != 1) | (digits > 9))
+        values = digits.astype(np.float64)
+    elif ((sample == 3) & (text[ends[::step] - 1] == 48)).mean() >= 0.5:
+        is_zero = (text[:-2] == 48) & (text[1:-1] == 46) & (text[2:] == 48)
+        others = np.flatnonzero((lengths != 3) | ~is_zero.take(starts, mode="clip"))
+        values = np.zeros(len(starts))
+    else:
+        return _cast(text, starts, ends, np.float64)
+    values[others] = _cast(text, starts.take(others), ends.take(others), np.float64)
     return values

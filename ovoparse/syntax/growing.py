@@ -69,7 +69,8 @@ class GrowingRows:
         for role, values in self._values.items():
             self._pad(role, self._starts.size)
             columns[role] = Column(values.finish(), self._offsets[role].finish())
-        gaps = np.unique(self._gaps.finish()) if self._gaps.size > 1 else self._gaps.finish()
+        gaps = np.sort(self._gaps.finish())
+        gaps = gaps[np.diff(gaps, prepend=-1) > 0]
         return Rows(name, source, self._starts.finish(), columns, self._damaged.finish(), gaps, parts, places)
 
     def _pad(self, role: str, rows: int) -> None:

@@ -230,11 +230,13 @@ class NumberRun:
         from ovoparse.syntax import arrow
 
         text: NDArray[np.uint8] = np.frombuffer(data, np.uint8, end - start, start)
-        edges = token_edges(one_of(text, frozenset(b for b in self._separators if data.find(b, start, end) >= 0)))
-        firsts, lasts = edges[0::2], edges[1::2]
+        is_sound = arrow.all_match(pattern, text)
+        plain = is_sound and max(self._separators) <= 32
+        edges = token_edges(text <= 32 if plain else one_of(text, self._separators))
+        firsts, lasts = edges[0::2].copy(), edges[1::2]
         starts = np.flatnonzero(text == self._mark[0]) if self._mark else firsts
         sound = np.ones(len(starts), np.bool_)
-        if not arrow.all_match(pattern, text):
+        if not is_sound:
             sound = arrow.matches(pattern, text, np.append(starts, len(text)))
         if self._mark:
             tokens = np.minimum(np.searchsorted(firsts, starts), len(firsts) - 1)
@@ -244,12 +246,7 @@ class NumberRun:
         values = None
         while values is None:
             try:
-                if len(sound) and sound.all():
-                    values = arrow.numbers("float", text, firsts, lasts)
-                else:
-                    known = arrow.numbers("float", text, firsts[sound], lasts[sound]) if sound.any() else ()
-                    values = np.zeros(len(sound))
-                    values[sound] = known
+                values = arrow.numbers("float", text, firsts, lasts, sound)
             except arrow.Refused as more:
                 sound &= ~np.isin(firsts, more.places)
         breaks = indices(np.searchsorted(firsts, np.flatnonzero(text == 10)))

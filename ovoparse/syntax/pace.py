@@ -11,7 +11,7 @@ from ovoparse.system.threads import ordered_map
 
 Result = TypeVar("Result")
 
-CHUNK = 1 << 19
+CHUNK = 3 << 19
 FIRST_CHUNK = 1 << 15
 SMALL = 400
 """Below this many bytes Lark alone is the quicker way."""

@@ -68,7 +68,7 @@ class RowChunks:
             _, fields = self._fields(source, start, text, np.flatnonzero(text == 10), np.zeros(1, np.bool_))
         except arrow.Refused:
             return None
-        return {role: np.stack(edges, axis=1) + (start - 1) for role, edges in fields.items()}
+        return {role: np.stack([a, np.maximum(b, a + 1)], axis=1) + (start - 1) for role, (a, b) in fields.items()}
 
     def _columns(
         self, source: Source, start: int, text: Text, newlines: Indices, refused: NDArray[np.bool_]
@@ -77,7 +77,8 @@ class RowChunks:
         columns = {}
         for role, (starts, ends) in fields.items():
             if (kind := self._kinds[role]) != "text":
-                values = arrow.numbers(kind, work, starts, ends)
+                written = ends > starts if self._plan.empty_field else None
+                values = arrow.numbers(kind, work, starts, ends, written)
             elif role == self._plan.comment_role or not (long := ends - starts > MAX_TOKEN).any():
                 values = arrow.texts(text, starts, ends)
             else:
@@ -158,6 +159,9 @@ class RowChunks:
             contexts = (np.repeat(codes[opens] * np.uint8(ORDINALS), sizes) + ordinals) * CODES**2 + contexts
         roles: Text = self._plan.table.take(contexts)
         roles[gaps] = SKIPPED
+        if self._plan.empty_field:
+            mark, role = self._plan.empty_field
+            roles[gaps[codes[gaps + 1] == self._plan.code(mark)]] = FIRST_ROLE + self._plan.roles.index(role)
         return roles
 
 

@@ -44,6 +44,8 @@ class RowPlan:
     comment: Terminal | None = None
     comment_role: str = ""
     decimal_comma: bool = False
+    empty_field: tuple[bytes, str] | None = None
+    """The separator that stands for a 0 when no field comes right before it, and that 0's role."""
     left_out: list[str] = field(default_factory=list)
 
     def code(self, mark: bytes) -> int:
@@ -90,8 +92,9 @@ class _Flattener:
                 rule = self._ebnf.rules[key]
                 if rule.name not in self._scanner.roles.fields:
                     return self.flatten(rule.body, role)
-                if all(self._scanner.terminals[n.key].is_mark for n in self._ebnf.walk(node) if isinstance(n, Term)):
-                    raise NotPlain(f"{rule.name} has no text of its own")
+                terminals = [self._scanner.terminals[n.key] for n in self._ebnf.walk(node) if isinstance(n, Term)]
+                if all(terminal.is_mark for terminal in terminals):
+                    self._empty_field(rule.name, terminals)
                 return self.flatten(rule.body, rule.name)
             case Seq(items):
                 return Seq(tuple(self.flatten(item, role) for item in items))
@@ -104,6 +107,14 @@ class _Flattener:
                 flat = self.flatten(item, role) if least else self._if_plain(item, role)
                 return Repeat(flat, least, most) if flat and flat != Seq(()) else Seq(())
         raise NotPlain("it repeats by a count")
+
+    def _empty_field(self, role: str, terminals: list[Terminal]) -> None:
+        """A separator is an empty field, 0, where it does not end a field: a glued twin takes those."""
+        mark = terminals[0].literal if len(terminals) == 1 else None
+        twins = [t for t in self._scanner.terminals.values() if t.glued_left and t.literal == mark and t.priority > 0]
+        if not (mark and len(mark) == 1 and twins and self._scanner.roles.fields[role] == "float"):
+            raise NotPlain(f"{role} has no text of its own")
+        self._plan.empty_field = mark, role
 
     def _if_plain(self, node: Node, role: str) -> Node | None:
         try:
@@ -240,7 +251,7 @@ class _RoleFinder:
         for _, waiting in self._walk(self._body, {((NEWLINE, 0, NEWLINE), None)}):
             self._settle(waiting, NEWLINE)
             self._settle(waiting, COMMENT)
-        plan.roles = sorted(set().union(*self._found.values()) - {""})
+        plan.roles = sorted(set(plan.empty_field[1:] if plan.empty_field else ()).union(*self._found.values()) - {""})
         plain: dict[tuple[int, ...], set[str]] = {}
         for context, roles in self._found.items():
             plain.setdefault(context[2:], set()).update(roles)

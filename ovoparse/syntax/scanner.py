@@ -47,7 +47,9 @@ class Scanner:
     @cached_property
     def _boundary(self) -> bytes:
         blank = byte_class(self.blanks | {10}).encode()
-        follows = b"|".join([blank, rb"\Z", *(t.regex if t.literal else _start_of(t) for t in self._signs)])
+        follows = b"|".join(
+            [blank, rb"\Z", *(re.escape(t.literal) if t.literal else _start_of(t) for t in self._signs)]
+        )
         return b"(?=" + follows + b")"
 
     @cached_property

@@ -15,6 +15,7 @@ import numpy as np
 from ovoparse.diagnostics import InvalidFile, Report, Source, Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.system.progress import progress
+from ovoparse.system.threads import ordered_map, thread_count
 
 Readable = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 """A path (`-` is standard input), bytes, text with a line break in it, or an open file."""
@@ -72,15 +73,29 @@ class Input:
 
     def whole(self) -> Source:
         if self._origin is not None and not self.packing:
-            self._rewind()
-            return Source(self.name, self._with_newlines(self._file.read()))
+            return Source(self.name, self._with_newlines(self._read_plain(self._origin)))
         pieces = io.BytesIO()
         while piece := self._read(WINDOW):
             pieces.write(piece)
-            self.limit_unpacked(pieces.tell())
+            self._limit_unpacked(pieces.tell())
         return Source(self.name, pieces.getvalue())
 
-    def limit_unpacked(self, held: int) -> None:
+    def _read_plain(self, origin: int) -> bytes:
+        """Fresh memory is slow to touch, so the threads share the reading of a large file."""
+        size, file = self.size or 0, self._file
+        if size < WINDOW or isinstance(file, io.BytesIO) or not hasattr(os, "preadv"):
+            self._rewind()
+            return bytes(file.read())
+        whole = io.BytesIO(bytes(size))
+        with whole.getbuffer() as view:
+            step = min(size // thread_count() + 1, 1 << 26)
+            starts = range(0, size, step)
+            got = sum(ordered_map(lambda at: os.preadv(file.fileno(), [view[at : at + step]], origin + at), starts))
+        if got < size:
+            raise OSError(f"{self.name} got shorter while it was being read")
+        return whole.getvalue()
+
+    def _limit_unpacked(self, held: int) -> None:
         if self.packing and held > min(MAX_UNPACKED, max(RATIO_FROM, MAX_RATIO * self._packed_so_far())):
             raise self.refusal(
                 "too-large",

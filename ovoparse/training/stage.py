@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ovoparse.checks.build import _with_scaling
+from ovoparse.checks.build import with_scaling
 from ovoparse.model import Model
 from ovoparse.model.basis import Basis
 from ovoparse.model.evaluator import Evaluator
@@ -57,7 +57,7 @@ def copies(problem: Problem) -> int:
 
 def untrained(problem: Problem, rows: Integers | slice) -> Model:
     """The rows and their scaling, as a reader of the saved model will find it again."""
-    return _with_scaling(
+    return with_scaling(
         Model(
             _TASKS[problem.task],
             problem.kernel,
