@@ -89,6 +89,12 @@ def test_libsvm_predicts_the_same_from_the_written_model(tmp_path, kernel):
     assert svmutil.svm_predict([], rows, theirs, "-q")[0] == svc.predict(new).tolist()
 
 
+def test_the_rows_of_a_precomputed_kernel_cannot_be_renumbered():
+    X, y = blobs(0, 2)
+    with pytest.raises(ValueError, match="no base or width"):
+        ovoparse.dumps(ovoparse.from_sklearn(SVC(kernel="precomputed").fit(X @ X.T, y)), "libsvm", index_base=0)
+
+
 def squared(left, right):
     product = left @ right.T
     return product.multiply(product) if hasattr(product, "multiply") else product**2

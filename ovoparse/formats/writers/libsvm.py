@@ -21,7 +21,7 @@ def model_file(model: Model) -> Iterator[bytes]:
     yield "".join(_header(model)).encode()
     coefficients, vectors, base = model.coefficients.T, text.stored(model.vectors), model.index_base
     if isinstance(model.kernel, Precomputed):
-        serials = vectors.indices.astype(np.float64)
+        serials = vectors.indices.astype(np.float64) + base
         vectors, base = replace(vectors, data=serials, indices=np.zeros(len(serials), np.int64)), 0
     else:
         vectors = text.showing_width(vectors)
