@@ -5,56 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ovoparse.model import Model, kernels
-from ovoparse.model.decision import Expansion
+from ovoparse.interop.folding import coefficients_of, hyperplanes
+from ovoparse.model import Model
 from ovoparse.model.kernels import Affine, Kernel, Linear, Polynomial, Product, Sigmoid
-from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, stack, to_dense, to_sparse
-from ovoparse.model.scaling import Output
-
-
-def coefficients_of(model: Model) -> Floats:
-    assert model.coefficients is not None
-    return model.coefficients
+from ovoparse.model.matrix import Integers, Matrix, Sparse, stack, to_dense, to_sparse
 
 
 def _times(vectors: Matrix, factor: float) -> Matrix:
     return replace(vectors, data=vectors.data * factor) if isinstance(vectors, Sparse) else vectors * factor + 0.0
-
-
-def with_plain_kernel(model: Model) -> Model:
-    """mySVM's compound kernels as simple ones, where they are: a·K + b, products of lines, and weighted dots."""
-    kernel = model.kernel
-    if isinstance(kernel, Affine):
-        coefficients = coefficients_of(model)
-        total = Expansion(coefficients, model.class_sizes)(np.ones((1, model.nb_svs)))[0]
-        intercepts = model.intercepts + kernel.coef0 * total
-        model = replace(model, kernel=kernel.inner, coefficients=coefficients * kernel.gamma, intercepts=intercepts)
-        return with_plain_kernel(model)
-    if isinstance(kernel, Product) and len(set(kernel.parts)) == 1:
-        first, last, part = kernel.parts[0]
-        line = part if isinstance(part, Affine) else Affine(part)
-        if line.inner == Linear() and first == 1 and last >= model.nb_ins:
-            return replace(model, kernel=Polynomial(len(kernel.parts), line.gamma, line.coef0))
-    if kernel != Linear() and model.scaling is None and _is_bilinear(kernel):
-        vectors = to_sparse(model.vectors)
-        weighted = replace(vectors, data=vectors.data * _factors(kernel, vectors.indices))
-        return replace(model, kernel=Linear(), vectors=weighted)
-    return model
-
-
-def _is_bilinear(kernel: Kernel) -> bool:
-    return all(part.kind in ("linear", "zero", "exponential", "sum") for part in kernel.walk())
-
-
-def _factors(kernel: Kernel, columns: Integers) -> Floats:
-    """What a bilinear kernel multiplies x_j·s_j by, for each of the columns j."""
-    factors = np.full(len(columns), float(kernel.kind == "linear"))
-    if isinstance(kernel, kernels.Exponential):
-        factors += kernel.decay ** columns.astype(np.float64)
-    for first, last, part in kernel.parts if isinstance(kernel, kernels.Sum) else ():
-        inside = (columns >= first - 1) & (columns < last)
-        factors[inside] += _factors(part, columns[inside] - (first - 1))
-    return factors
 
 
 def as_product(kernel: Polynomial, width: int) -> Kernel:
@@ -84,32 +42,12 @@ def with_unit_gamma(model: Model) -> Model:
     )
 
 
-def with_plain_output(model: Model) -> Model:
-    """The scaling of the targets goes into the coefficients. There must be no floor."""
-    if (output := model.output) == Output():
-        return model
-    coefficients = coefficients_of(model) * output.factor
-    return replace(model, coefficients=coefficients, intercepts=output(model.intercepts), output=Output())
-
-
-def is_linear(model: Model) -> bool:
-    return _is_bilinear(model.kernel)
-
-
 def as_weights(model: Model) -> Model:
-    """A linear model of one value as its hyperplane, with the scaling of its inputs folded in."""
+    """An `unwrapped` linear model of one value as its hyperplane, with the scaling of its inputs folded in."""
     if model.coefficients is None:
         return model
-    vectors, coefficients, intercepts = to_sparse(model.vectors), model.coefficients[0], model.intercepts
-    columns, slots = np.unique(vectors.indices, return_inverse=True)
-    weights = np.bincount(slots, vectors.data * coefficients[vectors.rows], len(columns)).astype(np.float64)
-    if (scaling := model.scaling) is not None:
-        sums, columns = weights[np.searchsorted(columns, scaling.columns)], scaling.columns
-        weights = (sums - coefficients.sum() * scaling.mean) / scaling.deviation**2 * _factors(model.kernel, columns)
-        intercepts = intercepts - weights @ scaling.mean
-    else:
-        weights *= _factors(model.kernel, columns)
-    plane = Sparse(weights, columns, np.array([0, len(columns)]), model.nb_ins)
+    columns, weights, intercepts = hyperplanes(model)
+    plane = Sparse(weights[0], columns, np.array([0, len(columns)]), model.nb_ins)
     return replace(
         model,
         kernel=Linear(),

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ovoparse.conversion import identities, names, sizes
-from ovoparse.conversion.identities import coefficients_of
 from ovoparse.conversion.wishes import Wishes
 from ovoparse.diagnostics.wording import counted, listed
 from ovoparse.formats.writers import liblinear, libsvm, mysvm, ovo, svmlight
 from ovoparse.formats.writers.text import stored
+from ovoparse.interop.folding import coefficients_of, is_bilinear, unwrapped, with_plain_kernel, with_plain_output
 from ovoparse.model import Model
 from ovoparse.model.decision import Density, Logistic, Platt
 from ovoparse.model.kernels import Linear, Polynomial, Precomputed, UserKernel
@@ -47,7 +47,7 @@ def fitted(model: Model, fitting: Fitting) -> Model:
         raise ValueError(f"the model's task is {model.task.replace('_', '-')}, and cannot become {wishes.task}")
     if wishes.task and model.task == "score":
         model = _as_classifier(model) if wishes.task == "classification" else replace(model, task="regression")
-    if isinstance(model.kernel, Precomputed) and (wishes.index_base or wishes.width):
+    if isinstance(model.kernel, Precomputed) and (wishes.index_base not in (None, model.index_base) or wishes.width):
         raise ValueError("a precomputed kernel counts training rows, not features, so it has no base or width to set")
     if (width := sizes.chosen_width(model.nb_ins, wishes)) > model.nb_ins:
         if any(part.kind in _BY_FEATURE for part in model.kernel.walk()):
@@ -187,16 +187,18 @@ def _check_single_value(model: Model, fitting: Fitting) -> None:
 
 def _plain(model: Model, fitting: Fitting, kinds: tuple[str, ...]) -> Model:
     """With a kernel of one of the `kinds`, and with no scaling of inputs or output."""
-    given, model = model.kernel, identities.with_plain_kernel(model)
-    if model.kernel.kind not in kinds and not identities.is_linear(model):
+    given, model = model.kernel, with_plain_kernel(model)
+    if model.kernel.kind not in kinds or model.scaling:
+        model = unwrapped(model)
+    if model.kernel.kind not in kinds and not is_bilinear(model.kernel):
         has = listed([kind for kind in kinds if kind != "user"], "and")
         raise fitting.refusal(f"the {given.kind} kernel {given.formula}", f"it has only {has}")
     if model.output.floor is not None:
         raise fitting.refusal(f"the lower bound on predictions, min_prediction {model.output.floor:g}")
-    model = identities.with_plain_output(model)
+    model = with_plain_output(model)
     if model.scaling is None:
         return model
-    if not identities.is_linear(model):
+    if not is_bilinear(model.kernel):
         why = f"that folds into a linear kernel, but not into this {given.kind} one; train with no_scale"
         raise fitting.refusal("the scaling of the inputs", why)
     return identities.as_weights(model)

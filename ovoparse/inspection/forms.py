@@ -4,23 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ovoparse.conversion import identities
-from ovoparse.interop.folding import unwrapped
+from ovoparse.interop.folding import is_bilinear, unwrapped
 from ovoparse.model import Model
-from ovoparse.model.kernels import Linear, Polynomial, Sigmoid
+from ovoparse.model.kernels import Polynomial, Sigmoid
 from ovoparse.model.matrix import Sparse
 
 
 def _plain(model: Model) -> Model:
     with np.errstate(all="ignore"):
-        return unwrapped(identities.with_plain_kernel(model))
+        return unwrapped(model)
 
 
 def linear_form(model: Model) -> Model | None:
-    """The model with the linear kernel, if its values are linear in the inputs."""
-    if (model := _plain(model)).kernel == Linear():
-        return model
-    return identities.as_weights(model) if model.scaling and identities.is_linear(model) else None
+    """The model as `hyperplanes` takes it, if its values are linear in the inputs."""
+    model = _plain(model)
+    return model if is_bilinear(model.kernel) else None
 
 
 def normal_form(model: Model) -> Model:

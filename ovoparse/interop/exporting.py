@@ -12,9 +12,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
-from ovoparse.interop.folding import MOST_WEIGHTS, hyperplanes, is_linear, unwrapped
+from ovoparse.interop.folding import MOST_WEIGHTS, hyperplanes, is_bilinear, unwrapped
 from ovoparse.model import Model
 from ovoparse.model.decision import Logistic, Platt
+from ovoparse.model.kernels import Linear
 from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import Floats, Sparse, to_dense, widened
 from ovoparse.model.scaling import Standardizing
@@ -30,7 +31,7 @@ def estimator_of(model: Model, nb_ins: int | None, classes: Sequence[Any] | None
     _refuse_unfit(model)
     if classes is not None:
         model, labels = _cut(model, classes), np.asarray(classes)[::-1]
-    if model.coefficients is None or (model.scaling and is_linear(model)):
+    if model.coefficients is None or (model.scaling and is_bilinear(model.kernel)):
         return _linear(model, labels)
     if model.scaling is None:
         return _kernel_machine(model, labels)
@@ -53,7 +54,7 @@ def _widened(model: Model, nb_ins: int | None) -> Model:
 
 
 def _refuse_unfit(model: Model) -> None:
-    if model.kernel.kind not in _KERNELS:
+    if model.kernel.kind not in _KERNELS and not is_bilinear(model.kernel):
         reason = f"has no {model.kernel.kind} kernel, {model.kernel.formula}"
     elif model.output.floor is not None:
         reason = f"has no lower bound on a prediction, and this model has min_prediction {model.output.floor:g}"
@@ -112,8 +113,8 @@ def _linear(model: Model, labels: NDArray[Any]) -> Any:
     weights, intercepts = np.zeros((len(used), model.nb_ins)), intercepts.copy()
     weights[:, columns] = used
     if model.task == "one_class":
-        as_vector = replace(model, vectors=weights, coefficients=np.ones((1, 1)), intercepts=intercepts, scaling=None)
-        return _kernel_machine(as_vector, labels, sparse=True)
+        as_vector = replace(model, vectors=weights, coefficients=np.ones((1, 1)), intercepts=intercepts)
+        return _kernel_machine(replace(as_vector, kernel=Linear(), scaling=None), labels, sparse=True)
     if not model.classes:
         return _fitted(LinearSVR(), coef_=weights[0], intercept_=intercepts, n_features_in_=model.nb_ins)
     if model.nb_classes == 2:

@@ -7,45 +7,77 @@ import numpy as np
 
 from ovoparse.model import Model
 from ovoparse.model.decision import Expansion
-from ovoparse.model.kernels import Affine, Linear, Polynomial
-from ovoparse.model.matrix import Floats, Integers, Sparse, to_dense
+from ovoparse.model.kernels import Affine, Exponential, Kernel, Linear, Polynomial, Product, Sum
+from ovoparse.model.matrix import Floats, Integers, Sparse, to_dense, to_sparse
 from ovoparse.model.scaling import Output
 
 MOST_WEIGHTS = 1 << 26
 
 
+def coefficients_of(model: Model) -> Floats:
+    assert model.coefficients is not None
+    return model.coefficients
+
+
 def unwrapped(model: Model) -> Model:
-    """The same values, with the output's factor and shift and any a·K + b moved into the coefficients."""
-    if model.coefficients is None:
-        return model
-    kernel, factor = model.kernel, model.output.factor
-    constant = 0.0
-    while isinstance(kernel, Affine) or (isinstance(kernel, Polynomial) and kernel.degree == 1):
-        constant, factor = constant + factor * kernel.coef0, factor * kernel.gamma
-        kernel = kernel.inner if isinstance(kernel, Affine) else Linear()
-    if kernel is model.kernel and replace(model.output, floor=None) == Output():
-        return model
-    sums = Expansion(model.coefficients, model.class_sizes)(np.ones((1, len(model.vectors))))[0]
-    return replace(
-        model,
-        kernel=kernel,
-        coefficients=factor * model.coefficients,
-        intercepts=model.output.shift + model.output.factor * model.intercepts + constant * sums,
-        output=Output(floor=model.output.floor),
-    )
+    """The same values, with the plainest kernel and output that give them."""
+    model = with_plain_kernel(model)
+    if isinstance(kernel := model.kernel, Polynomial) and kernel.degree == 1:
+        model = with_plain_kernel(replace(model, kernel=Affine(Linear(), kernel.gamma, kernel.coef0)))
+    return with_plain_output(model)
 
 
-def is_linear(model: Model) -> bool:
-    return type(unwrapped(model).kernel) is Linear
+def with_plain_output(model: Model) -> Model:
+    """The scaling of the targets goes into the coefficients. A floor stays."""
+    if (output := model.output) == (plain := Output(floor=output.floor)):
+        return model
+    coefficients, intercepts = coefficients_of(model) * output.factor, output.shift + output.factor * model.intercepts
+    return replace(model, coefficients=coefficients, intercepts=intercepts, output=plain)
+
+
+def with_plain_kernel(model: Model) -> Model:
+    """mySVM's compound kernels as simple ones, where they are: a·K + b, products of lines, and weighted dots."""
+    kernel = model.kernel
+    if isinstance(kernel, Affine):
+        coefficients = coefficients_of(model)
+        total = Expansion(coefficients, model.class_sizes)(np.ones((1, model.nb_svs)))[0]
+        intercepts = model.intercepts + kernel.coef0 * total
+        model = replace(model, kernel=kernel.inner, coefficients=coefficients * kernel.gamma, intercepts=intercepts)
+        return with_plain_kernel(model)
+    if isinstance(kernel, Product) and len(set(kernel.parts)) == 1:
+        first, last, part = kernel.parts[0]
+        line = part if isinstance(part, Affine) else Affine(part)
+        if line.inner == Linear() and first == 1 and last >= model.nb_ins:
+            return replace(model, kernel=Polynomial(len(kernel.parts), line.gamma, line.coef0))
+    if kernel != Linear() and model.scaling is None and is_bilinear(kernel):
+        vectors = to_sparse(model.vectors)
+        weighted = replace(vectors, data=vectors.data * _factors(kernel, vectors.indices))
+        return replace(model, kernel=Linear(), vectors=weighted)
+    return model
+
+
+def is_bilinear(kernel: Kernel) -> bool:
+    """Whether it is a weighted dot product, so that a model with it has hyperplanes."""
+    return all(part.kind in ("linear", "zero", "exponential", "sum") for part in kernel.walk())
+
+
+def _factors(kernel: Kernel, columns: Integers) -> Floats:
+    """What a bilinear kernel multiplies x_j·s_j by, for each of the columns j."""
+    factors = np.full(len(columns), float(kernel.kind == "linear"))
+    if isinstance(kernel, Exponential):
+        factors += kernel.decay ** columns.astype(np.float64)
+    for first, last, part in kernel.parts if isinstance(kernel, Sum) else ():
+        inside = (columns >= first - 1) & (columns < last)
+        factors[inside] += _factors(part, columns[inside] - (first - 1))
+    return factors
 
 
 def hyperplanes(model: Model, *, sizes: bool = False) -> tuple[Integers, Floats, Floats]:
     """A linear model's columns in use, and for each decision value its weights on them and its intercept.
 
-    They apply to unscaled features. With `sizes`, each is the sum of the magnitudes of its terms instead, which
-    bounds what rounding in the file can do to it.
+    The model must be `unwrapped`. The weights apply to unscaled features. With `sizes`, each is the sum of the
+    magnitudes of its terms instead, which bounds what rounding in the file can do to it.
     """
-    model = unwrapped(model)
     vectors, outputs = model.vectors, 1 if model.nb_classes == 2 else len(model.intercepts)
     columns = np.arange(0 if isinstance(vectors, Sparse) else model.nb_ins)
     if isinstance(vectors, Sparse):
@@ -63,7 +95,8 @@ def hyperplanes(model: Model, *, sizes: bool = False) -> tuple[Integers, Floats,
     if scaling := model.scaling:
         mean = size(-scaling.mean)
         centred = weights[:, np.searchsorted(columns, scaling.columns)] + expansion(np.ones((1, len(vectors)))).T * mean
-        columns, weights = scaling.columns, centred / scaling.deviation**2
+        columns = scaling.columns
+        weights = centred / scaling.deviation**2 * size(_factors(model.kernel, columns))
         intercepts = intercepts + weights @ mean
     return columns, weights, intercepts
 

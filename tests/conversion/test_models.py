@@ -35,6 +35,10 @@ def by_libsvm(folder, text, X, probability=False):
     return libsvm_answers(model, X, probability)
 
 
+def numbers_in(text):
+    return [float(word) for word in text.replace(":", " ").split() if not word[0].isalpha()]
+
+
 def by_liblinear(folder, text, X):
     (folder / "ours").write_text(text)
     return liblinearutil.predict([], X.tolist(), liblinearutil.load_model(str(folder / "ours")), "-q")[0]
@@ -65,7 +69,10 @@ def test_libsvm_reads_its_own_models_rewritten(tmp_path, flags):
     assert [line.split()[0] for line in ours.split("SV\n")[0].splitlines()] == [
         line.split()[0] for line in text.split("SV\n")[0].splitlines()
     ]
-    assert by_libsvm(tmp_path, ours, FRESH, asks) == by_libsvm(tmp_path, text, FRESH, asks)
+    assert numbers_in(ours) == numbers_in(text)
+    # LIBSVM adds up on several threads, so its last digit differs from one call to the next.
+    for found, expected in zip(*(by_libsvm(tmp_path, model, FRESH, asks) for model in (ours, text)), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-11)
 
 
 def test_a_precomputed_kernel_keeps_its_row_numbers():
@@ -73,7 +80,7 @@ def test_a_precomputed_kernel_keeps_its_row_numbers():
     assert converted(text, "libsvm", reformat=True) == text
 
 
-@pytest.mark.parametrize("flags", ["-s 0", "-s 2", "-s 3"])
+@pytest.mark.parametrize("flags", ["-s 0", "-s 2", "-s 3", "-t 1 -d 1 -r 2"])
 def test_liblinear_predicts_a_linear_libsvm_model(tmp_path, flags):
     _, text = libsvm_trained(tmp_path, *blobs(0, 2), f"-t 0 {flags}")
     assert np.allclose(by_liblinear(tmp_path, converted(text, "liblinear"), FRESH), by_libsvm(tmp_path, text, FRESH)[0])
@@ -116,6 +123,7 @@ def test_turning_the_sign_keeps_the_class_on_the_boundary(rho):
         ("exponential\nlambda 0.5", "no_scale"),
         ("zero", "no_scale"),
         ("aggregation\nnumber_parts 2\nrange 1 2\nrange 2 3\n@kernel\ntype dot\n@kernel\ntype dot", "scale"),
+        ("polynomial\ndegree 1", "scale"),
         ("polynomial\ndegree 2", "no_scale"),
         ("neural\na -0.1\nb 0.2", "no_scale"),
         ("lintransform\na 2\nb 1\n@kernel\ntype radial\ngamma 0.1", "no_scale"),

@@ -81,7 +81,7 @@ def test_data_is_summed_over_its_windows(monkeypatch):
     monkeypatch.setattr(input.Input, "whole", None)
     found = facts(svmlight_text(X, y) + "7 qid:4 9:1 # last\n")
     assert (found["nb_examples"], found["nb_ins"], found["width_is_inferred"]) == (3001, 9, True)
-    assert found["density"] == (np.count_nonzero(X) + 1) / 3001 / 9
+    assert found["density"] == (np.count_nonzero(X) + 1) / (3001 * 9)
     assert found["values"] == {"min": X.min(), "max": X.max()}
     assert found["labels"] == {"0": 1000, "1": 1000, "2": 1000, "7": 1}
     assert found["nb_comments"] == 1

@@ -104,6 +104,8 @@ def test_predicts_as_liblinear_does(tmp_path, flags, labels):
     "kernel",
     [
         "dot",
+        "zero",
+        "exponential\nlambda 0.5",
         "radial\ngamma 0.5",
         "polynomial\ndegree 1",
         "polynomial\ndegree 3",
