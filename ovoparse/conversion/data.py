@@ -79,6 +79,8 @@ def surveyed(batches: Iterable[Dataset], format: str, wishes: Wishes) -> Survey:
             reaches = int(features.indices.max(initial=-1)) + 1 == width
         else:
             reaches = bool(features[:, -1:].view(np.int64).any())
+        # A file may show only in a later batch that it counts from 0, which moves the earlier columns up by one.
+        survey.width += bool(survey.nb_rows) and data.index_base < survey.index_base
         if width >= survey.width:
             survey.reaches_width = reaches or (survey.reaches_width and width == survey.width)
         survey.nb_rows += len(data)
@@ -155,6 +157,8 @@ def rows(batches: Iterable[Dataset], survey: Survey, format: str, wishes: Wishes
     """Whole lines, one for each example."""
     width, done = sizes.chosen_width(survey.width, wishes), 0
     for data in filter(len, batches):
+        if isinstance(early := data.features, Sparse) and data.index_base > survey.index_base:
+            data = replace(data, features=replace(early, indices=early.indices.astype(np.int64) + 1, width=width))
         # Sparse rows take no memory for the zeros that widen them.
         features = data.features if data.shape[1] == width else widened(text.stored(data.features), width)
         y = None if data.y is None else _labels(data.y, format, wishes.rename, set())

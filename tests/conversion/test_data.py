@@ -80,6 +80,19 @@ def test_indices_keep_their_written_value_unless_asked():
     assert converted("1 0:5\n", "mysvm", zero_based=True, index_base=1).endswith("\n1:5 y:1\n")
 
 
+@pytest.mark.usefixtures("small_windows")
+@pytest.mark.filterwarnings("ignore::ovoparse.FileWarning")
+def test_an_index_0_in_a_late_window_moves_no_earlier_feature(tmp_path):
+    grammar = tmp_path / "lenient.lark"
+    grammar.write_text(
+        "start: example* index_zero_allowed\n%import svmlight (example)\n"
+        "%import ovoparse (BLANKS, index_zero_allowed)\n%ignore BLANKS\n"
+    )
+    text = "1 1:5 3:1\n" + "1 2:1\n" * 40 + "2 0:7\n"
+    assert converted(text, "svmlight", grammar=grammar) == f"# Column indices are zero-based\n{text}"
+    assert converted(text, "saver-data", grammar=grammar) == "# 42 4\n1,0,5,0,1\n" + "1,0,0,1,0\n" * 40 + "2,7,0,0,0\n"
+
+
 def test_trailing_columns_of_zeros_are_not_lost():
     assert converted("1 1:1\n0 2:1\n", "svmlight", width=4) == "1 1:1 4:0\n0 2:1\n"
     assert ovoparse.load_data(converted("label,a,b\n1,2,0\n", "svmlight")).shape == (1, 2)
