@@ -141,8 +141,10 @@ def _svmlight(model: Model, fitting: Fitting) -> Model:
 def _mysvm(model: Model, fitting: Fitting) -> Model:
     _check_single_value(model, fitting)
     for kernel in model.kernel.walk():
-        if isinstance(kernel, Precomputed) or getattr(kernel, "name", "") == svmlight.CUSTOM_KERNEL:
-            raise fitting.refusal(f"a {kernel.kind} kernel" + " from SVMlight" * (kernel.kind == "user"))
+        if isinstance(kernel, Precomputed):
+            raise fitting.refusal("a precomputed kernel")
+        if isinstance(kernel, UserKernel) and kernel.name.lower() not in ("user", "user2"):
+            raise fitting.refusal("a custom kernel from another tool")
     model = _signed(identities.as_expansion(_with_task(model, fitting)), fitting)
     if isinstance(kernel := model.kernel, Polynomial) and kernel.degree and (kernel.gamma, kernel.coef0) != (1, 1):
         if kernel.degree > _MOST_FACTORS:
@@ -192,7 +194,8 @@ def _plain(model: Model, fitting: Fitting, kinds: tuple[str, ...]) -> Model:
         model = unwrapped(model)
     if model.kernel.kind not in kinds and not is_bilinear(model.kernel):
         has = listed([kind for kind in kinds if kind != "user"], "and")
-        raise fitting.refusal(f"the {given.kind} kernel {given.formula}", f"it has only {has}")
+        what = "a custom kernel" if isinstance(given, UserKernel) else f"the {given.kind} kernel {given.formula}"
+        raise fitting.refusal(what, f"it has only {has}")
     if model.output.floor is not None:
         raise fitting.refusal(f"the lower bound on predictions, min_prediction {model.output.floor:g}")
     model = with_plain_output(model)

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, OneClassSVM
 
 import ovoparse
-from tests.support import blobs, libsvm_trained, numbers, ovo_text, pairs
+from tests.support import blobs, libsvm_answers, libsvm_trained, numbers, ovo_text, pairs
 
 NEW = np.random.default_rng(1).normal(size=(400, 4)) * 2
 LINE = "svm_type c_svc\nkernel_type linear\nnr_class 2\ntotal_sv 2\nrho 0.25\nlabel {}\nnr_sv 1 1\nSV\n"
@@ -42,18 +42,17 @@ def mysvm(kernel, task, sparse=False, more=""):
     return ovoparse.load_model(head + f"format {'sparse' if sparse else 'xya'}\n" + "\n".join(rows) + "\n")
 
 
-# LIBSVM's Python svm_predict overruns its buffer for a nu-SVC of more than two classes.
 @pytest.mark.parametrize(
     ("flags", "labels"),
     [
-        *product(["-t 0", "-t 1 -r 1", "-t 2", "-t 3"], [[1, -1], [0, 1], [7, 2, 9, 4, 3]]),
-        *product(["-s 1", "-s 2", "-s 3", "-s 4 -t 1"], [[0, 1]]),
+        *product(["-t 0", "-t 1 -r 1", "-t 2", "-t 3", "-s 1"], [[1, -1], [0, 1], [7, 2, 9, 4, 3]]),
+        *product(["-s 2", "-s 3", "-s 4 -t 1"], [[0, 1]]),
     ],
 )
 def test_predicts_as_libsvm_does(tmp_path, flags, labels):
     X, y = blobs(0, len(labels), spread=0.5)
     theirs, text = libsvm_trained(tmp_path, X, np.take(labels, y), flags)
-    expected = svmutil.svm_predict([], NEW.tolist(), theirs, "-q")[0]
+    expected = libsvm_answers(theirs, NEW)[0]
     estimator = exported(ovoparse.load_model(text))
     for layout in (np.asarray, csr_matrix):
         np.testing.assert_allclose(estimator.predict(layout(NEW)), expected, atol=1e-9)

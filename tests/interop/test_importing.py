@@ -107,6 +107,13 @@ def test_callable_kernel(layout):
     assert ovoparse.from_sklearn(svc).predict(NEW).tolist() == svc.predict(layout(NEW)).tolist()
 
 
+@pytest.mark.parametrize("format", ["ovo", "libsvm", "liblinear", "svmlight-model", "mysvm"])
+def test_no_file_holds_a_callable_kernel(format):
+    X, y = blobs(0, 2)
+    with pytest.raises(ValueError, match=r"cannot hold .* kernel"):
+        ovoparse.dumps(ovoparse.from_sklearn(SVC(kernel=squared).fit(X, 2 * y - 1)), format)
+
+
 def test_kernel_on_objects_is_refused():
     svc = SVC(kernel=lambda a, b: np.array([[float(x[0] == z[0]) for z in b] for x in a])).fit(["ab", "cd"], [0, 1])
     with pytest.raises(ValueError, match="takes objects"):
