@@ -124,7 +124,8 @@ def _regions(figure: Figure, model: Model) -> None:
                 axes.contour(across, up, values, inside, colors="black", linestyles=style, linewidths=0.9)
                 handles, names = [*handles, *axes.plot([], [], style, color="black", lw=0.9)], [*names, name]
     if 0 < len(handles) <= _MOST_CLASSES:
-        figure.legend(handles, names, frameon=False, loc="outside lower center", ncols=min(len(handles), 6))
+        title = "The dots are the support vectors" * (model.coefficients is not None and model.task != "one_class")
+        figure.legend(handles, names, title=title, frameon=False, loc="outside lower center", ncols=min(len(names), 6))
     first = first_index(model)
     axes.set(xlabel=f"feature {first}", ylabel=f"feature {first + 1}", xlim=extent[:2], ylim=extent[2:])
 
@@ -138,7 +139,7 @@ def _curve(axes: Axes, model: Model) -> None:
             for group, (name, colour) in enumerate(zip(_group_names(model), _colours(2), strict=False)):
                 own = points[groups == group]
                 axes.scatter(own, model.decision_function(own), color=colour, zorder=3, label=f" {name}")
-            axes.legend(frameon=False)
+            axes.legend(title="Support vectors" * (model.task != "one_class"), frameon=False)
         if model.task != "regression":
             axes.axhline(0, color="grey", lw=0.8)
         axes.set_ylabel("f(x)")
@@ -170,6 +171,7 @@ def _vectors(figure: Figure, model: Model, coefficients: Floats) -> None:
     ratios = (1, 2, 1.3) if can_evaluate(model) and len(chosen) else (1, 2)
     left, *panels = figure.subplots(1, len(ratios), sharey=True, width_ratios=ratios)
     _bars(left, [names[group] for group in shown], counts[shown].tolist(), "Support vectors")
+    left.set_ylabel("class" * (model.task == "classification"))
     largest_of = ", the largest of its pairs" * (model.nb_classes > 2)
     panels[-1].set(title="Dual coefficients", xlabel=f"magnitude{largest_of}")
     panels[-1].axvline(0, color="lightgrey", lw=0.9, zorder=0)
@@ -208,14 +210,14 @@ def _least_margins(model: Model, coefficients: Floats, chosen: Integers) -> Floa
 def _weights(figure: Figure, planes: Sequence[Mapping[str, Any]]) -> None:
     if not (shown := planes[:6]):
         raise ValueError("there is nothing to draw: this model has no hyperplane")
-    for axes, plane in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
+    for axes, plane in zip(figure.subplots(1, len(shown), sharex=True, squeeze=False)[0], shown, strict=True):
         places = largest(plane["weights"], _MOST_WEIGHTS)
         weights = plane["weights"][places]
         axes.barh(range(len(places)), weights, color=_colours(2)[(weights < 0).astype(np.int64)])
         axes.set_yticks(range(len(places)), [f"x{index}" for index in plane["indices"][places]])
         axes.axvline(0, color="black", lw=0.9)
         axes.invert_yaxis()
-        axes.set_title(f"for {quote(plane['positive'])}" if plane["positive"] is not None else "")
+        axes.set_title(f"for class {quote(plane['positive'])}" if plane["positive"] is not None else "")
     figure.supxlabel(
         "the largest weights" + f" of the first {len(shown)} classes" * (len(shown) < len(planes)), fontsize="medium"
     )
