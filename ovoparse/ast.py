@@ -93,6 +93,8 @@ class Table:
     widths: tuple[Value[int] | None, ...] = ()
     conventions: Mapping[str, Span] = field(default_factory=dict)
     intercept: Value[float] | None = None
+    delimiter: str | None = None
+    """What separates the fields of the first row, where the file chooses that."""
 
     def __len__(self) -> int:
         return sum(map(len, self.blocks))
@@ -148,3 +150,5 @@ class Document:
     repetitions: tuple[Repetition, ...] = ()
     sections: tuple[Value[str], ...] = ()
     """Where each of mySVM's sections starts."""
+    spelling: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The format's words for the parameters of `kernel`."""

@@ -1,5 +1,6 @@
 """How many of each thing a model has, and the wording of a count that is wrong."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -82,7 +83,7 @@ class Shape:
                 return Cardinality(role, outputs)
             formula = f"{classes}·({classes}−1)/2 = {k}·{k - 1}/2"
             return Cardinality(role, outputs, formula, self._declared("nb_classes"))
-        knows_bias = self.node.bias is not None or "bias" not in self.node.spelling
+        knows_bias = math.isfinite(self.node.bias.value) if self.node.bias else "bias" not in self.node.spelling
         if role == "weight" and d is not None and outputs is not None and knows_bias:
             rows = d + self.has_bias_row
             formula = f"({ins}+1)·columns = {rows}·{outputs}" if self.has_bias_row else f"{ins}·columns = {d}·{outputs}"

@@ -1,15 +1,28 @@
 """Checks the classes: how many there are, their names and their sizes."""
 
 from collections import Counter
+from dataclasses import replace
 from math import isqrt
 
 from ovoparse.ast import Listing, ModelNode, Value
-from ovoparse.checks.cardinality import declarations, report_count, surplus
+from ovoparse.checks.cardinality import Shape, declarations, report_count, surplus
 from ovoparse.checks.tables import commonest
 from ovoparse.diagnostics import Report
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.model.decision import pair_count
 from ovoparse.model.labels import as_number
+
+
+def settle_task(node: ModelNode, report: Report) -> Value[str] | None:
+    """The declared task, unless the names of the classes and a second key show a classifier."""
+    task, names, declared = node.task, node.class_names, node.counts.get("nb_classes")
+    if task is None or task.value not in ("regression", "one_class") or names is None:
+        return task
+    if node.class_sizes is None and not (declared and 2 != declared.value == len(names.items)):
+        return task
+    message = f"{task.name} is no classifier, but the file describes {counted(len(names.items), 'class')}"
+    report.add("key-mismatch", task.span, message, related=[(names.span, "listed here")])
+    return replace(task, value="classification")
 
 
 def settle_nb_classes(node: ModelNode, report: Report) -> int | None:
@@ -57,8 +70,12 @@ def settle_nb_classes(node: ModelNode, report: Report) -> int | None:
 
 
 def _witnesses(node: ModelNode) -> list[int]:
-    """What the intercepts and the coefficients on the vectors' lines say."""
+    """What the intercepts, the weights and the coefficients on the vectors' lines say."""
     found = []
+    if node.class_names and (weights := node.blocks.get("weight")) and (nb_ins := node.counts.get("nb_ins")):
+        count = len(node.class_names.items)
+        due = Shape(node, count, None, nb_ins.value).cardinality("weight")
+        found += [count] * (due is not None and due.count == len(weights.numbers))
     if (
         (block := node.blocks.get("intercept"))
         and "weight" not in node.spelling

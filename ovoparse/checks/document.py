@@ -7,8 +7,8 @@ import numpy as np
 from ovoparse.ast import Document, ModelNode, RangesNode
 from ovoparse.checks import build
 from ovoparse.checks.cardinality import Shape, report_count
-from ovoparse.checks.finite import check_finite
-from ovoparse.checks.kernels import check_kernel
+from ovoparse.checks.finite import check_finite, check_finite_value
+from ovoparse.checks.kernels import check_kernel, dimension
 from ovoparse.checks.models import check_model
 from ovoparse.checks.options import Options
 from ovoparse.checks.settings import check_settings
@@ -43,9 +43,12 @@ def check_structure(document: Document, options: Options, report: Report) -> Che
     tables = tuple(check.feed(table) for check, table in zip(checks, document.data, strict=True))
     for check, table in zip(checks, tables, strict=True):
         check.finish(table)
+        if table.intercept:
+            check_finite_value(table.intercept, report)
     if document.kernel and not document.model:
-        width = next((table.nb_ins for table in tables), None)
-        check_kernel(document.kernel, width, ("negative_gamma_allowed",), {"decay": "lambda", "order": "N"}, report)
+        # Sparse rows need not show their last features, so they alone do not bound a range.
+        width = dimension(tables[0].nb_ins, checks[0].width) if checks and checks[0].is_declared else None
+        check_kernel(document.kernel, width, ("negative_gamma_allowed",), document.spelling, report)
     _check_repetitions(document, report)
     checked.document = replace(document, data=tables, model=checked.shape.node if checked.shape else None)
     if not report.errors:
@@ -104,10 +107,11 @@ def _check_repetitions(document: Document, report: Report) -> None:
 def _check_ranges(node: RangesNode, report: Report) -> None:
     for numbers in (node.bounds, node.target_bounds):
         if check_finite(numbers.values, numbers.span, report) and not len(numbers.unread):
-            for place in np.flatnonzero(numbers.values[0::2][: len(numbers) // 2] >= numbers.values[1::2]):
-                report.add(
-                    "out-of-range", numbers.span(2 * int(place) + 1), "the upper bound must be above the lower one"
-                )
+            values = numbers.values
+            if len(values) > 1 and values[0] >= values[1]:
+                report.add("out-of-range", numbers.span(1), "the upper bound must be above the lower one")
+            if len(values) > 3 and values[2] > values[3]:
+                report.add("out-of-range", numbers.span(3), "the greatest target is below the least")
     for rows in node.table.blocks:
         if "index" not in rows.columns:
             continue

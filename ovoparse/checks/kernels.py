@@ -35,6 +35,12 @@ def parameters_of(kind: str) -> tuple[str, ...]:
     return _SIMPLE[kind][1] if kind in _SIMPLE else ()
 
 
+def dimension(declared: Value[int] | None, width: int) -> Value[int] | None:
+    """What a kernel's ranges must lie within: the declared number of features, unless the rows have more."""
+    known = declared if declared and declared.value >= width else Value(width, name="the dimension")
+    return known if known.value else None
+
+
 def check_kernel(
     node: KernelNode,
     nb_ins: Value[int] | None,
@@ -47,6 +53,9 @@ def check_kernel(
             _check_parameter(node, name, node.parameters[name], conventions, report)
         elif name not in node.defaults and not node.is_partial:
             report.add("missing-key", node.span, f"the {node.name} kernel needs {spelling.get(name, name)}")
+    for given in node.parameters.values() if node.kind not in _SIMPLE else ():
+        if isinstance(given.value, float):
+            check_finite_value(given, report)
     widths: list[Value[int] | None] = [nb_ins] * len(node.parts)
     if node.kind in _AGGREGATES:
         _check_aggregate(node, nb_ins, report)

@@ -1,5 +1,6 @@
 """Checks a model's AST: the keys it needs, its counts against its content, and the range of its values."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from ovoparse.ast import Block, ModelNode, Table, Value
 from ovoparse.checks import classes, signs
 from ovoparse.checks.cardinality import Shape, report_count
 from ovoparse.checks.finite import check_finite, check_finite_value
-from ovoparse.checks.kernels import check_kernel
+from ovoparse.checks.kernels import check_kernel, dimension
 from ovoparse.checks.naming import listed_order
 from ovoparse.checks.options import Options
 from ovoparse.checks.streams import report_sizes, split_stream
@@ -23,7 +24,8 @@ _STREAM = ("coefficient", "value", "intercept")
 
 def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shape, int]:
     """Gives the counts, with the node's numbers split by role, and the base of its indices."""
-    node = replace(node, counts=_sound_counts(node, report))
+    stated = node.counts.keys()
+    node = replace(node, counts=_sound_counts(node, report), task=classes.settle_task(node, report))
     shape = _classes(node, report)
     base = 1
     if node.vectors is not None:
@@ -32,17 +34,18 @@ def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shap
         report_count(report, "support-vector-count", total, shape.nb_svs or 0, f"the class sizes sum to {shape.nb_svs}")
         shape = replace(shape, nb_svs=None)
     if not node.is_partial:
-        _check_needs(shape, report)
+        _check_needs(shape, stated, report)
+        _check_foreign_keys(node, report)
     if node.kernel:
-        width = node.counts.get("nb_ins") or Value(shape.nb_ins or 0, name="the dimension")
-        check_kernel(node.kernel, width if width.value else None, node.conventions, node.spelling, report)
+        declared = node.counts.get("nb_ins") or (node.vectors.nb_ins if node.vectors else None)
+        check_kernel(node.kernel, dimension(declared, shape.nb_ins or 0), node.conventions, node.spelling, report)
     if node.bias:
         check_finite_value(node.bias, report)
     blocks: dict[str, Block] = {}
     for role, block in node.blocks.items():
         check_finite(block.numbers.values, block.numbers.span, report)
         roles = block.numbers.parts or (_STREAM if role == JOINED else (role,))
-        if len(block.numbers) or not node.is_partial:
+        if (len(block.numbers) or not node.is_partial) and block is not _foreign_intercept(node):
             shape = _with_inferred(shape, roles, block)
             blocks |= split_stream(block, roles, shape, report) or {}
     return replace(shape, node=replace(shape.node, blocks=blocks)), base
@@ -110,7 +113,7 @@ def _check_vectors(shape: Shape, table: Table, options: Options, report: Report)
     is_lookup = node.kernel is not None and node.kernel.kind == "precomputed"
     check = TableCheck(Options(zero_based=options.zero_based or is_lookup), report, due)
     table = check.feed(
-        replace(table, nb_ins=table.nb_ins or node.counts.get("nb_ins") or node.counts.get("highest_index"))
+        replace(table, nb_ins=table.nb_ins or node.counts.get("nb_ins") or _highest_index(node, table, report))
     )
     check.finish(table)
     if is_lookup:
@@ -123,6 +126,23 @@ def _check_vectors(shape: Shape, table: Table, options: Options, report: Report)
     elif table.blocks or not node.is_partial:
         _check_vector_count(shape, check, report)
     return replace(shape, nb_svs=None if check.doubtful else check.rows), check.base
+
+
+def _highest_index(node: ModelNode, table: Table, report: Report) -> Value[int] | None:
+    """The declared one. If several vectors go beyond it, it is at fault and they are not."""
+    declared = node.counts.get("highest_index")
+    if declared is None:
+        return None
+    beyond, highest = 0, 0
+    for column in (rows.columns["index"] for rows in table.blocks if "index" in rows.columns):
+        places = np.flatnonzero(column.values > declared.value)
+        beyond += len(np.unique(np.searchsorted(column.offsets, places, "right")))
+        highest = max(highest, int(column.values[places].max(initial=0)))
+    if beyond < 2:
+        return declared
+    but = f"{counted(beyond, table.noun)} go beyond it, up to index {highest}"
+    report_count(report, "index-too-high", declared, highest, but)
+    return None
 
 
 def _check_vector_count(shape: Shape, check: TableCheck, report: Report) -> None:
@@ -193,11 +213,11 @@ def _check_lookups(table: Table, report: Report) -> None:
             report.add("precomputed-row", rows.row_span(int(row)), message)
 
 
-def _check_needs(shape: Shape, report: Report) -> None:
+def _check_needs(shape: Shape, counts: Iterable[str], report: Report) -> None:
     """A format that can state something, and whose model needs it, must state it."""
     node = shape.node
     task = node.task.value if node.task else None
-    has = {*node.counts, *node.blocks, *(role for block in node.blocks.values() for role in block.numbers.parts)}
+    has = {*counts, *node.blocks, *(role for block in node.blocks.values() for role in block.numbers.parts)}
     has |= {*_STREAM} if JOINED in node.blocks else set()
     present = (
         ("task", node.task),
@@ -239,12 +259,25 @@ def _check_needs(shape: Shape, report: Report) -> None:
         report.add(
             "missing-key", node.span, "a model of three or more classes must say how many support vectors each has"
         )
-    for listing in (node.class_names, node.class_sizes) if task in ("regression", "one_class") else ():
+
+
+def _check_foreign_keys(node: ModelNode, report: Report) -> None:
+    if node.task is None:
+        return
+    related = [(node.task.span, "declared here")]
+    for listing in (node.class_names, node.class_sizes) if node.task.value in ("regression", "one_class") else ():
         if listing is not None:
             message = f"{listing.name or 'a list of classes'} belongs to a classifier, which this model is not"
-            report.add(
-                "key-mismatch", listing.span, message, related=[(node.task.span, "declared here")] if node.task else []
-            )
+            report.add("key-mismatch", listing.span, message, related=related)
+    if block := _foreign_intercept(node):
+        message = f"{block.name or 'an intercept'} belongs to a one-class model, which this is not"
+        report.add("key-mismatch", block.span, message, related=related)
+
+
+def _foreign_intercept(node: ModelNode) -> Block | None:
+    """Where a row of weights holds the bias, an intercept besides it is for the one-class task alone."""
+    is_foreign = {"bias", "one_class"} <= node.spelling.keys() and node.task and node.task.value != "one_class"
+    return node.blocks.get("intercept") if is_foreign else None
 
 
 def _sizes_repair(shape: Shape, report: Report) -> Repair | None:

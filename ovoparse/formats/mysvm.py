@@ -1,4 +1,4 @@
-"""The transformer for mySVM: its sections, and the model that several of them make together."""
+"""The transformer for mySVM: the sections of one file."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ovoparse.ast import Block, Document, ModelNode, Numbers, Rows, Table, Value
-from ovoparse.checks.settings import DEFAULTS, with_defaults
+from ovoparse.ast import Document, Rows, Table, Value
+from ovoparse.checks.settings import DEFAULTS
 from ovoparse.diagnostics import NOWHERE, Repair, Report, Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import quote
-from ovoparse.formats import mysvm_kernels, mysvm_rows
+from ovoparse.formats import mysvm_joining, mysvm_kernels, mysvm_rows
 from ovoparse.formats.mysvm_kernels import Section
 from ovoparse.formats.phrase import Phrase
 from ovoparse.formats.transformer import Context, FormatTransformer
-from ovoparse.syntax.columns import Stretch
 from ovoparse.syntax.cursor import Leaf
 from ovoparse.syntax.stepper import Steer
 
@@ -35,7 +34,6 @@ _SIDED = {"l": "L", "epsilon": "epsilon", "quadratic_loss": "quadraticLoss"}
 _OWN_READER = ("is_zero", "convergence_epsilon")
 """Besides example sets, only these take a decimal comma in mySVM."""
 _BARE_FOLDS = 10
-_TASKS = {"pattern": "classification", "regression": "regression", "distribution": "one_class"}
 
 
 def _keys(rule: str) -> list[str]:
@@ -62,6 +60,9 @@ class MySvmTransformer(FormatTransformer):
 
     def parameters(self, children: list[Phrase | Leaf]) -> Phrase:
         return self._section("parameters", children)
+
+    def unmarked_parameters(self, children: list[Phrase | Leaf]) -> Phrase:
+        return self._unmarked("parameters", self.parameters(children))
 
     def parameter(self, children: list[Phrase]) -> Phrase:
         (phrase,) = children
@@ -95,6 +96,10 @@ class MySvmTransformer(FormatTransformer):
 
     def _layout(self, name: str, leaf: Leaf) -> Value[str] | None:
         if value := (mysvm_rows.order_of if name == "format" else mysvm_rows.delimiter_of)(leaf):
+            if name == "format" and value != "sparse" and value != (text := decode(leaf.text)):
+                message = f"{quote(text)} is read as {quote(value)}, but mySVM minds the letter case"
+                repair = Repair(f"write {quote(value)}", leaf.span, value, safe=True)
+                self.context.report.add("keyword-case", leaf.span, message, severity="warning", repair=repair)
             return Value(value, leaf.span, name)
         rule = (
             "has x, and no letter twice"
@@ -110,7 +115,18 @@ class MySvmTransformer(FormatTransformer):
             self._sections.append(Value(name, first.span, decode(first.text)))
         return phrase
 
+    def _unmarked(self, name: str, phrase: Phrase) -> Phrase:
+        if (first := next(phrase.leaves(), None)) and not first.guessed:
+            start = Span(first.span.source, first.span.start, first.span.start)
+            repair = Repair(f"add the line `@{name}`", start, f"@{name}\n")
+            message = f'expected "@{name}" before {quote(first.span.text)}'
+            self.context.report.add("missing-token", first.span, message, repair=repair)
+        return phrase
+
     # ---- @kernel
+
+    def unmarked_kernel(self, children: list[Phrase | Leaf]) -> Phrase:
+        return self._unmarked("kernel", self.kernel_section(children))
 
     def kernel_section(self, children: list[Phrase | Leaf]) -> Phrase:
         phrase = self._section("kernel", children)
@@ -150,13 +166,14 @@ class MySvmTransformer(FormatTransformer):
             return phrase
         self._sections.append(Value("examples", span, "@examples"))
         stated: dict[str, Value[Any] | None] = {}
-        blocks, widths = [], []
+        blocks, widths, delimiters = [], [], []
         for child in children:
             if isinstance(child, Phrase):
                 self._header(child, stated)
             elif isinstance(child.block, Rows):
                 blocks.append(self._rows(child.block, stated))
                 widths.append(stated.get("dimension"))
+                delimiters.append(self._in_force("delimiter", stated) or " ")
         table = Table(
             tuple(blocks),
             "example",
@@ -166,9 +183,15 @@ class MySvmTransformer(FormatTransformer):
             None,
             tuple(widths),
             _CONVENTIONS,
+            stated.get("intercept"),
+            delimiters[0] if delimiters else " ",
         )
-        self._sets.append(replace(table, intercept=stated.get("intercept")))
+        self._sets.append(table)
         return phrase
+
+    def nb_examples(self, children: list[Phrase | Leaf]) -> Phrase:
+        """Each set has its own, so it is not noted as a key of the file, which may be stated only once."""
+        return Phrase.of("nb_examples", children)
 
     def _header(self, phrase: Phrase, stated: dict[str, Value[Any] | None]) -> None:
         name, leaf = phrase.name.removeprefix("row_"), phrase.value
@@ -188,9 +211,13 @@ class MySvmTransformer(FormatTransformer):
             else:
                 stated[name] = value
 
+    def _in_force(self, name: str, stated: Mapping[str, Value[Any] | None]) -> str | None:
+        """The set's own `format` or `delimiter`, or else the default from @parameters."""
+        given = stated.get(name, self._settings.get(name))
+        return given.value if given else mysvm_rows.inherited(self.context.earlier, name)
+
     def _rows(self, rows: Rows, stated: Mapping[str, Value[Any] | None]) -> Rows:
-        given = stated.get("format", self._settings.get("format"))
-        order = given.value if given else mysvm_rows.inherited(self.context.earlier, "format")
+        order = self._in_force("format", stated)
         if order is None and "format" in stated:
             return replace(rows, columns={}, damaged=np.ones(len(rows), np.bool_))
         if "sparse" not in rows.name:
@@ -223,33 +250,7 @@ class MySvmTransformer(FormatTransformer):
 
     @classmethod
     def join(cls, documents: Sequence[Document], report: Report) -> Document:
-        for foreign in (
-            document for document in documents if not document.sections and (document.model or document.ranges)
-        ):
-            report.add("wrong-kind", foreign.span, f"this {foreign.format} file does not belong with mySVM's files")
-        sections = tuple(section for document in documents for section in document.sections)
-        kernels = [document.kernel for document in documents if document.kernel]
-        for name, spans in (
-            ("parameters", [s.span for s in sections if s.value == "parameters"]),
-            ("kernel", [k.span for k in kernels]),
-        ):
-            for span in spans[1:]:
-                report.add(
-                    "repeated-section",
-                    span,
-                    f"there is a second @{name} section here",
-                    related=[(spans[0], "the first")],
-                )
-        joined = replace(
-            documents[0],
-            data=tuple(table for document in documents for table in document.data),
-            settings=next((document.settings for document in documents if document.settings is not None), None),
-            kernel=kernels[0] if kernels else None,
-            sections=sections,
-        )
-        if not joined.data or not _is_model(joined.data[0]):
-            return joined
-        return replace(joined, model=_model(joined), data=joined.data[1:])
+        return mysvm_joining.join(documents, report)
 
 
 def _phrases(phrase: Phrase, prefix: str) -> Iterator[Phrase]:
@@ -258,48 +259,3 @@ def _phrases(phrase: Phrase, prefix: str) -> Iterator[Phrase]:
     for child in phrase.children:
         if isinstance(child, Phrase):
             yield from _phrases(child, prefix)
-
-
-def _is_model(table: Table) -> bool:
-    """Sparse rows leave out an alpha of 0, so there `b` is the sign."""
-    return table.has("coefficient") or (table.intercept is not None and table.has("index"))
-
-
-def default_task(table: Table) -> str:
-    """With no @parameters at all: pattern if every target is +1 or −1."""
-    for rows in table.blocks:
-        column = rows.columns.get("number")
-        if column is not None and "target" in rows.parts:
-            place, filled = rows.parts.index("target"), column.counts >= len(rows.parts)
-            after_x = place > rows.parts.index("value")
-            targets = column.values[
-                column.offsets[1:][filled] - len(rows.parts) + place if after_x else column.offsets[:-1][filled] + place
-            ]
-        else:
-            targets = rows.columns["target"].values if "target" in rows.columns else np.zeros(len(rows))
-        if (abs(targets) != 1).any():
-            return "regression"
-    return "pattern"
-
-
-def _model(document: Document) -> ModelNode:
-    table = document.data[0]
-    parameters = with_defaults(document.settings or {})
-    if document.settings is None:
-        parameters["task"] = default_task(table)
-    given = table.intercept
-    blocks = (
-        {"intercept": Block(Numbers(np.array([given.value]), [Stretch(0, given.span)]), given.span, given.name)}
-        if given
-        else {}
-    )
-    return ModelNode(
-        table.span,
-        Value(_TASKS[parameters["task"]], table.span, parameters["task"]),
-        document.kernel,
-        blocks=blocks,
-        vectors=table,
-        conventions=_CONVENTIONS,
-        spelling=mysvm_kernels.SPELLING,
-        parameters=parameters,
-    )

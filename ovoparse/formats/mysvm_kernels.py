@@ -104,6 +104,9 @@ def _with_key(
                 f"{keyword.value} is given twice",
                 related=[(node.nb_parts.span, "first here")],
             )
+        elif node.ranges:
+            message = f"{keyword.value} is read, but mySVM needs it before the first range"
+            report.add("kernel-parts", keyword.span, message, severity="warning")
         return replace(node, nb_parts=node.nb_parts or last)
     if rule == "user2" and not 0 <= values[0].value < _USER2_SLOTS:
         report.add(

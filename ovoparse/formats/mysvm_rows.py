@@ -1,6 +1,7 @@
 """mySVM's `format` and `delimiter` choose the syntax of the rows that follow them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ovoparse.ast import Document
@@ -47,7 +48,8 @@ def _in_force(seen: Mapping[str, Leaf], name: str) -> Leaf | None:
 
 def _with_delimiter(char: bytes, terminal: Terminal) -> Terminal:
     if terminal.name in ("_DELIMITER", "_FIELD_END"):
-        return terminal.spelt(char)
+        # As a keyword a dot would have to end at a blank, since elsewhere it is part of a word.
+        return replace(terminal.spelt(char), string=None) if char == b"." else terminal.spelt(char)
     return terminal.without(char) if terminal.is_number else terminal
 
 

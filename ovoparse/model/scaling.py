@@ -92,4 +92,7 @@ class Ranges:
 
 
 def _stretch(values: Floats, low: Floats | float, high: Floats | float, lower: float, upper: float) -> Floats:
-    return np.where(values == high, upper, lower + (upper - lower) * (values - low) / (high - low))
+    # Targets that were all equal have a range of no length, and svm-scale takes that value to the lower bound.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        inside = lower + (upper - lower) * (values - low) / (high - low)
+    return np.where(values == low, lower, np.where(values == high, upper, inside))

@@ -90,9 +90,5 @@ def _layout(inputs: Inputs) -> tuple[str | None, str]:
     examples = inputs.training
     if examples.data.format != "mysvm":
         return None, " "
-    rows = examples.table.blocks[0]
-    text = rows.row_span(0).text.partition("#")[0] if rows.name.startswith("delimited") else ""
-    marks = [char for char in text if not char.isalnum() and not char.isspace() and char not in "+-:."]
-    # Beside another delimiter, a comma is a decimal mark.
-    delimiter = next((char for char in marks if char != ","), "," if marks else " ")
-    return "".join(_LETTERS[role] for role in rows.parts) or None, delimiter
+    table = examples.table
+    return "".join(_LETTERS[role] for role in table.blocks[0].parts) or None, table.delimiter or " "
