@@ -71,6 +71,8 @@ CONVENTIONS = (
     "negative_gamma_allowed",
     "empty_classes_allowed",
     "at_least_two_inputs",
+    "numeric_class_names",
+    "bias_is_an_input",
     "counts_required",
     "counts_are_advisory",
     "extra_features_allowed",

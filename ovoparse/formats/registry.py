@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 
 from ovoparse.diagnostics import InvalidFile
 from ovoparse.formats import spelling
 from ovoparse.formats.format import FileKind, Format
 from ovoparse.formats.mysvm import MySvmTransformer
+from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.syntax.grammar import Grammar
 from ovoparse.syntax.loading import builtin_folder, read_grammar
 from ovoparse.vocabulary import ROLES
@@ -86,18 +87,45 @@ def plugins() -> Plugins:
     found = Plugins({}, {})
     for entry in entry_points(group=ENTRY_POINTS):
         try:
-            format = entry.load()
-            if not isinstance(format, Format):
-                raise TypeError(f"{entry.value} is not an ovoparse.Format")
+            format = _sound(entry.load(), entry.value)
             if format.name in builtin_formats() or format.name in found.formats:
                 raise ValueError(f"there is a format named {format.name} already")
             if not format.keywords and not format.signature:
                 ebnf = grammar_of(format).written
                 format = replace(format, keywords=tuple(spelling.opening_keywords(ebnf, ebnf.start)))
             found.formats[format.name] = format
+        except InvalidFile as error:
+            found.broken[entry.name] = str(error.diagnostics[0])
         except (Exception, SystemExit) as error:
             found.broken[entry.name] = f"{type(error).__name__}: {error}"
     return found
+
+
+def _sound(format: object, target: str) -> Format:
+    """Detection and listing read these fields of every plug-in, so a wrong one must not get that far."""
+    if not isinstance(format, Format):
+        raise TypeError(f"{target} is not an ovoparse.Format")
+    keywords, signature, transformer = format.keywords, format.signature, format.transformer
+    demands = {
+        "name must be a word": isinstance(format.name, str) and len(format.name.split()) == 1,
+        "grammar must be the path of a file": format.grammar is not None and Path(format.grammar).is_file(),
+        "transformer must be a subclass of FormatTransformer": isinstance(transformer, type)
+        and issubclass(transformer, FormatTransformer),
+        "description must be a string": isinstance(format.description, str),
+        "kind must be model, data, ranges or any": format.kind in get_args(FileKind),
+        "keywords must be a tuple of words": not isinstance(keywords, str)
+        and all(isinstance(word, str) and word.strip() for word in keywords),
+        "signature must be a compiled pattern of bytes": signature is None
+        or (isinstance(signature, re.Pattern) and isinstance(signature.pattern, bytes)),
+    }
+    if unmet := [demand for demand, is_met in demands.items() if not is_met]:
+        raise ValueError(f"its {unmet[0]}")
+    return format
+
+
+def plugin_with_grammar(path: str | os.PathLike[str]) -> Format | None:
+    installed = plugins().formats.values()
+    return next((format for format in installed if format.grammar and os.path.samefile(format.grammar, path)), None)
 
 
 def all_formats() -> dict[str, Format]:
@@ -135,7 +163,7 @@ def grammar_of(format: Format) -> Grammar:
             if file == path or file.exists()
         )
     )
-    return _users(path, stamps)
+    return _users(path, stamps, format.transformer is not FormatTransformer)
 
 
 @cache
@@ -144,10 +172,10 @@ def _shipped(path: Path) -> Grammar:
 
 
 @lru_cache(16)
-def _users(path: Path, _stamps: object) -> Grammar:
+def _users(path: Path, _stamps: object, has_code: bool) -> Grammar:
     from ovoparse.formats.grammar_checks import examine_grammar
 
-    grammar, report = examine_grammar(path)
+    grammar, report = examine_grammar(path, has_code=has_code)
     if grammar is None or report.errors:
         raise InvalidFile(report.diagnostics())
     return grammar

@@ -95,6 +95,11 @@ class Automaton:
         tree: Tree[Any] = parser.feed_eof()
         return tree
 
+    def followers(self, terminal: str) -> set[str]:
+        """The symbols that can come right after a terminal."""
+        actions = (moves[terminal] for moves in self.table.values() if terminal in moves)
+        return {symbol for action, target in actions if action is Shift for symbol in self.table[target]}
+
     def conflicts(self) -> set[tuple[str, str]]:
         """The shift/reduce conflicts, which Lark settles in silence: (rule that could end, terminal)."""
         analysis: Any = LALR_Analyzer(self._lark.parser.parser_conf)

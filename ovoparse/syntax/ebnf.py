@@ -71,6 +71,15 @@ class Terminal:
         return not self.is_mark and self.takes(b"1") and not self.takes(b"x")
 
     @cached_property
+    def is_only_number(self) -> bool:
+        """Whether it has no letters but those of an exponent, `nan` and `infinity`."""
+        return self.is_number and self.alphabet <= frozenset(b"0123456789+-.eEnNaAiIfFtTyY")
+
+    @property
+    def is_quoted(self) -> bool:
+        return self.first_bytes <= frozenset(b"\"'")
+
+    @cached_property
     def is_comment(self) -> bool:
         """Whether it opens with one sign and takes the rest of the line."""
         return len(self.first_bytes) == 1 and self.alphabet == regexes.ALL - {10}
@@ -163,6 +172,12 @@ class Ebnf:
                 case Ref(key) if key not in seen:
                     seen.add(key)
                     waiting.append(self.rules[key].body)
+
+    def terminals_in(self, name: str) -> list[Terminal]:
+        """The terminals with a value in the rules of one name."""
+        nodes = (node for rule in self.rules.values() if rule.name == name for node in self.walk(rule.body))
+        found = (self.terminals[node.key] for node in nodes if isinstance(node, Term))
+        return [terminal for terminal in found if not terminal.is_mark]
 
     def is_recursive(self, key: str) -> bool:
         return Ref(key) in self.walk(self.rules[key].body)

@@ -15,10 +15,10 @@ Run = RowRun | NumberRun
 
 
 class Grammar:
-    def __init__(self, path: Path, text: str, roles: Roles) -> None:
-        self.path, self.roles = path, roles
+    def __init__(self, path: Path, text: str, roles: Roles, one_by_one: frozenset[str] = frozenset()) -> None:
+        self.path, self.roles, self.one_by_one = path, roles, one_by_one
         self.written = load(path, text)
-        self.rewritten = rewrite(self.written, roles)
+        self.rewritten = rewrite(self.written, roles, one_by_one)
         self.automaton = Automaton(self.rewritten)
         self.start = self.automaton.start(self.written.start)
         self.scanner = self._scanner(self.written.start, lambda terminal: terminal)
@@ -36,6 +36,17 @@ class Grammar:
             else:
                 self._runs[key, variant] = NumberRun(rule, state, self.scanner)
         return self._runs[key, variant]
+
+    def overrunning(self) -> frozenset[str]:
+        """The roles of the runs of numbers that would also take the start of what can follow them."""
+        terminals, found = self.written.terminals, set()
+        for key, rule in self.rewritten.runs.items():
+            after = [terminals[name] for name in self.automaton.followers(key) if name in terminals]
+            if rule.mark:
+                found |= {rule.name for terminal in after if terminal.literal == terminals[rule.mark].literal}
+            elif not rule.is_rows:
+                found |= {rule.name for terminal in after if terminal.is_number}
+        return frozenset(found)
 
     def _scanner(self, start: str, change: Callable[[Terminal], Terminal]) -> Scanner:
         """A scanner knows only the terminals of its own part, since those decide where a word ends."""

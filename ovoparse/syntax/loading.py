@@ -65,17 +65,20 @@ def load(path: Path, text: str) -> Ebnf:
     if "start" not in nodes.definitions:
         raise GrammarError("the grammar has no rule named start")
     start = nodes.rule("start", ()).key
-    ignored = nodes.ignored() or _inherited_ignores(builder)
+    ignored = nodes.ignored()
+    if not any(terminal.takes(b" ") for terminal in ignored):
+        ignored = tuple(dict.fromkeys((*ignored, *_inherited_ignores(builder))))
     return Ebnf(start, nodes.rules, {key: terminal for terminal, key in nodes.keys.items()}, ignored)
 
 
 def _inherited_ignores(builder: Any) -> tuple[Terminal, ...]:
-    """Lark does not hand `%ignore` down. A dialect that has none ignores what it imports from does."""
+    """Lark does not hand `%ignore` down. A dialect that skips no blanks itself also ignores what its origin does."""
+    found: tuple[Terminal, ...] = ()
     for name in builder.used_files:
         text = read_grammar(Path(name)) if isinstance(name, str) else ""
-        if "\n%ignore" in text:
-            return _Nodes(build(Path(name), text).build()).ignored()
-    return ()
+        if "%ignore" in text and not any(terminal.takes(b" ") for terminal in found):
+            found += _Nodes(build(Path(name), text).build()).ignored()
+    return found
 
 
 class _Nodes:
@@ -140,6 +143,8 @@ class _Nodes:
                 sign, *limits = tree.children[1:]
                 signs = {"?": (0, 1), "*": (0, None), "+": (1, None)}
                 least, most = (int(limits[0]), int(limits[-1])) if limits else signs[sign]
+                if most is not None and not 0 <= least <= most:
+                    raise GrammarError(f"the range ~{least}..{most} is empty")
                 return Repeat(self._node(first, bound), least, most)
             case "template_usage":
                 arguments = tuple(self._node(child, bound) for child in tree.children[1:])
@@ -152,10 +157,12 @@ class _Nodes:
     def _template(self, name: str, arguments: tuple[Node, ...]) -> Node:
         if plain_name(name) != TIMES:
             return self.rule(name, arguments)
-        item, count = arguments
-        if not isinstance(count, Ref):
-            raise GrammarError(f"the second argument of '{TIMES}' must be the rule that reads the count")
-        return Times(item, next(plain_name(name) for (name, _), ref in self._made.items() if ref == count))
+        counts = [plain_name(name) for (name, _), ref in self._made.items() if (ref,) == arguments[1:]]
+        if not counts or counts[0].startswith("_"):
+            raise GrammarError(
+                f"'{TIMES}' takes an item and the rule that reads its count, whose name has no _ in front"
+            )
+        return Times(arguments[0], counts[0])
 
     def _named_terminal(self, name: str) -> Terminal:
         if name not in self._named:
@@ -179,5 +186,6 @@ def _terminal(name: str, pattern: Pattern, priority: int) -> Terminal:
     is_mark = string is not None or (name.startswith("_") and name.isidentifier())
     terminal = Terminal(name, pattern.to_regexp().encode(), priority, is_mark, string)
     if not string and terminal.takes(b""):
-        raise GrammarError(f"terminal '{name}' can match empty text")
+        what = f"terminal '{name}'" if name.isidentifier() and "IGNORE_" not in name else f"/{pattern.value}/"
+        raise GrammarError(f"{what} can match empty text" if pattern.value else "%ignore needs a terminal")
     return terminal

@@ -70,12 +70,13 @@ class Rewritten:
         return "\n".join([*lines, f"%declare {' '.join(terminals)}" if terminals else ""])
 
 
-def rewrite(ebnf: Ebnf, roles: Roles) -> Rewritten:
-    return _Rewriter(ebnf, roles).result
+def rewrite(ebnf: Ebnf, roles: Roles, one_by_one: frozenset[str] = frozenset()) -> Rewritten:
+    """Numbers of the roles in `one_by_one` make no runs."""
+    return _Rewriter(ebnf, roles, one_by_one).result
 
 
 def is_line(ebnf: Ebnf, key: str) -> bool:
-    """Whether a rule is one line: it ends in a newline, and has no other and no recursion."""
+    """Whether a rule is one line: it ends in a newline, and has no other, no recursion and no count of its own."""
 
     def newlines(node: Node) -> bool:
         return any(isinstance(n, Term) and ebnf.terminals[n.key].is_newline for n in ebnf.walk(node))
@@ -94,20 +95,23 @@ def is_line(ebnf: Ebnf, key: str) -> bool:
                 return ends(item)
         return False
 
-    nested = (node.key for node in ebnf.walk(Ref(key)) if isinstance(node, Ref))
-    return not any(map(ebnf.is_recursive, nested)) and ends(Ref(key))
+    nodes = list(ebnf.walk(Ref(key)))
+    nested = [node.key for node in nodes if isinstance(node, Ref)]
+    counts = {node.count for node in nodes if isinstance(node, Times)}
+    return not any(ebnf.is_recursive(inner) or ebnf.rules[inner].name in counts for inner in nested) and ends(Ref(key))
 
 
 class _Rewriter:
-    def __init__(self, ebnf: Ebnf, roles: Roles) -> None:
-        self._source, self._roles = ebnf, roles
+    def __init__(self, ebnf: Ebnf, roles: Roles, one_by_one: frozenset[str]) -> None:
+        self._source, self._roles, self._one_by_one = ebnf, roles, one_by_one
+        self._lines: dict[str, bool] = {}
         self._rules: dict[str, Rule] = {}
         self._begun: set[str] = set()
         self.result = Rewritten(replace(ebnf, rules=self._rules))
         self._ref(ebnf.start, "")
 
     def _ref(self, key: str, row: str) -> Ref:
-        """`row` names the row rule around this one. Nothing in a row is a run, so it gets its own copy."""
+        """`row` names the row rule around this one. Nothing in a row of one line is a run, so it gets a copy."""
         rule = self._source.rules[key]
         row = row or (rule.name if rule.name in self._roles.rows else "")
         copy = f"{key}x" if row and key != self._source.start else key
@@ -129,20 +133,23 @@ class _Rewriter:
             case Seq(items):
                 return Seq(tuple(self._sequence(list(items), row)))
             case Repeat(item, least, None):
-                run = not row and least <= 1 and self._numbers(item)
+                run = not self._is_line(row) and least <= 1 and self._numbers(item)
                 return Repeat(run or self._node(item, row, repeated=True), least, None)
             case Repeat(item, least, most):
                 return Repeat(self._node(item, row), least, most)
             case Times(item, count):
-                if row and self._is_whole_line(row):
+                if self._is_line(row):
                     return Repeat(self._node(item, row), 0, None)
-                body = (not row and self._numbers(item)) or self._node(item, row, repeated=True)
+                body = self._numbers(item) or self._node(item, row, repeated=True)
                 begin, again, done = (self._step(phase, count, item) for phase in ("begin", "again", "done"))
                 return Seq((begin, Repeat(Seq((again, body)), 0, None), done))
         return node
 
-    def _is_whole_line(self, name: str) -> bool:
-        return all(is_line(self._source, key) for key, rule in self._source.rules.items() if rule.name == name)
+    def _is_line(self, row: str) -> bool:
+        if row and row not in self._lines:
+            keys = (key for key, rule in self._source.rules.items() if rule.name == row)
+            self._lines[row] = all(is_line(self._source, key) for key in keys)
+        return self._lines.get(row, False)
 
     def _step(self, phase: str, count: str, item: Node) -> Term:
         key = f"S{len(self.result.steps)}"
@@ -158,7 +165,7 @@ class _Rewriter:
 
     def _rows(self, key: str) -> Term | None:
         name = self._source.rules[key].name
-        if name not in self._roles.rows or not is_line(self._source, key):
+        if name not in self._roles.rows or not self._is_line(name):
             return None
         start = self._ref(key, "").key
         return self._run(RunRule(name, start, True, self.result.parts.get(name, ())))
@@ -181,6 +188,8 @@ class _Rewriter:
         if not (found := self._field(item)):
             return None
         name, number = (JOINED if parts else found[0]), found[1]
+        if name in self._one_by_one:
+            return None
         start = f"n{name}{number.lower()}"
         self._rules[start] = Rule("", Repeat(self._single(name, number), 1, None), name)
         return self._run(RunRule(name, start, False, parts, number, mark))
@@ -204,6 +213,9 @@ class _Rewriter:
             joined: list[tuple[str, str]] = []
             while len(joined) < len(items):
                 item = items[len(joined)]
+                if isinstance(item, Times) and row and not self._is_line(row):
+                    # With no line end to close the row, its counts must.
+                    break
                 if not (found := self._field(self._many(item) or item)) or not (joined or self._many(item)):
                     break
                 joined.append(found)
@@ -213,7 +225,7 @@ class _Rewriter:
             parts = tuple(name for name, _ in joined)
             if row:
                 self.result.parts[row] = parts
-            run = not row and self._numbers(self._many(items[0]) or items[0], parts)
+            run = not self._is_line(row) and self._numbers(self._many(items[0]) or items[0], parts)
             result.append(Repeat(run or self._single(JOINED, joined[0][1]), int(bool(row)), None))
             del items[: len(joined)]
         return result

@@ -14,17 +14,14 @@ from ovoparse.diagnostics.wording import quote
 from ovoparse.syntax import regexes
 from ovoparse.syntax.ebnf import Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Terminal
 from ovoparse.syntax.regexes import NotPlain, byte_class
-from ovoparse.syntax.scanner import WORD_BYTES, Scanner
+from ovoparse.syntax.row_pattern import CONTROLS, row_pattern
+from ovoparse.syntax.scanner import Scanner
 
 BLANK, NEWLINE, COMMENT, FIRST_MARK, CODES = 0, 1, 2, 3, 16
 UNKNOWN, SKIPPED, FIRST_ROLE = 0, 1, 2
 ORDINALS = 4
 """A field's place after the last section mark is counted up to this."""
-_CONTROLS = frozenset(range(33))
-_MAX_PATTERN = 20_000
 
-_Ways = dict[str, str]
-"""Patterns by how they end: `free`, in a `word`, or `tight` (no blank may follow)."""
 _Context = tuple[int, int, int]
 _Walker = tuple[_Context, tuple[str, _Context] | None]
 
@@ -59,23 +56,17 @@ def compile_row(ebnf: Ebnf, start: str, scanner: Scanner) -> RowPlan:
     leaves: dict[str, tuple[Terminal, str]] = {}
     body = _Flattener(ebnf, scanner, plan, leaves).flatten(Ref(start), "")
     _check_alphabets(plan, leaves, scanner)
-    writer = _PatternWriter(plan, leaves)
+    fields, plan.loops = row_pattern(body, {key: terminal for key, (terminal, _) in leaves.items()}, plan.blanks)
     blank = byte_class(scanner.blanks)
     plan.empty_line = f"{blank}*{_optional(remark)}\\n"
     ending = f"{blank}*{_optional(plan.comment)}\\n"
-    plan.line = f"{_either(list(writer.ways(body, 'free').values()))}{ending}|{plan.empty_line}"
+    plan.line = f"{fields}{ending}|{plan.empty_line}"
     _RoleFinder(plan, leaves, body).fill()
     return plan
 
 
 def _optional(comment: Terminal | None) -> str:
     return f"(?:{regexes.explicit(comment.parts)})?" if comment else ""
-
-
-def _either(patterns: list[str]) -> str:
-    if sum(map(len, patterns)) > _MAX_PATTERN:
-        raise NotPlain("it has too many optional parts")
-    return patterns[0] if len(patterns) == 1 else f"(?:{'|'.join(patterns)})"
 
 
 class _Flattener:
@@ -154,7 +145,7 @@ def _check_alphabets(plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]], 
     if len(plan.marks) > CODES - FIRST_MARK:
         raise NotPlain(f"it has more than {CODES - FIRST_MARK} different marks")
     signs = [mark for mark in plan.marks if not mark.isalnum()]
-    signs += [bytes([blank]) for blank in scanner.blanks - _CONTROLS]
+    signs += [bytes([blank]) for blank in scanner.blanks - CONTROLS]
     if plan.comment:
         signs.append(opener := bytes(plan.comment.first_bytes))
         if any(opener in mark for mark in plan.marks):
@@ -165,77 +156,6 @@ def _check_alphabets(plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]], 
         if clash := next((sign for sign in signs if terminal.alphabet >= set(sign)), None):
             raise NotPlain(f"{terminal.name} can hold {quote(decode(clash))}, which also separates fields")
         plan.decimal_comma |= scanner.roles.fields.get(role) == "float" and 44 in terminal.alphabet
-
-
-class _PatternWriter:
-    def __init__(self, plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]]) -> None:
-        self._plan, self._leaves = plan, leaves
-
-    def ways(self, node: Node, before: str) -> _Ways:
-        match node:
-            case Term(key):
-                return self._lexeme(self._leaves[key][0], before)
-            case Seq(items):
-                ways = {before: ""}
-                for item in items:
-                    ways = self._then(ways, item)
-                return ways
-            case Alt(items):
-                return _merge([pair for item in items for pair in self.ways(item, before).items()])
-            case Repeat(item, least, None):
-                ways = self.ways(item, before)
-                if least == 0:
-                    return _merge([(before, ""), *self._star(ways, item).items()])
-                return self._star(ways, item)
-            case Repeat(item, least, int(most)):
-                if most > 8:
-                    return self._fixed(item, least, most, before)
-                return self.ways(Seq((item,) * least + (Alt((item, Seq(()))),) * (most - least)), before)
-        raise TypeError(node)
-
-    def _fixed(self, item: Node, least: int, most: int, before: str) -> _Ways:
-        ways = self.ways(item, before)
-        more = {end: self.ways(item, end).get(end) for end in ways}
-        bounds = regexes.times(max(least, 1) - 1, most - 1)
-        return {end: f"{ways[end]}(?:{again}){bounds}" for end, again in more.items() if again}
-
-    def _then(self, ways: _Ways, item: Node) -> _Ways:
-        return _merge([(end, head + tail) for was, head in ways.items() for end, tail in self.ways(item, was).items()])
-
-    def _star(self, ways: _Ways, item: Node) -> _Ways:
-        """`ways`, then the item any number of times: the closure over the kinds of ending."""
-        ends = sorted({end for was in ("free", "word") for end in self.ways(item, was)})
-        paths = {(was, end): way for was in ends for end, way in self.ways(item, was).items()}
-        if one_pass := paths.get(("word", "word")):
-            self._plan.loops.append(one_pass.encode())
-        paths |= {("", end): way for end, way in ways.items()}
-        for via in ends:
-            loop = f"(?:{paths[via, via]})*" if (via, via) in paths else ""
-            into = {was: way + loop for (was, end), way in paths.items() if end == via}
-            out = {end: way for (was, end), way in paths.items() if was == via and end != via}
-            paths |= {(was, via): way for was, way in into.items()}
-            paths |= {(via, end): loop + way for end, way in out.items()}
-            for was in into.keys() - {via}:
-                for end, tail in out.items():
-                    paths[was, end] = _either([into[was] + tail, *filter(None, [paths.get((was, end))])])
-        return {end: way for (was, end), way in paths.items() if not was}
-
-    def _lexeme(self, terminal: Terminal, before: str) -> _Ways:
-        if terminal.is_mark and (mark := terminal.literal):
-            text = "".join(byte_class([byte]) for byte in mark)
-            opens_word, is_word = (mark[0] in WORD_BYTES - {46}, mark[-1] in WORD_BYTES and bool(terminal.string))
-        else:
-            text, opens_word, is_word = regexes.explicit(terminal.parts, _CONTROLS), True, True
-        apart = before == "word" and opens_word
-        tight = before == "tight" or terminal.glued_left
-        if apart and tight:
-            return {}
-        lead = "" if tight else byte_class(self._plan.blanks) + ("+" if apart else "*")
-        return {"tight" if terminal.glued_right else "word" if is_word else "free": lead + text}
-
-
-def _merge(pairs: list[tuple[str, str]]) -> _Ways:
-    return {end: _either([way for other, way in pairs if other == end]) for end in dict(pairs)}
 
 
 class _RoleFinder:
