@@ -121,7 +121,7 @@ def _report_failure(text: GrammarText, error: BaseException, report: Report) -> 
     if message.startswith(("Reduce/Reduce", "Rules defined twice")):
         ebnf = loading.load(text.path, loading.read_grammar(text.path))
         keys = re.findall(r"<(\w+) :", message.split("\n\nReduce")[0])
-        first, *others = dict.fromkeys(_written(ebnf, key) for key in keys or ["start"])
+        first, *others = sorted({_written(ebnf, key) for key in keys or ["start"]})
         message = (
             f"the same text can be {listed([first, *others])}, and nothing tells which"
             if others

@@ -186,9 +186,12 @@ def _places(ebnf: Ebnf) -> Iterator[Fault]:
         if len(rows) > 1:
             yield row, "", f"a grammar has one kind of row, and this has {listed(rows, 'and')}", ""
             return
-        for name in sorted(_inside(ebnf, row) & vocabulary.NAMES - _HARMLESS - {*_IN_ROWS[row], *vocabulary.LISTS}):
+        foreign = _inside(ebnf, row) & vocabulary.NAMES - _HARMLESS - {*_IN_ROWS[row], *vocabulary.LISTS}
+        for name in sorted(foreign):
             advice = _ADVICE.get((row, name), f"a {row} can hold {listed(_IN_ROWS[row], 'and')}")
             yield name, row, f"{name} means nothing inside {row}", _or_rename(advice, name)
+        if foreign:
+            return
     free = _reached(ebnf, Ref(ebnf.start), vocabulary.ROWS)
     in_rows = _inside(ebnf, rows[0]) if rows else set()
     stray = {"index", "target", "label", *(("bound", "target_bound") if kind != "ranges" else ())}

@@ -158,7 +158,7 @@ def grammar_of(format: Format) -> Grammar:
         return _shipped(path)
     stamps = tuple(
         sorted(
-            (str(file), file.stat().st_mtime_ns)
+            (str(file.resolve()), file.read_bytes())
             for file in {path, *path.parent.glob("*.lark")}
             if file == path or file.exists()
         )
