@@ -1,0 +1,41 @@
+"""Audits are silent on sound models, and name an edited number. benchmarks/audit_rates.py measures how often."""
+
+import numpy as np
+import pytest
+
+import ovoparse
+from tests.checks.trained import names_the_edit, tampered, trained
+from tests.samples import samples
+from tests.support import faults, only, with_token
+
+
+def test_no_false_alarm(tmp_path):
+    alarms = {seed: found for seed in range(140) if (found := faults(trained(seed, tmp_path), deep=seed % 3 == 0))}
+    assert alarms == {}
+
+
+@pytest.mark.parametrize(
+    ("what", "share"), [("coefficient", 0.9), ("intercept", 0.6), ("gamma", 0.6), ("vector", 0.55)]
+)
+def test_most_edits_are_named(tmp_path, what, share):
+    edits = (
+        tampered(trained(seed, tmp_path, "plain"), what, np.random.default_rng(seed))
+        for seed in range(12 if what == "vector" else 40)
+    )
+    named = [
+        any(names_the_edit(found, what, *edit) for found in ovoparse.check(edit[0], deep=what == "vector"))
+        for edit in filter(None, edits)
+    ]
+    assert np.mean(named) >= share
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "word"), [("ovo", 6, 0), ("libsvm", 10, 0), ("svmlight-model", 12, 0), ("mysvm", 13, -1)]
+)
+def test_every_format_is_audited_and_the_old_value_suggested(name, line, word):
+    text = samples(0)[name]
+    old = float(text.split("\n")[line - 1].split()[word])
+    found = only(with_token(text, line, word, repr(old * 3)))
+    assert (found.code, found.line, found.severity) == ("suspect-coefficient", line, "warning")
+    assert not found.fix.safe
+    assert float(found.fix.edits[0].text) == pytest.approx(old)
