@@ -55,9 +55,8 @@ def format_for(file: Input, request: Request) -> Format:
     detected, asked = detect(file.head), request.format
     if asked:
         if detected is None and asked is known["svmlight"] and _is_table(file.head):
-            raise file.refusal(
-                "wrong-kind", "this looks like CSV, not SVMlight data: it has no index:value pairs", "use --format csv"
-            )
+            message = "this looks like CSV, not SVMlight data: it has no index:value pairs"
+            raise file.refusal("wrong-kind", message, "use --format csv", quoting=True)
         if detected and asked.name in known and {detected.kind, asked.kind} == {"model", "data"}:
             raise _wrong_kind(file, detected, asked.kind)
         return asked
@@ -91,8 +90,11 @@ def _wrong_kind(file: Input, found: Format, wanted: str) -> InvalidFile:
             "unknown-format",
             f"this is not {_KINDS[wanted]} in any known format",
             "`ovoparse formats` lists them; --grammar adds one",
+            quoting=True,
         )
-    return file.refusal("wrong-kind", f"this is {_KINDS[found.kind]} ({found.name}), not {_KINDS[wanted]}")
+    return file.refusal(
+        "wrong-kind", f"this is {_KINDS[found.kind]} ({found.name}), not {_KINDS[wanted]}", quoting=True
+    )
 
 
 def check_encoding(file: Input, source: Source, format: Format, report: Report) -> None:

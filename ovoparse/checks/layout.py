@@ -50,10 +50,10 @@ def best_layout(edges: Integers, head: int, count: int, width: int, tail: int) -
         at = int(np.searchsorted(edges, min(max(place, 0), total)))
         return list(range(max(0, at - 2), min(len(edges), at + 2)))
 
-    def cost(choice: tuple[int, int]) -> tuple[int, int]:
+    def cost(choice: tuple[int, int]) -> tuple[int, int, int]:
         first, last = choice
         misses = [int(edges[first]) - head, total - int(edges[last]) - tail, (last - first - count) * width]
-        return sum(map(bool, misses)) + int(odd[last] - odd[first]), sum(map(abs, misses))
+        return sum(map(bool, misses)) + int(odd[last] - odd[first]), sum(map(abs, misses)), -abs(misses[2])
 
     firsts = {0, min(1, len(edges) - 1), *near(head)} if head else {0}
     lasts = {len(edges) - 1, *near(total - tail)} if tail else {len(edges) - 1}

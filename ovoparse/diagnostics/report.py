@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ovoparse.diagnostics.record import Diagnostic, Edit, FileWarning, Fix, InvalidFile, Related, Severity
-from ovoparse.diagnostics.source import Span, encode
+from ovoparse.diagnostics.source import Source, Span, encode
 
 SHOWN_IN_FULL = 20
 """Up to this many faults of one kind are all shown."""
@@ -46,7 +46,7 @@ class Report:
         self._counts: Counter[tuple[Severity, str]] = Counter()
         self._splices: dict[str, list[Splice]] = {}
         self._doubted: set[str] = set()
-        self._muted: list[Span] = []
+        self._muted: set[tuple[Source, int]] = set()
         self._seen: set[tuple[str, str, int, str]] = set()
         self._tallies: dict[str, tuple[int, int, Callable[[int], str]]] = {}
 
@@ -68,7 +68,7 @@ class Report:
         repair: Repair | None = None,
         always: bool = False,
     ) -> None:
-        if not always and any(m.source is span.source and m.start <= span.start <= m.end for m in self._muted):
+        if not always and self._muted and (span.source, span.source.line_start(span.start)) in self._muted:
             return
         # A header is checked again with each window of its file, and a key may set two parameters.
         key = code, span.source.name, span.source.offset + span.start, message
@@ -118,7 +118,7 @@ class Report:
 
     def mute(self, line: Span) -> None:
         """A line was misread, so nothing more about it is worth saying, unless it is added with `always`."""
-        self._muted = [*self._muted, line]
+        self._muted.add((line.source, line.start))
 
     def doubt(self, code: str) -> None:
         """Turn the safe repairs of one kind of fault into suggestions."""
@@ -131,7 +131,7 @@ class Report:
         return twin
 
     def adopt(self, other: "Report") -> None:
-        self.errors, self.syntax_errors, self._muted = other.errors, other.syntax_errors, other._muted
+        self.errors, self.syntax_errors, self._muted = other.errors, other.syntax_errors, set(other._muted)
         self._kept, self._counts = list(other._kept), other._counts.copy()
         self._splices = {code: list(splices) for code, splices in other._splices.items()}
         self._doubted, self._tallies, self._seen = set(other._doubted), dict(other._tallies), set(other._seen)

@@ -14,6 +14,7 @@ from ovoparse.diagnostics.wording import listed, printable, quote
 LABEL_NAMES = ("label", "labels", "class", "target", "y")
 NO_LABEL = "none"
 _SAMPLE_LINES, _SAMPLE_BYTES = 60, 1 << 18
+_HASH_CELL = re.compile(r"(?:#+|#[^\s0-9.+,;-][^\s,;]*)[,;\t][-+.]?[0-9]|#[A-Z][A-Z/0]*[A!?] +[-+.]?[0-9]")
 _HOW = "name it with --label-column NAME, NUMBER or none (label_column=)"
 
 
@@ -47,7 +48,10 @@ def number(cell: str, decimal: str) -> float | None:
 
 
 def is_skipped(line: str, delimiter: str) -> bool:
-    return not line.strip(f" \t\r\n{delimiter}") or line.lstrip().startswith("#")
+    """An empty row or a comment. A row that opens with a spreadsheet's #N/A or #DIV/0! is neither."""
+    if not (text := line.strip(f" \t\r\n{delimiter}")):
+        return True
+    return text.startswith("#") and not _HASH_CELL.match(text) and line.lstrip().startswith("#")
 
 
 def _is_numeric(cell: str) -> bool:

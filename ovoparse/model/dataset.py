@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ovoparse.diagnostics.wording import counted
 from ovoparse.model.matrix import Floats, Matrix, Sparse, stack
 
 _PER_ROW = {"y": 0.0, "qid": 0, "sid": 0, "cost": 1.0, "remarks": None, "alpha": 0.0}
@@ -63,7 +64,7 @@ class Dataset:
         extras = [name for name in ("y", "qid", "sid", "cost", "alpha") if getattr(self, name) is not None]
         extras += ["comments"] * (self.remarks is not None)
         held = f", with {', '.join(extras)}" if extras else ""
-        return f"<Dataset: {len(self):,} examples × {self.shape[1]:,} features, {kind}{held}>"
+        return f"<Dataset: {counted(len(self), 'example')} × {counted(self.shape[1], 'feature')}, {kind}{held}>"
 
 
 def concatenate(parts: Sequence[Dataset]) -> Dataset:

@@ -72,7 +72,15 @@ def named_cause(scanner: Scanner, state: State, source: Source, start: int) -> S
     word = _Word(scanner, state, source, start)
     if not word.text:
         return None
-    causes: list[Callable[[_Word], Slip | None]] = [_keyword_case, _characters, _misspelt, _fraction, _torn, _fused]
+    causes: list[Callable[[_Word], Slip | None]] = [
+        _keyword_case,
+        _characters,
+        _misspelt,
+        _fraction,
+        _torn,
+        _fused,
+        _spreadsheet,
+    ]
     return next((slip for cause in causes if (slip := cause(word))), None)
 
 
@@ -195,7 +203,7 @@ def _fraction(word: _Word) -> Slip | None:
         terminal = word.scanner.terminals[move.terminal]
         if terminal.is_number and not terminal.takes(b"0.5"):
             code = "index-not-integer" if word.scanner.role(move) == "index" else "not-integer"
-            message = f"{word.scanner.title(move)} must be written as a whole number, but is {found[0]}"
+            message = f"{word.scanner.title(move) if word.scanner.role(move) else 'this'} must be written as a whole number, but is {found[0]}"
             slip = Slip(code, word.part(*found.span()), message, word.span.end)
             if (value := float(found[0])).is_integer() and abs(value) < 2**53:
                 text = f"{word.text[: found.start()]}{int(value)}{word.text[found.end() :]}"
@@ -221,6 +229,21 @@ def _torn(word: _Word) -> Slip | None:
         slip = Slip("missing-token", word.span, f"{quote(mark)} is missing after {quote(word.text)}", 0)
         if mended := word.mended(slip, word.text + mark + rest, f"write {quote(word.text + mark + rest)}", False, both):
             return mended
+    return None
+
+
+def _spreadsheet(word: _Word) -> Slip | None:
+    """What a spreadsheet adds when it saves: quotes around a field, and separators after the last."""
+    if len(text := word.text) > 2 and text[0] == text[-1] == '"':
+        slip = Slip(
+            "stray-punctuation", word.span, f"{quote(text[1:-1])} stands in quotes, which the format forbids", 0
+        )
+        return word.mended(slip, text.replace('"', ""), "remove the quotes", safe=True)
+    rest = word.source.data[word.span.end : word.source.line_end(word.span.end)]
+    if (bare := text.rstrip(",;")) != text and not rest.strip():
+        message = f"the line ends in {quote(text[-1])} with no value after it"
+        slip = Slip("stray-punctuation", word.part(len(bare), len(text)), message, 0)
+        return word.mended(slip, bare, "remove it, if no value was lost", safe=False)
     return None
 
 

@@ -140,7 +140,8 @@ class Driver:
                 return False
             self._report_slip(self._recovery.missing(cursor, self._cursor, start))
         else:
-            rest = Span(source, start, source.text_end(source.line_end(start)))
+            if (rest := Span(source, start, source.text_end(source.line_end(start)))).end <= start:
+                return False
             self._report_slip(Slip("unexpected-text", rest, "expected the end of the line, found more", rest.end))
             self._cursor = replace(cursor, position=rest.end)
         return True

@@ -26,6 +26,8 @@ class Recovery:
         scanner, data = self._scanner, self._source.data
         cursor = next((c for c in cursor.history() if self._between_words(c)), cursor)
         _, start, _ = scanner.scan(cursor.state, data, cursor.position, len(data))
+        if repeated := self._repeated_line(cursor, start):
+            return repeated
         slip = named_cause(scanner, cursor.state, self._source, start)
         if slip and slip.tokens is not None:
             span = Span(self._source, start, slip.end)
@@ -46,6 +48,19 @@ class Recovery:
         if best[1] and slip.code == "unexpected-text" and data[start] != 35:
             slip = self.missing(cursor, best[0], start)
         return slip, best[0]
+
+    def _repeated_line(self, cursor: Cursor, start: int) -> tuple[Slip, Cursor] | None:
+        """A line that was pasted twice is dropped whole, with what of it has been read."""
+        source = self._source
+        line = Span(source, start, start).whole_line
+        if not line.start or not line.text or line.text != Span(source, line.start - 1, line.start - 1).whole_line.text:
+            return None
+        before = next((c for c in cursor.history() if c.position <= line.start), None)
+        if before is None:
+            return None
+        before = replace(before, position=min(source.line_end(start) + 1, len(source.data)))
+        slip = Slip("unexpected-text", line, "this line repeats the one before", line.end)
+        return (slip, before) if self._stepper.advance(before, _LOOK_AHEAD)[1] else None
 
     def missing(self, cursor: Cursor, after: Cursor, start: int) -> Slip:
         """The fault that the tokens made up between two cursors are not in the text before `start`."""

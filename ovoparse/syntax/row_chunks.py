@@ -108,11 +108,12 @@ class RowChunks:
         work = text.copy() if len(lines) or long or commas else text
         for mark in long:
             self._shorten(mark, work)
-        if commas:
-            work += (work == 44).view(np.uint8) * np.uint8(2)
         separator = work <= 32
         for sign in filter(occurs, self._signs):
             separator |= work == sign
+        # Only now, since a dot may be a separator itself.
+        if commas:
+            work += (work == 44).view(np.uint8) * np.uint8(2)
         if len(lines):
             edges = np.stack([hidden[lines], newlines[lines + 1]], axis=1).ravel()
             separator &= np.repeat(np.arange(len(edges) + 1) % 2 == 0, np.diff(edges, prepend=0, append=len(work)))

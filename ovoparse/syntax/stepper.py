@@ -103,10 +103,17 @@ class Stepper:
             following = self.step(cursor)
             if not isinstance(following, Cursor):
                 if isinstance(following, AtRun):
-                    return cursor, following.fits(self.source)
+                    return cursor, following.fits(self.source) and self._fills_line(following)
                 return cursor, following is None and END in cursor.state.moves
             cursor = following
         return cursor, True
+
+    def _fills_line(self, at: AtRun) -> bool:
+        """Whether free numbers reach the end of their line, so far as its last word shows."""
+        if at.run.rule.is_rows or at.run.rule.mark or self.scanner.skips_newlines:
+            return True
+        last = self.source.data[at.start : self.source.line_end(at.start)].rsplit(None, 1)[-1]
+        return self.scanner.match(at.run.rule.number)(last, 0, len(last)) is not None
 
     def _follows(self, state: State, run: str) -> list[State]:
         """The states after a run in which something else can come."""

@@ -143,9 +143,13 @@ class Input:
             yield Source(self.name, data, offset, line, skipped_lines)
             offset, line = offset + len(data), line + _newlines(data)
 
-    def refusal(self, code: str, message: str, help: str | None = None, line: int = 1) -> InvalidFile:
+    def refusal(
+        self, code: str, message: str, help: str | None = None, line: int = 1, quoting: bool = False
+    ) -> InvalidFile:
+        """An error about the file as a whole. `quoting` shows its first line."""
         report = Report()
-        report.add(code, Span(Source(self.name, b"", first_line=line), 0, 0), message, help=help)
+        shown = Source(self.name, self.head if quoting else b"", first_line=line)
+        report.add(code, Span(shown, shown.start, shown.start), message, help=help)
         return InvalidFile(report.diagnostics())
 
     def _rewind(self) -> None:
