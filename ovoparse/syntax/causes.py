@@ -203,7 +203,8 @@ def _fraction(word: _Word) -> Slip | None:
         terminal = word.scanner.terminals[move.terminal]
         if terminal.is_number and not terminal.takes(b"0.5"):
             code = "index-not-integer" if word.scanner.role(move) == "index" else "not-integer"
-            message = f"{word.scanner.title(move) if word.scanner.role(move) else 'this'} must be written as a whole number, but is {found[0]}"
+            title = word.scanner.title(move) if word.scanner.role(move) else "this"
+            message = f"{title} must be written as a whole number, but is {found[0]}"
             slip = Slip(code, word.part(*found.span()), message, word.span.end)
             if (value := float(found[0])).is_integer() and abs(value) < 2**53:
                 text = f"{word.text[: found.start()]}{int(value)}{word.text[found.end() :]}"

@@ -141,5 +141,7 @@ class Recovery:
             yield replace(cursor, position=line_end), False
         for inserted in self.insertions(cursor, _MOST_INSERTED):
             yield inserted, True
-            if word.end > start and self._scanner.newline(inserted.state):
+            if word.end > start and (newline := self._scanner.newline(inserted.state)):
+                # A whole line may be missing before this one, or else the rest of this one is wrong.
+                yield self._guess(inserted, newline, Span(source, cursor.position, cursor.position)), True
                 yield replace(inserted, position=line_end), False
