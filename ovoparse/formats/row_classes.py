@@ -19,7 +19,8 @@ def with_classes_of_rows(node: ModelNode, table: Table, report: Report) -> Model
     starts = np.concatenate([indices(), *(rows.starts for rows in table.blocks)])
     if table.has("class_name"):
         names, owners = _named_on_rows(table)
-        _check_against_header(node, names, report, in_order=len(names) > 2)
+        if not _agrees_with_header(node, names, report, in_order=len(names) > 2):
+            return replace(node, is_partial=True)
         if node.class_sizes:
             _check_sizes(node.class_sizes, np.bincount(owners).tolist(), report)
     elif (names := _headings(node, starts)) and "class_size" not in node.spelling:
@@ -74,16 +75,21 @@ def _named_on_rows(table: Table) -> tuple[list[Value[str]], Indices]:
     return names, np.concatenate(owners)
 
 
-def _check_against_header(node: ModelNode, names: list[Value[str]], report: Report, in_order: bool) -> None:
-    if (header := node.class_names) is None or None in header.items or report.errors:
-        return
+def _agrees_with_header(node: ModelNode, names: list[Value[str]], report: Report, in_order: bool) -> bool:
+    """A disagreement is reported, unless an earlier error may be its cause."""
+    if (header := node.class_names) is None or None in header.items:
+        return True
     declared, found = [name.value for name in header.items if name], [name.value for name in names]
-    if (declared != found) if in_order else (sorted(declared) != sorted(found)):
+    are_same = sorted(declared) == sorted(found)
+    if declared == found or (are_same and not in_order):
+        return True
+    if not report.errors:
         stranger = next((name for name in names if name.value not in declared), names[0])
         message = f"the rows have the classes {listed([quote(name) for name in found[:10]], 'and')}"
-        but = "in another order" if sorted(declared) == sorted(found) else "other ones"
+        but = "them in another order" if are_same else "other ones"
         related = [(header.span, "they are listed here")]
         report.add("class-count", stranger.span, f"{message}, but the list has {but}", related=related)
+    return False
 
 
 def _check_sizes(declared: Listing[int], found: list[int], report: Report) -> None:
@@ -128,7 +134,7 @@ def _with_weight_rows(node: ModelNode, table: Table, report: Report) -> ModelNod
         node = replace(node, vectors=replace(table, blocks=blocks), blocks={**node.blocks, "intercept": block})
     if table.has("class_name"):
         names = [_own_name(rows, row, report) for rows in table.blocks for row in range(len(rows))]
-        _check_against_header(node, [name for name in names if name], report, in_order=False)
+        _agrees_with_header(node, [name for name in names if name], report, in_order=False)
         node = replace(node, class_names=Listing(tuple(names), table.span))
     has_both = len(table) == 2 == len(node.class_names.items if node.class_names else ())
     if has_both and "weights_for_both_classes" not in node.conventions:

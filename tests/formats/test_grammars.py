@@ -120,6 +120,7 @@ def test_every_command_follows(name, tmp_path, monkeypatch):
         ("class-on-each-line", 4, lambda old: old.replace("ant", "ant 0.5"), "coefficient-count"),
         ("class-on-each-line", 4, lambda old: old.replace("ant", "bee"), "class-repeated"),
         ("classes-listed-and-on-each-line", 1, "classes: bee ant cat", "class-count"),
+        ("classes-listed-and-on-each-line", 4, lambda old: old.replace("ant", "aunt"), "class-count"),
         ("pairs-counted-on-their-line", 3, lambda old: "3" + old[1:], "repeat-count"),
         ("a-line-of-weights-a-class", 3, lambda old: old + " 1", "support-vector-length"),
         ("sparse-weights", 2, lambda old: old.replace("bee", "ant"), "class-repeated"),
