@@ -77,7 +77,7 @@ class TableCheck:
         is_model, report = self._coefficients is not None, self.report
         if JOINED in rows.columns or ("value" in rows.columns and "index" not in rows.columns):
             rows = self._dense_rows(table, rows, declared)
-        if self._coefficients and "coefficient" in rows.columns and not rows.parts and self._coefficients.name:
+        if self._coefficients and "coefficient" in rows.columns.keys() - rows.parts and self._coefficients.name:
             self._check_coefficients(rows, self._coefficients)
         if "index" in rows.columns:
             self._sparse_rows(table, rows, declared)
@@ -183,7 +183,8 @@ class TableCheck:
 
         def add(place: int) -> None:
             row = int(wrong[place])
-            last = rows.span(role, int(rows.columns[role].offsets[row + 1]) - 1)
+            first, stop = map(int, rows.columns[role].offsets[row : row + 2])
+            last = rows.span(role, stop - 1) if stop > first else rows.row_span(row)
             found, expected = int(counts[row]) + others, due.value + others
             why = f"{due.name} is {due.value}" if due.name else f"the other rows have {expected:,}"
             self.report.add(

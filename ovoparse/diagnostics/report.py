@@ -111,7 +111,7 @@ class Report:
         """Report a fault once, at its first place, with a count that later calls add to."""
         if code not in self._tallies:
             self._tallies[code] = (len(self._kept), 0, message)
-            self.add(code, span(), "", severity=severity, help=help)
+            self.add(code, span(), "", severity=severity, help=help, always=True)
         index, total, message = self._tallies[code]
         self._tallies[code] = (index, total + count, message)
         self._kept[index] = replace(self._kept[index], message=message(total + count))

@@ -4,6 +4,7 @@ import re
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,7 +98,7 @@ class NumberRun:
     def fits(self, source: Source, start: int) -> bool:
         data = source.data
         if self._mark:
-            return data.startswith(self._mark, start)
+            return data.startswith(self._mark, start) and self._after_blanks(data, start + 1, len(data)) < len(data)
         return self.scanner.match(self.rule.number)(data, start, start + MAX_TOKEN + 1) is not None
 
     def slip_in(self, span: Span) -> Slip | None:
@@ -123,7 +124,7 @@ class NumberRun:
             end = self._read_chunks(self.plan, reach, gathered, report)
         else:
             end = reach.start
-            while len(gathered) != reach.limit and (after := self._read_item(reach, end, gathered, report)):
+            while len(gathered) < (reach.limit or inf) and (after := self._read_item(reach, end, gathered, report)):
                 end = after
         return gathered.finish(self.rule.parts), max(reach.start, source.text_end(end))
 
@@ -197,7 +198,7 @@ class NumberRun:
     ) -> tuple[int, bool]:
         """Add a chunk's items from `position` on. Gives the new position and whether the run has ended."""
         data, starts = reach.source.data, piece.starts
-        while len(gathered) != reach.limit:
+        while len(gathered) < (reach.limit or inf):
             if (ahead := self._after_blanks(data, position, reach.end)) >= piece.end:
                 return position, False
             first = stop = int(np.searchsorted(starts, ahead))

@@ -162,7 +162,8 @@ class Stepper:
     def _turn(self, cursor: Cursor, start: int, at_end: bool) -> Cursor | None:
         moves = {self._steps[key].phase: move for key, move in cursor.state.moves.items() if key in self._steps}
         if "done" not in moves:
-            return self.turn(cursor, moves["begin"]) if "begin" in moves else None
+            is_over = at_end and END in cursor.state.moves
+            return self.turn(cursor, moves["begin"]) if "begin" in moves and not is_over else None
         loop = cursor.loops[-1]
         words = len(self.source.data[start : start + 4096].partition(b"\n")[0].split())
         again, done = self.turn(cursor, moves["again"], words), self.turn(cursor, moves["done"])
