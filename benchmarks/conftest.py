@@ -1,12 +1,13 @@
 """Times ovoparse and its peers side by side, and prints the table of ratios."""
 
 import gc
+import shutil
 import time
 from dataclasses import dataclass
 
 import pytest
 
-_ROWS = []
+_ROWS, _PEAKS = [], []
 
 
 @dataclass
@@ -51,6 +52,25 @@ def race(benchmark):
     return run
 
 
+@pytest.fixture
+def weigh():
+    """`weigh(work, megabytes, limit)` adds a row to the table of peak memory."""
+    return lambda *row: _PEAKS.append(row)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """`saved(data)` gives the path of a new file, which is deleted afterwards."""
+
+    def save(data, suffix=""):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}{suffix}"
+        path.write_bytes(data)
+        return str(path)
+
+    yield save
+    shutil.rmtree(tmp_path)
+
+
 def _time(seconds):
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
 
@@ -64,3 +84,6 @@ def pytest_terminal_summary(terminalreporter):
         ratio = row.theirs / row.ours
         target = "" if row.target is None else f"{row.target:.2g}×" + " missed" * (ratio < row.target)
         write(f"| {row.work} | {_time(row.ours)} | {row.peer} | {_time(row.theirs)} | {ratio:.3g}× | {target} |")
+    write("\n| Work | Peak memory | Limit |\n|---|--:|--:|")
+    for work, megabytes, limit in _PEAKS:
+        write(f"| {work} | {megabytes:.0f} MB | {limit:.0f} MB{' missed' * (megabytes > limit)} |")
