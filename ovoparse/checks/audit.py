@@ -14,11 +14,12 @@ from ovoparse.checks.places import coefficient_span, intercept_span, value_span
 from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.model import Model
 from ovoparse.model.kernels import Precomputed, UserKernel
-from ovoparse.model.matrix import Floats
+from ovoparse.model.matrix import Floats, values_of
 
 _BALANCE = 2e-5
 """The share of a pair's absolute sum that six printed digits, or a solver in float32, may leave over."""
 _MOST_PAIRS = 10
+_PROBE_FROM = 1 << 17
 _MOST_VALUES = 1 << 23
 
 
@@ -98,7 +99,12 @@ class _Audit:
         members = members[~np.isin(members.pair, named)] if named else members
         if not len(members):
             return
-        found = margins.measure(model, members if self._deep else margins.sample(model, members))
+        audited = members if self._deep else margins.sample(model, members)
+        # In a large model, a wrong intercept or gamma shows in a few vectors as well as in the whole sample.
+        few = audited if self._deep or values_of(model.vectors).size < _PROBE_FROM else margins.probe(audited)
+        if len(few) < len(audited) and not margins.measure(model, few).wrong.any():
+            return
+        found = margins.measure(model, audited)
         if not found.wrong.any():
             return
         broken = np.unique(found.members.pair[found.wrong])

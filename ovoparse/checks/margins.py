@@ -10,7 +10,7 @@ from ovoparse.model import Model
 from ovoparse.model.decision import Expansion, pair_number
 from ovoparse.model.evaluator import Evaluator
 from ovoparse.model.kernels import Kernel
-from ovoparse.model.matrix import Floats, Integers
+from ovoparse.model.matrix import Floats, Integers, to_dense, values_of
 
 TOLERANCE = 2e-3
 """Solvers stop within 1e-3 of the margin by default."""
@@ -18,6 +18,7 @@ _ROUNDING = 3e-6
 """The share of a sum's size that six printed digits can move it by."""
 SAMPLE = 96
 _ALL_UP_TO = 300
+_LEAST_PROBE, _MOST_PROBE = 4, 32
 
 Mask = NDArray[np.bool_]
 
@@ -86,6 +87,21 @@ def sample(model: Model, members: Members, size: int = SAMPLE) -> Members:
     return members[chosen[members.vector]]
 
 
+def probe(members: Members) -> Members:
+    """The members of a few of the vectors that between them have a free one in every pair, if there are such."""
+    vectors, owners = np.unique(members.vector, return_inverse=True)
+    open_pairs = np.zeros(members.pair.max() + 1, np.bool_)
+    open_pairs[members.pair] = True
+    chosen = np.zeros(len(vectors), np.bool_)
+    while open_pairs.any() or np.count_nonzero(chosen) < min(_LEAST_PROBE, len(chosen)):
+        gains = np.bincount(owners, members.free * (open_pairs[members.pair] + 1e-6)) * ~chosen
+        if not gains.any() or np.count_nonzero(chosen) == _MOST_PROBE:
+            return members
+        chosen[best := gains.argmax()] = True
+        open_pairs[members.pair[(owners == best) & members.free]] = False
+    return members[chosen[owners]]
+
+
 @dataclass(frozen=True, eq=False)
 class Margins:
     """`miss` is f(s) − y for each member, and `slack` how much of that solver and printing account for."""
@@ -129,6 +145,11 @@ class Margins:
 
 def gram(model: Model, kernel: Kernel, vectors: Integers) -> Floats:
     """The kernel's values between some of the vectors and all of them."""
+    if len(vectors) <= _MOST_PROBE < len(model.vectors) and not model.scaling:
+        # Kernels are symmetric, and laying out the few is cheaper than laying out all.
+        few = model.vectors[vectors]
+        few = to_dense(few) if values_of(few).size >= 0.05 * len(few) * few.shape[1] else few
+        return Evaluator(kernel, few, as_is=True).map(model.vectors, lambda values, _: values).T
     evaluator = Evaluator(kernel, model.vectors, scaling=model.scaling, as_is=True)
     return evaluator.map(model.vectors[vectors], lambda values, _: values)
 
@@ -146,6 +167,8 @@ def margins_from(model: Model, members: Members, values: Floats, rows: Integers)
 
 def measure(model: Model, members: Members) -> Margins:
     vectors, rows = np.unique(members.vector, return_inverse=True)
+    if len(vectors) <= _MOST_PROBE and len(model.intercepts) <= len(model.vectors):
+        return margins_from(model, members, gram(model, model.kernel, vectors), rows)
     evaluator = Evaluator(model.kernel, model.vectors, scaling=model.scaling, as_is=len(vectors) < 1000)
     evaluator.reserve(len(model.intercepts))
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ovoparse.model.matrix import Integers, Matrix, Sparse, to_dense, to_sparse
+from ovoparse.model.matrix import Integers, Matrix, Sparse, to_dense, to_sparse, widened
 from ovoparse.model.operands import CANCELLATION, Array, Operands, Side
 from ovoparse.model.scaling import Standardizing
 
@@ -58,20 +57,15 @@ class Basis:
             return True
         return columns * len(examples) <= _SMALL // 8 or len(examples.data) >= 0.02 * columns * len(examples)
 
-    def against(self, examples: Matrix, unused: bool, dense: bool, dtype: Any = np.float64) -> Operands:
+    def against(self, examples: Matrix, unused: bool, dense: bool) -> Operands:
         """With `unused`, the features that no vector has come along, as a last slab."""
         own = self._split(examples, dense, unused and not self._scaling)
-        if dtype != np.float64:
-            own = [replace(side, matrix=_cast(side.matrix, dtype)) for side in own]
         theirs = self.sides
         if len(own) > len(theirs):
             count = len(theirs[0].matrix)
             nothing = Sparse(np.empty(0), np.empty(0, np.int64), np.zeros(count + 1, np.int64), len(own[-1].columns))
             theirs = [*theirs, Side(nothing, own[-1].columns)]
         return Operands(list(zip(own, theirs, strict=True)), self.width)
-
-    def in_float32(self) -> "Basis":
-        return self.holding([replace(side, matrix=_cast(side.matrix, np.float32)) for side in self.sides])
 
     @cached_property
     def _slots(self) -> Callable[[Integers], Integers]:
@@ -93,7 +87,9 @@ class Basis:
     def _split(self, rows: Matrix, dense: bool, unused: bool) -> list[Side]:
         parts: list[Matrix] = []
         rest = None
-        if isinstance(rows, Sparse) or len(self._groups) > 1 or rows.shape[1] < self.width:
+        if self._is_whole and rows.shape[1] <= self.width and _starts_at_zero(rows):
+            parts.append(to_dense(widened(rows, self.width)) if dense else widened(rows, self.width))
+        elif isinstance(rows, Sparse) or len(self._groups) > 1 or rows.shape[1] < self.width:
             rows = to_sparse(rows)
             slots, first = self._slots(rows.indices), 0
             for group in self._groups:
@@ -104,8 +100,6 @@ class Basis:
                 others = rows.keep(outside, rows.indices, 0)
                 columns, renumbered = np.unique(others.indices, return_inverse=True)
                 rest = Side(replace(others, indices=renumbered, width=len(columns)), columns)
-        elif self._is_whole and rows.shape[1] == self.width:
-            parts.append(rows)
         else:
             parts.append(rows.take(self._groups[0], axis=1))
             if unused:
@@ -130,8 +124,9 @@ class Basis:
         return Side(part, columns)
 
 
-def _cast(matrix: Matrix, dtype: Any) -> Matrix:
-    return replace(matrix, data=matrix.data.astype(dtype)) if isinstance(matrix, Sparse) else matrix.astype(dtype)
+def _starts_at_zero(rows: Matrix) -> bool:
+    """Data that counts from 0, given to a model that counts from 1, has a column −1."""
+    return not isinstance(rows, Sparse) or rows.indices.min(initial=0) >= 0
 
 
 def _column_counts(vectors: Sparse) -> tuple[Integers, Integers]:

@@ -11,6 +11,8 @@ import numpy as np
 from ovoparse.model.matrix import Floats, Integers
 from ovoparse.model.operands import Array
 
+UNSETTLED = -1
+"""Stands for the class of a row that a short cut leaves to the full vote."""
 _LEAST_PROBABILITY = 1e-7
 
 
@@ -30,23 +32,23 @@ class Expansion:
     """
 
     def __init__(self, coefficients: Array, class_sizes: Sequence[int]) -> None:
-        self.coefficients, self._sizes = coefficients, class_sizes
+        self.coefficients, self.class_sizes = coefficients, class_sizes
         self.is_pairwise = len(class_sizes) > 2
         self.longest_sum = max(class_sizes) if self.is_pairwise else coefficients.shape[1]
 
     @cached_property
     def _classes(self) -> list[tuple[slice, Array]]:
-        edges = np.cumsum([0, *self._sizes]).tolist()
+        edges = np.cumsum([0, *self.class_sizes]).tolist()
         return [(slice(a, b), np.ascontiguousarray(self.coefficients[:, a:b].T)) for a, b in pairwise(edges)]
 
     @cached_property
     def _halves(self) -> tuple[Integers, Integers]:
-        count = len(self._sizes)
+        count = len(self.class_sizes)
         low, high = np.triu_indices(count, 1)
         return low * (count - 1) + high - 1, high * (count - 1) + low
 
     def with_coefficients(self, coefficients: Array) -> "Expansion":
-        return Expansion(coefficients, self._sizes)
+        return Expansion(coefficients, self.class_sizes)
 
     def __call__(self, values: Any) -> Array:
         if not self.is_pairwise:

@@ -56,9 +56,6 @@ class Rbf(Kernel):
 
     def __call__(self, operands: Operands) -> Array:
         values = operands.exponent(self.gamma)
-        if values.dtype == np.float32:
-            # Subnormal numbers would slow the next product a hundredfold.
-            np.maximum(values, -60, out=values)
         return np.exp(values, out=values)
 
     @property
@@ -78,7 +75,7 @@ class Polynomial(Kernel):
         values = operands.dot(self.gamma)
         if self.coef0:
             values += self.coef0
-        return _power(values, self.degree)
+        return power(values, self.degree)
 
     @property
     def formula(self) -> str:
@@ -119,7 +116,7 @@ class Anova(Kernel):
     kind = "anova"
 
     def __call__(self, operands: Operands) -> Array:
-        return _power(operands.sum_of(lambda d: np.exp(-self.gamma * d * d)), self.degree)
+        return power(operands.sum_of(lambda d: np.exp(-self.gamma * d * d)), self.degree)
 
     @property
     def formula(self) -> str:
@@ -283,13 +280,13 @@ class UserKernel(Kernel):
         return "the user's function"
 
 
-def _power(values: Array, degree: int) -> Array:
+def power(values: Array, degree: int) -> Array:
     """By squaring, which is many times quicker than `pow`. `values` is used up."""
     if degree <= 0:
         return np.ones_like(values)
-    result = values.copy() if degree & (degree - 1) else values
+    result, spare = values, None if degree & (degree - 1) else values
     for bit in f"{degree:b}"[1:]:
-        result *= result
+        result = spare = np.multiply(result, result, out=spare)
         if bit == "1":
             result *= values
     return result

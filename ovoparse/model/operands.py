@@ -90,10 +90,10 @@ class Operands:
     def exponent(self, gamma: float) -> Array:
         """−gamma · ‖x−s‖², from one matrix product."""
         total = self._products(2 * gamma)
-        own, theirs = (gamma * norms.astype(total.dtype, copy=False) for norms in self.norms)
+        own, theirs = (gamma * norms for norms in self.norms)
         total -= own[:, None]
         total -= theirs
-        if total.dtype == np.float64 and (size := own.max(initial=0) + theirs.max(initial=0)) > CANCELLATION:
+        if (size := own.max(initial=0) + theirs.max(initial=0)) > CANCELLATION:
             self._redo_near(total, gamma, ~(total < -750 - size * 1e-12) & (own[:, None] + theirs > CANCELLATION))
         return total
 
@@ -166,10 +166,14 @@ class Operands:
 
     def _products(self, factor: float) -> Array:
         (x, s), *others = self.slabs
-        total = _product(_times(x.matrix, factor), s)
+        # The factor goes into the examples or into the result, whichever is smaller.
+        early = factor if _row_size(x.matrix) <= len(s.matrix) else 1
+        total = _product(_times(x.matrix, early), s)
         for x, s in others:
             if not isinstance(s.matrix, Sparse) or len(s.matrix.data):
-                total += _product(_times(x.matrix, factor), s)
+                total += _product(_times(x.matrix, early), s)
+        if early != factor:
+            total *= factor
         return total
 
     def _redo_near(self, total: Array, gamma: float, near: NDArray[np.bool_]) -> None:

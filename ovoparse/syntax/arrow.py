@@ -14,6 +14,8 @@ from ovoparse.syntax.values import MAX_INTEGER, convert
 
 Text = NDArray[np.uint8]
 
+DECIMAL = rb"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:nan|inf(?:inity)?))"
+"""Every text that Arrow casts to a finite float matches this. A terminal that is just this needs no other check."""
 _FEW_DIGITS = 7
 
 
@@ -29,9 +31,9 @@ def _slots(text: Text, offsets: Indices, kind: Any, validity: bytes | None = Non
     return pa.Array.from_buffers(kind, len(offsets) - 1, buffers)
 
 
-def matches(pattern: str, text: Text, offsets: Indices) -> NDArray[np.bool_]:
-    """Whether each slot between two offsets matches as a whole."""
-    found = pc.match_substring_regex(_slots(text, offsets, pa.large_binary()), rf"\A(?:{pattern})\z")
+def matches(pattern: str, text: Text, offsets: Indices, whole: bool = True) -> NDArray[np.bool_]:
+    """Whether each slot between two offsets matches as a `whole`, or else at its start."""
+    found = pc.match_substring_regex(_slots(text, offsets, pa.large_binary()), rf"\A(?:{pattern})" + r"\z" * whole)
     bits = np.frombuffer(found.buffers()[1], np.uint8)
     return np.unpackbits(bits, count=len(found), bitorder="little").view(np.bool_)
 
@@ -85,6 +87,18 @@ def numbers(
     if dtype is np.int64 and values.min() < -MAX_INTEGER:
         raise Refused(starts[values < -MAX_INTEGER])
     return values
+
+
+def decimals(text: Text, starts: Indices, ends: Indices) -> NDArray[Any] | None:
+    """The values of tokens that no pattern has checked, if they are all finite `DECIMAL`s."""
+    lengths = ends - starts
+    if not len(starts) or lengths.max() > MAX_TOKEN:
+        return None
+    try:
+        values = _with_short_cut(text, starts, ends, lengths)
+    except pa.ArrowInvalid:
+        return None
+    return values if np.isfinite(values).all() else None
 
 
 def _by_digits(text: Text, ends: Indices, lengths: Indices, longest: int) -> NDArray[Any] | None:

@@ -2,18 +2,18 @@
 
 import re
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from math import inf
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.syntax import pace, regexes
 from ovoparse.syntax.automaton import State
 from ovoparse.syntax.causes import Slip, named_cause, unexpected
-from ovoparse.syntax.columns import Floats, Indices, Numbers, Stretch, indices, one_of, token_edges
+from ovoparse.syntax.columns import Floats, Indices, Numbers, Stretch, indices
 from ovoparse.syntax.growing import Growing
 from ovoparse.syntax.regexes import NotPlain, byte_class
 from ovoparse.syntax.rewrite import RunRule
@@ -21,18 +21,10 @@ from ovoparse.syntax.runs import Reach, count_unexplained
 from ovoparse.syntax.scanner import MAX_TOKEN, Scanner
 from ovoparse.syntax.values import convert, report_unconvertible
 
+if TYPE_CHECKING:
+    from ovoparse.syntax.number_chunks import Piece
+
 _WORDS = re.compile(rb"(?:[ \t]+[^\s0-9+.-][^\s0-9]*(?!\S))*")
-
-
-@dataclass(frozen=True)
-class _Piece:
-    """A chunk's items. Item i takes the text from `starts[i]` to the next start."""
-
-    starts: Indices
-    end: int
-    values: Floats
-    refused: Indices
-    breaks: Indices
 
 
 class _Gathered:
@@ -168,6 +160,7 @@ class NumberRun:
             slip.report(report)
             words = _WORDS.match(data, slip.end, reach.end) if not reach.stops else None
             span = Span(source, start, max(span.end, words.end() if words else slip.end))
+        gathered.flush()
         if meant:
             values = np.array([value if isinstance(value, float) else 0.0 for value in meant])
             unread = indices([i for i, value in enumerate(meant) if value is None or len(meant) > 1])
@@ -175,6 +168,8 @@ class NumberRun:
         return span.end
 
     def _read_chunks(self, pattern: str, reach: Reach, gathered: _Gathered, report: Report) -> int:
+        from ovoparse.syntax.number_chunks import NumberChunks
+
         source, data = reach.source, reach.source.data
         opener = re.compile(re.escape(self._mark) or f"{byte_class(self._blanks)}+()".encode()).search
 
@@ -182,11 +177,9 @@ class NumberRun:
             found = opener(data, offset, reach.end)
             return reach.end if not found else found.start() if self._mark else found.end()
 
-        def work(start: int, end: int) -> _Piece:
-            return self._piece(pattern, data, start, end)
-
+        reader = NumberChunks(pattern, self.scanner.terminals[self.rule.number], self._blanks, self._mark)
         position, may_stop = reach.start, reach.stops is not None or reach.limit is not None
-        with closing(pace.chunks(source, reach.start, reach.end, cut, work, may_stop)) as results:
+        with closing(pace.chunks(source, reach.start, reach.end, cut, partial(reader.read, data), may_stop)) as results:
             for piece in results:
                 position, ended = self._take(piece, position, reach, gathered, report)
                 if ended:
@@ -194,10 +187,10 @@ class NumberRun:
         return position
 
     def _take(
-        self, piece: _Piece, position: int, reach: Reach, gathered: _Gathered, report: Report
+        self, piece: "Piece", position: int, reach: Reach, gathered: _Gathered, report: Report
     ) -> tuple[int, bool]:
         """Add a chunk's items from `position` on. Gives the new position and whether the run has ended."""
-        data, starts = reach.source.data, piece.starts
+        data, starts, slots = reach.source.data, piece.starts, piece.slots
         while len(gathered) < (reach.limit or inf):
             if (ahead := self._after_blanks(data, position, reach.end)) >= piece.end:
                 return position, False
@@ -206,49 +199,25 @@ class NumberRun:
                 refused = piece.refused[np.searchsorted(piece.refused, first) :]
                 passed = 0 if report.explains else reach.first_stop(starts[refused])
                 stop = int(refused[passed]) if passed < len(refused) else len(starts)
-                stop = stop if reach.limit is None else min(stop, first + reach.limit - len(gathered))
+                if reach.limit is not None:
+                    last = slots[first] + reach.limit - len(gathered)
+                    stop = min(stop, int(np.searchsorted(slots, last, "right")) - 1)
             if stop == first:
                 if not (after := self._read_item(reach, position, gathered, report)):
                     break
                 position = after
                 continue
-            unread = refused[refused < stop]
+            unread, low, high = refused[refused < stop], slots[first], slots[stop]
             count_unexplained(report, len(unread), partial(self._first_word, reach.source, starts[unread]), "token")
             if data.find(b"\n", position, ahead) >= 0:
                 gathered.single_breaks.append(len(gathered))
             position = reach.source.text_end(int(starts[stop]) if stop < len(starts) else piece.end)
-            breaks = piece.breaks[(piece.breaks >= first) & (piece.breaks < stop)] - first
+            breaks = piece.breaks[(piece.breaks >= low) & (piece.breaks < high)] - low
             share = (position - reach.start) / (reach.end - reach.start)
             span = Span(reach.source, ahead, position)
-            gathered.add(piece.values[first:stop], span, unread - first, breaks, share, tokens=True)
+            gathered.add(piece.values[low:high], span, slots[unread] - low, breaks, share, tokens=True)
         return position, True
 
     def _first_word(self, source: Source, starts: Indices) -> Span:
         start = int(starts[0])
         return Span(source, start, max(start + 1, self.scanner.word_end(source.data, start)))
-
-    def _piece(self, pattern: str, data: bytes, start: int, end: int) -> _Piece:
-        from ovoparse.syntax import arrow
-
-        text: NDArray[np.uint8] = np.frombuffer(data, np.uint8, end - start, start)
-        is_sound = arrow.all_match(pattern, text)
-        plain = is_sound and max(self._separators) <= 32
-        edges = token_edges(text <= 32 if plain else one_of(text, self._separators))
-        firsts, lasts = edges[0::2].copy(), edges[1::2]
-        starts = np.flatnonzero(text == self._mark[0]) if self._mark else firsts
-        sound = np.ones(len(starts), np.bool_)
-        if not is_sound:
-            sound = arrow.matches(pattern, text, np.append(starts, len(text)))
-        if self._mark:
-            tokens = np.minimum(np.searchsorted(firsts, starts), len(firsts) - 1)
-            firsts, lasts = (firsts[tokens], lasts[tokens]) if len(firsts) else (starts, starts)
-        if 44 in self.scanner.terminals[self.rule.number].alphabet:
-            text = np.where(text == 44, np.uint8(46), text)
-        values = None
-        while values is None:
-            try:
-                values = arrow.numbers("float", text, firsts, lasts, sound)
-            except arrow.Refused as more:
-                sound &= ~np.isin(firsts, more.places)
-        breaks = indices(np.searchsorted(firsts, np.flatnonzero(text == 10)))
-        return _Piece(starts + start, end, values, np.flatnonzero(~sound), breaks)

@@ -47,7 +47,7 @@ def chunks(
 
     def ranges(position: int) -> Iterator[tuple[int, int]]:
         while position < end:
-            size = max(FIRST_CHUNK, (position - start) // 4 if may_stop else (end - start) // 4)
+            size = max(FIRST_CHUNK, (position - start) // 4) if may_stop else max(8 * FIRST_CHUNK, (end - start) // 4)
             stop = min(end, cut(min(end, position + min(most or CHUNK, size))))
             yield position, stop
             position = stop

@@ -2,6 +2,7 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -12,9 +13,10 @@ from scipy.spatial.distance import cdist
 
 import ovoparse
 from ovoparse.model import Model
-from ovoparse.model.evaluator import Evaluator
+from ovoparse.model.decision import Votes
 from ovoparse.model.kernels import Linear, Polynomial, Rbf, Sigmoid
 from ovoparse.model.matrix import as_matrix
+from ovoparse.model.screen import Screen
 from tests.support import fitted, ovo_text
 
 FORMULAS = {
@@ -80,10 +82,29 @@ def test_float32_never_changes_a_label(kernel, classes, monkeypatch):
         same = (model.class_from(model.decision_function(middle)) == first)[:, None]
         low, high = np.where(same, middle, low), np.where(same, high, middle)
     X = rng.permutation(np.vstack([low, high, rng.normal(size=(4000, 20))]))
-    screened, screen = [], Evaluator._screen
-    monkeypatch.setattr(Evaluator, "_screen", lambda *given: screened.append(1) or screen(*given))
+    screened, screen = [], Screen.winners
+    monkeypatch.setattr(Screen, "winners", lambda *given: screened.append(1) or screen(*given))
     assert model.predict(X).tolist() == by_the_book(model, FORMULAS[kernel](X, S))[1].tolist()
     assert screened
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1e-6, 1e6, 1e25])
+def test_float32_is_safe_at_any_scale(scale):
+    S, X = (np.random.default_rng(count).normal(size=(count, 10)) for count in (800, 2000))
+    X[::50] *= 30
+    for kernel in (Rbf(0.2), Polynomial(3, 0.1, 1)):
+        expected = by_the_book(made_up(kernel, S, 3), FORMULAS[kernel](X, S))[1]
+        scaled = made_up(replace(kernel, gamma=kernel.gamma / scale**2), S * scale, 3)
+        assert scaled.predict(X * scale).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_of_many_classes_the_unbeaten_one_is_found_without_a_vote(kernel, monkeypatch):
+    svc, X, _ = fitted(classes=45, rows=270, kernel=kernel, C=10)
+    X, voted, vote = X + np.random.default_rng(0).normal(size=X.shape), [], Votes.winners
+    monkeypatch.setattr(Votes, "winners", lambda votes, values: voted.append(len(values)) or vote(votes, values))
+    assert ovoparse.from_sklearn(svc).predict(X).tolist() == svc.predict(X).tolist()
+    assert 0 < sum(voted) < len(X) / 2
 
 
 @pytest.mark.parametrize("sparse", [False, True])

@@ -1,6 +1,8 @@
 """The fast way and Lark alone give the same AST and the same diagnostics, at any chunk size."""
 
+import re
 from dataclasses import fields, is_dataclass
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,7 +13,9 @@ import ovoparse
 from ovoparse import api, reading
 from ovoparse.ast import Numbers, Rows
 from ovoparse.diagnostics import InvalidFile, Report, Span
+from ovoparse.formats import registry
 from ovoparse.syntax import arrow
+from ovoparse.syntax.columns import positions
 from tests.conftest import choose_way
 from tests.samples import NAMES, ruin, samples
 from tests.support import as_bytes
@@ -76,6 +80,32 @@ def test_the_fast_way_is_taken(name, monkeypatch):
     monkeypatch.setattr("ovoparse.syntax.numbers.NumberRun._read_item", None)
     monkeypatch.setattr("ovoparse.formats.csv.CsvReader._by_lines", None)
     assert ovoparse.check(as_bytes(samples(0)[name])) == []
+
+
+@settings(max_examples=150)
+@given(seed=st.integers(0, 2**32), chunk=st.sampled_from([9, 100, 1 << 20]), zero=st.sampled_from(["0", "0.0"]))
+def test_files_full_of_zeros(seed, chunk, zero):
+    rng = np.random.default_rng(seed)
+    words = rng.choice([zero, "0.5", "10.0", "0.00", "-0", "0", "0.0"], (6, 40), p=[0.76] + [0.04] * 6)
+    rows = rng.choice(["\n", "\r\n", " \n", "\n\n", "\n     "]).join(map(rng.choice([" ", "\t"]).join, words.tolist()))
+    text = "ovo 40 2\nlinear\na 3\nb 3\n-1 -1 -1 1 1 1\n" + (ruin if seed % 3 else lambda t, _: t)(f"{rows}\n0", rng)
+    assert outcome(as_bytes(text), True, chunk) == outcome(as_bytes(text), False)
+
+
+def test_arrows_cast_takes_nothing_that_the_grammar_refuses():
+    """A run of the shared NUMBER is checked by the cast alone."""
+    assert registry.grammar_of(registry.format_named("ovo")).scanner.terminals["NUMBER"].regex == arrow.DECIMAL
+    short = ("".join(signs) for size in range(1, 6) for signs in product("1+-.e", repeat=size))
+    others = (f"{start}{chr(byte)}{end}" for byte in range(33, 256) for start in ("", "0", "1.") for end in ("", "1"))
+    for word in (text.encode("latin-1") for text in (*short, *others, "nan(1)", "0x1p3", "infinit")):
+        value = arrow.decimals(np.frombuffer(word, np.uint8), np.array([0]), np.array([len(word)]))
+        assert value is None or re.fullmatch(arrow.DECIMAL, word)
+
+
+@given(st.lists(st.integers(0, 3000), max_size=60))
+def test_positions_are_those_of_flatnonzero(places):
+    mask = np.isin(np.arange(3001), places)
+    assert positions(mask).tolist() == np.flatnonzero(mask).tolist()
 
 
 SPELLINGS = st.one_of(
