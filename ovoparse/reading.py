@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ovoparse.ast import Document, Value
 from ovoparse.checks.document import Checked, check_structure, finish
@@ -14,6 +14,7 @@ from ovoparse.formats import Format, registry
 from ovoparse.formats.detection import detect
 from ovoparse.formats.format import FileKind
 from ovoparse.formats.transformer import Context
+from ovoparse.internal import internal
 from ovoparse.model import Dataset, Model
 from ovoparse.syntax.driver import Driver
 from ovoparse.system.input import Input, Readable, opened
@@ -23,7 +24,7 @@ GrammarPath = str | os.PathLike[str]
 _KINDS = {"model": "a model", "data": "a data file", "ranges": "a range file"}
 
 
-@dataclass(frozen=True)
+@internal
 class Request:
     """How to read: as which `format` (None detects it), as which `kind` of file, and after which others."""
 

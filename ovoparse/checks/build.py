@@ -81,8 +81,8 @@ def _targets(table: Table, check: TableCheck) -> NDArray[Any] | None:
     if (words := per_row(table, "class_name", None)) is None:
         targets = per_row(table, "target", 0.0)
         return np.zeros(len(table)) if targets is None and check.targets.has_targets else targets
-    seen: dict[bytes | None, int] = {}
-    codes = np.fromiter((seen.setdefault(word, len(seen)) for word in words), np.int64, len(words))
+    seen = {word: code for code, word in enumerate(dict.fromkeys(words))}
+    codes = np.fromiter(map(seen.__getitem__, words), np.int64, len(words))
     return label_array([decode(word or b"") for word in seen])[codes]
 
 

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from ovoparse.ast import ModelNode, Value
 from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.diagnostics.wording import counted
+from ovoparse.internal import internal
 from ovoparse.model.decision import pair_count
 from ovoparse.vocabulary import NOUNS
 
 DENSITY_MARKS = 10
 
 
-@dataclass(frozen=True)
+@internal
 class Cardinality:
     """`count` numbers of one role, as `formula` gives from the `declared` counts.
 
@@ -34,7 +34,7 @@ class Cardinality:
         return f"{self.formula} = " * bool(self.formula) + counted(self.count, self.noun)
 
 
-@dataclass(frozen=True)
+@internal
 class Shape:
     """A model's counts, once they agree. One that is unknown is None."""
 

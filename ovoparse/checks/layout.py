@@ -1,14 +1,13 @@
 """Reads the line layout of free numbers, to tell where a count went wrong. It only ever explains."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ovoparse.ast import Numbers
+from ovoparse.internal import internal
 from ovoparse.model.matrix import Integers
 
 
-@dataclass(frozen=True)
+@internal
 class Layout:
     """The numbers as a head, then a vector a line, then a tail. `edges` are the vector lines' bounds."""
 

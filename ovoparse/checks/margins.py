@@ -1,11 +1,12 @@
 """The margin law: in a trained classifier no support vector has y·f(s) above 1, and one below its bound has 1."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ovoparse.internal import internal
 from ovoparse.model import Model
 from ovoparse.model.decision import Expansion, pair_number
 from ovoparse.model.evaluator import Evaluator
@@ -23,7 +24,7 @@ _LEAST_PROBE, _MOST_PROBE = 4, 32
 Mask = NDArray[np.bool_]
 
 
-@dataclass(frozen=True, eq=False)
+@internal
 class Members:
     """Each (vector, pair of classes) with a coefficient. One is `free` if it seems to be below its bound.
 
@@ -102,7 +103,7 @@ def probe(members: Members) -> Members:
     return members[chosen[owners]]
 
 
-@dataclass(frozen=True, eq=False)
+@internal
 class Margins:
     """`miss` is f(s) − y for each member, and `slack` how much of that solver and printing account for."""
 

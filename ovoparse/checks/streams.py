@@ -1,7 +1,7 @@
 """Checks the count of free numbers, splits them by role, and places a wrong count where the edit was."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -12,6 +12,7 @@ from ovoparse.checks.cardinality import Cardinality, Shape, declarations, report
 from ovoparse.checks.naming import listed_order, vector_title
 from ovoparse.diagnostics import Report, Span
 from ovoparse.diagnostics.wording import counted, quote
+from ovoparse.internal import internal
 
 _CODES = {
     "coefficient": "coefficient-count",
@@ -38,7 +39,7 @@ def split_stream(block: Block, roles: Sequence[str], shape: Shape, report: Repor
     return {role: replace(block, numbers=piece) for role, piece in zip(roles, pieces, strict=True)}
 
 
-@dataclass(frozen=True)
+@internal
 class _Plan:
     """`count` vectors of `width`, between a head and a tail of other numbers."""
 

@@ -1,6 +1,5 @@
 """Diagnostics as text: full with excerpts, concise, JSON, and GitHub annotations."""
 
-import json
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -75,6 +74,8 @@ def concise(diagnostics: Iterable[Diagnostic]) -> str:
 
 
 def as_json(diagnostics: Sequence[Diagnostic]) -> str:
+    import json
+
     def public(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         return {key: value for key, value in pairs if key not in ("excerpt", "label")}
 

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ovoparse.diagnostics.record import Diagnostic, Edit, FileWarning, Fix, InvalidFile, Related, Severity
 from ovoparse.diagnostics.source import Source, Span, encode
+from ovoparse.internal import internal
 
 SHOWN_IN_FULL = 20
 """Up to this many faults of one kind are all shown."""
@@ -21,7 +22,7 @@ EXPLAINED = 100
 Splice = tuple[int, int, bytes]
 
 
-@dataclass(frozen=True, slots=True)
+@internal
 class Repair:
     """Put `text` in place of `span`. Only `safe` repairs are applied unasked."""
 

@@ -18,10 +18,9 @@ from ovoparse.syntax import pace
 from ovoparse.syntax.columns import Places, indices
 from ovoparse.syntax.growing import GrowingRows
 from ovoparse.syntax.numbers import NumberRun
-from ovoparse.syntax.runs import count_unexplained
 from ovoparse.vocabulary import ROLES
 
-_CHUNK = 1 << 22
+_CHUNK, _SMALL = 1 << 22, 1 << 11
 
 
 class CsvReader:
@@ -30,6 +29,7 @@ class CsvReader:
     def __init__(self, options: Options, report: Report) -> None:
         self._options, self._report = options, report
         self.layout: CsvLayout | None = None
+        self._gave_up = False
 
     def read(self, source: Source) -> Document | None:
         if is_first := self.layout is None:
@@ -43,33 +43,51 @@ class CsvReader:
             return source.line_end(offset - 1) + 1
 
         def work(first: int, last: int) -> tuple[int, int, Rows | None]:
-            return first, last, _with_arrow(source, first, last, layout) if fast else None
+            return (
+                first,
+                last,
+                _with_arrow(source, first, last, layout, self._options.allow_nan)
+                if fast and not self._gave_up
+                else None,
+            )
+
+        def take(first: int, last: int, piece: Rows | None) -> None:
+            """What Arrow refuses is halved until it is small, so that one fault does not slow a whole chunk."""
+            if self._gave_up:
+                return
+            if piece is not None:
+                rows.add(piece, (last - start) / (end - start))
+            elif fast and last - first > _SMALL and (middle := cut((first + last) // 2)) < last:
+                take(*work(first, middle))
+                take(*work(middle, last))
+            else:
+                self._by_lines(source, first, last, layout, rows)
 
         size = min(_CHUNK, max(pace.CHUNK, layout.width << 12))
         with closing(pace.chunks(source, start, end, cut, work, may_stop=False, most=size)) as pieces:
-            for first, last, piece in pieces:
-                if piece is None:
-                    self._by_lines(source, first, last, layout, rows)
-                else:
-                    rows.add(piece, (last - start) / (end - start))
+            for piece in pieces:
+                take(*piece)
         block = rows.finish("example", source, (), partial(_places, source, layout))
         first_line = Span(source, start, start)
         return Document("csv", first_line, data=(Table((block,), "example", first_line),))
 
     def _by_lines(self, source: Source, first: int, last: int, layout: CsvLayout, rows: GrowingRows) -> None:
-        if not self._report.explains:
-            place = Span(source, first, first)
-            count_unexplained(self._report, source.data.count(b"\n", first, last), lambda: place, "line")
-            return
         for found in re.compile(rb"[^\n]+").finditer(source.data, first, last):
+            if self._gave_up:
+                return
             if csv_layout.is_skipped(line := decode(found[0]), layout.delimiter):
                 continue
             cells = csv_layout.cells(line, layout.delimiter)
             if len(cells) == layout.width - 1 and layout.width - 1 not in (*layout.features, layout.label):
                 cells.append("")
             fields = self._fields(cells, layout) if len(cells) == layout.width else None
-            if fields is None:
+            if fields is None and self._report.explains:
                 self._explain(Span(source, *found.span()).whole_line, cells, layout)
+            elif fields is None:
+                self._gave_up = True
+                self._report.add(
+                    "more-faults", Span(source, *found.span()), "there are too many faulty rows to read on from here"
+                )
             rows.add_row(found.start(), fields)
 
     def _value(self, cell: str, layout: CsvLayout) -> float | None:
@@ -84,9 +102,6 @@ class CsvReader:
 
     def _explain(self, line: Span, cells: list[str], layout: CsvLayout) -> None:
         report = self._report
-        if not report.explains:
-            count_unexplained(report, 1, lambda: line, "line")
-            return
         spans = _cell_spans(line, cells) if len(cells) == layout.width else []
         bad = [j for j in layout.features if spans and self._value(cells[j], layout) is None]
         report.syntax_errors += not bad
@@ -147,14 +162,20 @@ def _places(source: Source, layout: CsvLayout, start: int) -> Places:
     }
 
 
-def _with_arrow(source: Source, first: int, last: int, layout: CsvLayout) -> Rows | None:
+def _with_arrow(source: Source, first: int, last: int, layout: CsvLayout, allow_nan: bool) -> Rows | None:
     import pyarrow as pa
     from pyarrow import csv
 
     text = np.frombuffer(source.data, np.uint8, last - first, first)
     edges = np.concatenate([[0], np.flatnonzero(text[:-1] == 10) + 1])
-    starts = edges[(text[edges] != 10) & (text[edges] != 13)] + first
-    if source.data.find(b"#", first, last) >= 0 and (text[edges] == 35).any():
+    kept, ends = (text[edges] != 10) & (text[edges] != 13), np.append(edges[1:], len(text))
+    doubtful = np.flatnonzero((text[edges] == 35) | (text[edges] == ord(layout.delimiter.strip() or "#")))
+    lines = (decode(text[edges[line] : ends[line]].tobytes()) for line in doubtful)
+    if skipped := [n for n, line in zip(doubtful, lines, strict=True) if csv_layout.is_skipped(line, layout.delimiter)]:
+        kept[skipped] = False
+        text = text[np.repeat(kept, ends - edges)]
+    starts = edges[kept] + first
+    if not len(starts) or not layout.features:
         return None
     if layout.delimiter == " ":
         text = _single_blanks(text)
@@ -165,17 +186,17 @@ def _with_arrow(source: Source, first: int, last: int, layout: CsvLayout) -> Row
             pa.py_buffer(text),
             csv.ReadOptions(use_threads=False, column_names=names, block_size=len(text) + 1),
             csv.ParseOptions(delimiter=layout.delimiter),
-            csv.ConvertOptions(column_types=types, null_values=[], decimal_point=layout.decimal),
+            csv.ConvertOptions(column_types=types, null_values=[""] * allow_nan, decimal_point=layout.decimal),
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != len(starts) or not len(starts) or not layout.features:
+    if len(table) != len(starts):
         return None
     if layout.width - 1 not in (*layout.features, layout.label) and any(table[-1].to_pylist()):
         return None
     batch = table.select(layout.features).combine_chunks().to_batches()[0]
     count, width = len(starts), len(layout.features)
-    columns = {"value": Column(np.asarray(batch.to_tensor()).ravel(), np.arange(count + 1) * width)}
+    columns = {"value": Column(np.asarray(batch.to_tensor(null_to_nan=True)).ravel(), np.arange(count + 1) * width)}
     if layout.label is not None:
         coded = table[layout.label].combine_chunks().dictionary_encode()
         words = np.fromiter((_label(word, layout) for word in coded.dictionary.to_pylist()), object)

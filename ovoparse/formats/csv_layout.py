@@ -3,13 +3,13 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import islice
 
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import listed, printable, quote
+from ovoparse.internal import internal
 
 LABEL_NAMES = ("label", "labels", "class", "target", "y")
 NO_LABEL = "none"
@@ -18,7 +18,7 @@ _HASH_CELL = re.compile(r"(?:#+|#[^\s0-9.+,;-][^\s,;]*)[,;\t][-+.]?[0-9]|#[A-Z][
 _HOW = "name it with --label-column NAME, NUMBER or none (label_column=)"
 
 
-@dataclass(frozen=True)
+@internal
 class CsvLayout:
     """Of `width` columns, those in `features` are read, and `label` if there is one. Rows begin at `start`."""
 

@@ -1,14 +1,14 @@
 """What a rule has matched, as transformers see it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import decode
+from ovoparse.internal import internal
 from ovoparse.syntax.cursor import Leaf
 
 
-@dataclass(frozen=True, slots=True)
+@internal
 class Phrase:
     """`span` covers its text without a last line end, and is None if it has no text."""
 

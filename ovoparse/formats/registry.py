@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import cast, get_args
@@ -12,6 +12,7 @@ from ovoparse.formats import spelling
 from ovoparse.formats.format import FileKind, Format
 from ovoparse.formats.mysvm import MySvmTransformer
 from ovoparse.formats.transformer import FormatTransformer
+from ovoparse.internal import internal
 from ovoparse.syntax.grammar import Grammar
 from ovoparse.syntax.loading import builtin_folder, read_grammar
 from ovoparse.vocabulary import ROLES
@@ -73,7 +74,7 @@ def builtin_formats() -> dict[str, Format]:
     return {format.name: format for format in formats}
 
 
-@dataclass(frozen=True)
+@internal
 class Plugins:
     formats: dict[str, Format]
     broken: dict[str, str]

@@ -1,7 +1,7 @@
 """The shared transformer: from a parse tree whose rules have the vocabulary's names to the AST."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from lark import Tree
@@ -13,13 +13,14 @@ from ovoparse.formats.assembly import Assembly
 from ovoparse.formats.phrase import Phrase
 from ovoparse.formats.spelling import spelling
 from ovoparse.formats.statements import Statements
+from ovoparse.internal import internal
 from ovoparse.syntax.cursor import Leaf
 from ovoparse.syntax.ebnf import Kind
 from ovoparse.syntax.grammar import Grammar
 from ovoparse.syntax.stepper import Steer, every_run
 
 
-@dataclass(frozen=True)
+@internal
 class Context:
     """What a transformer is given besides the tree. `earlier` has the files read before, of the same set."""
 

@@ -1,13 +1,14 @@
 """A block of examples against the support vectors: the few quantities from which every kernel is made."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ovoparse.internal import internal
 from ovoparse.model.matrix import Integers, Matrix, Sparse, square_norms, to_dense, to_sparse
 
 Array = NDArray[Any]
@@ -18,7 +19,7 @@ CANCELLATION = 1e3
 _BATCH = 1 << 20
 
 
-@dataclass(frozen=True, eq=False)
+@internal
 class Side:
     """Some columns of some rows. The true values are `matrix` plus `offset`, which both sides share.
 
@@ -68,7 +69,7 @@ class Side:
             yield from self.transposed
 
 
-@dataclass(frozen=True, eq=False)
+@internal
 class Operands:
     """Slabs of columns, each as the examples and the vectors have it. Other columns are 0 on both sides."""
 

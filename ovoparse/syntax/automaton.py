@@ -4,7 +4,6 @@ Only this module and `loading` touch what Lark does not document.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -12,6 +11,7 @@ from lark import Lark, Token, Tree
 from lark.lexer import Lexer
 from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
+from ovoparse.internal import internal
 from ovoparse.syntax.rewrite import Rewritten
 
 END = "$END"
@@ -32,7 +32,7 @@ class _NoLexer(Lexer):
         return iter(())
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@internal
 class Move:
     """Reading `terminal` completes the rules named `reduced`, and leads to `target`."""
 

@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ovoparse.diagnostics import Repair, Report, Source, Span
 from ovoparse.diagnostics.record import Severity
 from ovoparse.diagnostics.source import decode, encode
 from ovoparse.diagnostics.wording import quote
+from ovoparse.internal import internal
 from ovoparse.syntax.automaton import State
 from ovoparse.syntax.scanner import MAX_TOKEN, Scanner, Token
 
@@ -21,7 +22,7 @@ _FRACTION = re.compile(r"[+-]?[0-9]*\.[0-9]*(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?
 _SPLIT_UP_TO = 80
 
 
-@dataclass(frozen=True)
+@internal
 class Slip:
     """A fault, after which reading resumes at `end`. With `tokens`, the text was meant to be `meant`."""
 

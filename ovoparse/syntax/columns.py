@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.diagnostics import NOWHERE, Source, Span
+from ovoparse.internal import internal
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -61,7 +62,7 @@ def token_edges(separator: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     return positions(opens), ends
 
 
-@dataclass(frozen=True, slots=True)
+@internal
 class Stretch:
     """Text that holds the numbers from index `first` on, one a token. With no separators it is one token."""
 

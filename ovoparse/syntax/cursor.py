@@ -1,15 +1,16 @@
 """The leaves that the driver feeds Lark, and a place in the parse that can be returned to."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ovoparse.diagnostics import Span
+from ovoparse.internal import internal
 from ovoparse.syntax.automaton import Move, State
 from ovoparse.syntax.columns import Numbers, Rows
 from ovoparse.syntax.ebnf import Terminal
 
 
-@dataclass(frozen=True, slots=True)
+@internal
 class Loop:
     """A counted repetition: the count as `declared`, and how many of its `item` were `found`."""
 
@@ -26,7 +27,7 @@ class Loop:
         return int(text) - self.found if text.lstrip(b"+").isdigit() else None
 
 
-@dataclass(frozen=True, slots=True)
+@internal
 class Leaf:
     """A token. `text` is what was meant, if a slip was mended. A `guessed` one was made up in recovery.
 
@@ -42,7 +43,7 @@ class Leaf:
     role: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@internal
 class Cursor:
     """`seen` has, for each rule so far, the last token before its latest end."""
 

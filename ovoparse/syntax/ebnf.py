@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from ovoparse.internal import internal
 from ovoparse.syntax import regexes
 
 Kind = Literal["float", "int", "text"]
@@ -15,7 +16,7 @@ JOINED = "number"
 _LEFT, _RIGHT = rb"(?<![ \t])", rb"(?![ \t])"
 
 
-@dataclass(frozen=True, eq=False)
+@internal
 class Roles:
     """The rule names that mean something to the caller: fields, the rows that hold them, and their titles."""
 
@@ -148,7 +149,7 @@ class Rule:
     priority: int | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@internal
 class Ebnf:
     start: str
     rules: Mapping[str, Rule]

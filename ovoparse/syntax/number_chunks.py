@@ -1,10 +1,9 @@
 """Reads a chunk of free numbers with array operations alone."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
+from ovoparse.internal import internal
 from ovoparse.syntax import arrow
 from ovoparse.syntax.arrow import Text
 from ovoparse.syntax.columns import Floats, Indices, indices, one_of, positions, token_bounds, token_edges
@@ -20,7 +19,7 @@ _LISTED_EVERY = 4099
 """Odd, so that it hits some zero in any long stretch of them. After a fault, Lark reads on to a listed item."""
 
 
-@dataclass(frozen=True)
+@internal
 class Piece:
     """A chunk's values. Listed item i starts at `starts[i]`, and its value is number `slots[i]`.
 

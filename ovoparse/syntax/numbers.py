@@ -24,7 +24,7 @@ from ovoparse.syntax.values import convert, report_unconvertible
 if TYPE_CHECKING:
     from ovoparse.syntax.number_chunks import Piece
 
-_WORDS = re.compile(rb"(?:[ \t]+[^\s0-9+.-][^\s0-9]*(?!\S))*")
+_WORDS = re.compile(rb"(?:[ \t]++[^\s0-9+.-][^\s0-9]*+(?!\S))*+")
 
 
 class _Gathered:

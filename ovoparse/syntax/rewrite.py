@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
+from ovoparse.internal import internal
 from ovoparse.syntax.ebnf import JOINED, Alt, Ebnf, Node, Ref, Repeat, Roles, Rule, Seq, Term, Times
 
 
-@dataclass(frozen=True)
+@internal
 class RunRule:
     """A run of rows, or of free numbers that a `mark` may lead. `start` is the rule that reads it alone.
 
@@ -20,7 +21,7 @@ class RunRule:
     mark: str | None = None
 
 
-@dataclass(frozen=True)
+@internal
 class Step:
     """A token without text that the driver feeds to `begin` a counted repetition, go `again` or be `done`."""
 

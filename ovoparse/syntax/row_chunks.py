@@ -15,6 +15,7 @@ from ovoparse.syntax.scanner import MAX_TOKEN, WORD_BYTES
 
 _SPARE = [*range(1, 9), *range(14, 32)]
 """Control bytes, which no sound row has, stand in for comments and for marks longer than a byte."""
+_SHORT_GROUP = 6
 _IN_WORD = np.isin(np.arange(256), [*WORD_BYTES, *b"+-"])
 
 
@@ -169,7 +170,12 @@ class RowChunks:
 def _nearest_mark(codes: Text, near: Indices, far: Indices, step: int) -> Text:
     """For each group of separators, the code of the first mark on the way from `near` to `far`."""
     found = codes.take(near)
-    if len(blank := np.flatnonzero(found == BLANK)):
+    blank = np.flatnonzero((found == BLANK) & (near != far))
+    for distance in range(step, step * _SHORT_GROUP, step):
+        places = near.take(blank) + distance
+        found[blank] = seen = codes.take(places)
+        blank = blank[(seen == BLANK) & (places != far.take(blank))]
+    if len(blank):
         marks = np.flatnonzero(codes != BLANK)
         mark = marks.take(np.searchsorted(marks, near[blank]) - (step < 0))
         found[blank] = np.where((far[blank] - mark) * step >= 0, codes.take(mark), BLANK)

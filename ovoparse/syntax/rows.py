@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _LONG_ROW = 200
 """In a longer row, stretches that repeat soundly are skipped when only its faults matter."""
+_SKIM = 1 << 16
 
 Fields = list[tuple[str, int, int, bytes]]
 
@@ -160,7 +161,7 @@ class RowRun:
         """Skip passes of a repetition that Lark shows to lead back to `state`, all but the last."""
         if end - position > _LONG_ROW:
             for loop in self._loops:
-                if (found := loop.match(data, position, end)) and all(
+                if (found := loop.match(data, position, min(end, position + _SKIM))) and all(
                     (tokens := self.scanner.walk(state, found[group])) and tokens[-1][0].target is state
                     for group in (1, 2)
                 ):

@@ -1,7 +1,6 @@
 """What the readers of both kinds of run share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +8,13 @@ from numpy.typing import NDArray
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.diagnostics.report import EXPLAINED
 from ovoparse.diagnostics.wording import counted
+from ovoparse.internal import internal
 from ovoparse.syntax.columns import Indices
 
 _LOOKS_NUMERIC = np.isin(np.arange(256), [*b"0123456789+-.", *range(128, 256)])
 
 
-@dataclass(frozen=True)
+@internal
 class Reach:
     """Where a run starts and how far it may go.
 

@@ -14,6 +14,7 @@ MAX_TOKEN = 2000
 """Bytes in a number or a name. The longest exact spelling of a double has 1,077."""
 WORD_BYTES = frozenset(b for b in range(256) if b > 127 or bytes([b]).isalnum()) | frozenset(b"_.")
 
+_FEW_LINES = 20
 _IN_WORD = byte_class(WORD_BYTES).encode()
 
 Match = Callable[[bytes, int, int], re.Match[bytes] | None]
@@ -36,6 +37,7 @@ class Scanner:
         self._skip = re.compile(f"{byte_class(self.blanks)}*".encode()).match
         self._options: dict[State, list[tuple[Match, Move, Terminal, bool]]] = {}
         self._matches: dict[str, Match] = {}
+        self._idle: dict[State, Match] = {}
         self._newlines: dict[State, Move | None] = {}
 
     @cached_property
@@ -117,7 +119,7 @@ class Scanner:
             position = max(ends)
 
     def scan(self, state: State, data: bytes, position: int, end: int, look_ahead: bool = True) -> Found:
-        last = self.terminals.get(state.entered_by)
+        last, lines = self.terminals.get(state.entered_by), 0
         empty_line = not position or data[position - 1] == 10 or (position == 3 and data[0] > 127)
         while True:
             position = self.skip_blanks(data, position, end)
@@ -145,7 +147,18 @@ class Scanner:
                     return best[0], position, rank[1]
                 if data[position] != 10 or not (empty_line or self.skips_newlines):
                     return None, position, position
-                position += 1
+                position, lines = position + 1, lines + 1
+                if lines > _FEW_LINES and (found := self._idle_lines(state)(data, position, end)):
+                    position = found.end()
+
+    def _idle_lines(self, state: State) -> Match:
+        """Skips whole lines that are empty, or a comment that the state has no use for."""
+        if state not in self._idle:
+            blanks, remarks = byte_class(self.blanks).encode() + b"*+", b"|".join(t.regex for t in self.remarks)
+            starts = frozenset({10}).union(*(t.first_bytes for t in self.remarks))
+            rivals = b"".join(b"(?!%b)" % t.regex for _, _, t, _ in self.options(state) if t.first_bytes & starts)
+            self._idle[state] = re.compile(b"(?:%b%b(?>%b|)\n)*+" % (blanks, rivals, remarks)).match
+        return self._idle[state]
 
     def _goes_on(self, state: State, data: bytes, position: int, end: int) -> bool:
         driven = any(key not in self.terminals for key in state.moves)

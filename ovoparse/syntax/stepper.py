@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from ovoparse.diagnostics import Source, Span
+from ovoparse.internal import internal
 from ovoparse.syntax.automaton import END, Move, State
 from ovoparse.syntax.cursor import Cursor, Leaf, Loop
 from ovoparse.syntax.grammar import Grammar, Run
@@ -24,7 +25,7 @@ def every_run(grammar: Grammar, _seen: Mapping[str, Leaf], keys: Sequence[str]) 
     return [(key, grammar.run(key)) for key in keys]
 
 
-@dataclass(frozen=True)
+@internal
 class AtRun:
     move: Move
     run: Run
@@ -34,7 +35,7 @@ class AtRun:
         return self.run.fits(source, self.start)
 
 
-@dataclass(frozen=True)
+@internal
 class Stuck:
     position: int
 

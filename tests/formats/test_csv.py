@@ -1,5 +1,6 @@
 """Tables, as people and spreadsheets save them."""
 
+import numpy as np
 import pytest
 
 import ovoparse
@@ -73,3 +74,13 @@ def test_no_faulty_row_is_dropped_in_silence(row, code, column, line):
     lines = ["a,b,kind", "1,2,cat", "3,4,dog", "5,6,dog"]
     lines.insert(line - 1, row)
     assert faults("\n".join(lines)) == [(code, line, column)]
+
+
+def test_faults_and_skipped_rows_in_a_long_table(monkeypatch):
+    monkeypatch.setattr("ovoparse.syntax.pace.CHUNK", 1 << 20)
+    rows = [f"{row},0.5,cat" if row % 70 else ["#1,2,cat", ",,", "  # note"][row % 3] for row in range(1, 3000)]
+    assert ovoparse.load_data("\n".join(rows)).X[:, 0].tolist() == [row for row in range(1, 3000) if row % 70]
+    rows[1500], rows[2500] = "1,,cat", "1,x,cat"
+    assert faults("\n".join(rows)) == [("missing-token", 1501, 3), ("unexpected-text", 2501, 3)]
+    assert np.isnan(ovoparse.load_data("\n".join(rows[:2000]), allow_nan=True).X).sum() == 1
+    assert faults("\n".join(rows[:100] + rows[1500:1501] * 500))[-1] == ("more-faults", 201, 1)

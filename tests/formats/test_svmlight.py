@@ -119,3 +119,9 @@ def test_saver_data():
     assert faults("# 3 2\na,1,2\nb,3,4\n") == [("example-count", 1, 3)]
     assert faults("# 3 2\na,1,2\nb,3\nb,3,4\n") == [("example-length", 3, 4)]
     assert faults('# 2 2\na,1,2\nb,3,"4"\n') == [("stray-punctuation", 3, 5)]
+
+
+def test_a_long_opening_of_comments_hides_no_declaration():
+    opening = "# a note\n\n  \r\n" * 40
+    assert ovoparse.load_data(f"{opening}# Column indices are zero-based\n{opening}1 0:1\n").index_base == 0
+    assert faults(f"{opening}  x 1:1\n") == [("unexpected-text", 121, 3)]
