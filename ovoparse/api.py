@@ -13,7 +13,7 @@ from ovoparse.formats.format import FileKind
 from ovoparse.model import Dataset, Model, Ranges
 from ovoparse.model.dataset import concatenate
 from ovoparse.model.kernels import KernelFunction
-from ovoparse.reading import GrammarPath, Request
+from ovoparse.request import GrammarPath, Request, chosen_format, for_model, format_for
 from ovoparse.system.input import Readable, opened
 
 _MOST_PASSES = 10
@@ -42,8 +42,8 @@ def request_for(kind: FileKind, options: ReadOptions) -> Request:
     given: dict[str, Any] = {
         name: value for name, value in options.items() if name not in ("format", "grammar", "model")
     }
-    request = Request(reading.chosen_format(options.get("format"), options.get("grammar")), Options(**given), kind)
-    return reading.for_model(request, model) if (model := options.get("model")) else request
+    request = Request(chosen_format(options.get("format"), options.get("grammar")), Options(**given), kind)
+    return for_model(request, model) if (model := options.get("model")) else request
 
 
 def examine(sources: Sequence[Readable], request: Request, report: Report) -> Checked | None:
@@ -96,7 +96,7 @@ def read_batches(
 ) -> Iterator[Dataset]:
     """The data of a file, a window at a time where its format allows that. Faults go to `report`."""
     with opened(source) as file:
-        format = reading.format_for(file, request)
+        format = format_for(file, request)
         if byte_range or streaming.streams(file, format, request):
             yield from streaming.batches(file, format, request, report, byte_range, eager)
             return

@@ -13,7 +13,7 @@ from ovoparse.checks.tables import TableCheck
 from ovoparse.diagnostics import Report, Source
 from ovoparse.formats import Format, registry
 from ovoparse.model import Dataset
-from ovoparse.reading import Request
+from ovoparse.request import Request
 from ovoparse.system import input
 from ovoparse.system.input import Input
 

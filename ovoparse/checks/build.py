@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.ast import RangesNode, Rows, Table
-from ovoparse.checks.cardinality import Shape
+from ovoparse.checks.cardinality import Shape, coefficients_on_lines
 from ovoparse.checks.indices import disordered, rising_order
 from ovoparse.checks.kernels import build_kernel
-from ovoparse.checks.models import coefficients_on_lines
 from ovoparse.checks.naming import listed_order
 from ovoparse.checks.options import Options
 from ovoparse.checks.tables import TableCheck

@@ -3,14 +3,20 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
+
 from ovoparse.ast import ModelNode, Value
 from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.internal import internal
 from ovoparse.model.decision import pair_count
+from ovoparse.model.matrix import Floats
 from ovoparse.vocabulary import NOUNS
 
 DENSITY_MARKS = 10
+
+STREAM = ("coefficient", "value", "intercept")
+"""The parts of a model's free numbers, where nothing but the counts divides them."""
 
 
 @internal
@@ -128,3 +134,16 @@ def report_count(
         related=related,
         repair=suggest_count(count, right),
     )
+
+
+def coefficients_on_lines(shape: Shape) -> Floats | None:
+    """The coefficients of sound rows, a row for each other class. In a row that has none they are 0."""
+    table, width = shape.node.vectors, max((shape.nb_classes or 2) - 1, 0)
+    if table is None or not table.has("coefficient"):
+        return None
+    pieces = []
+    for rows in table.blocks:
+        pieces.append(np.zeros((len(rows), width)))
+        if "coefficient" in rows.columns:
+            pieces[-1][rows.counts("coefficient") > 0] = rows.columns["coefficient"].values.reshape(-1, width)
+    return np.ascontiguousarray(np.concatenate(pieces).T)

@@ -1,25 +1,22 @@
-"""Checks a model's AST: the keys it needs, its counts against its content, and the range of its values."""
+"""Checks a model's AST: its counts against its content, and the range of its values."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from ovoparse.ast import Block, ModelNode, Table, Value
 from ovoparse.checks import classes, signs
-from ovoparse.checks.cardinality import Shape, report_count
+from ovoparse.checks.cardinality import STREAM, Shape, coefficients_on_lines, report_count
 from ovoparse.checks.finite import check_finite, check_finite_value
 from ovoparse.checks.kernels import check_kernel, dimension
+from ovoparse.checks.keys import check_keys, foreign_intercept
 from ovoparse.checks.naming import listed_order
 from ovoparse.checks.options import Options
 from ovoparse.checks.streams import report_sizes, split_stream
 from ovoparse.checks.tables import TableCheck
-from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.diagnostics import Report, Span
 from ovoparse.diagnostics.wording import counted
-from ovoparse.model.matrix import Floats
 from ovoparse.syntax.ebnf import JOINED
-
-_STREAM = ("coefficient", "value", "intercept")
 
 
 def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shape, int]:
@@ -34,8 +31,7 @@ def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shap
         report_count(report, "support-vector-count", total, shape.nb_svs or 0, f"the class sizes sum to {shape.nb_svs}")
         shape = replace(shape, nb_svs=None)
     if not node.is_partial:
-        _check_needs(shape, stated, report)
-        _check_foreign_keys(node, report)
+        check_keys(shape, stated, report)
     if node.kernel:
         declared = node.counts.get("nb_ins") or (node.vectors.nb_ins if node.vectors else None)
         check_kernel(node.kernel, dimension(declared, shape.nb_ins or 0), node.conventions, node.spelling, report)
@@ -44,8 +40,8 @@ def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shap
     blocks: dict[str, Block] = {}
     for role, block in node.blocks.items():
         check_finite(block.numbers.values, block.numbers.span, report)
-        roles = block.numbers.parts or (_STREAM if role == JOINED else (role,))
-        if (len(block.numbers) or not node.is_partial) and block is not _foreign_intercept(node):
+        roles = block.numbers.parts or (STREAM if role == JOINED else (role,))
+        if (len(block.numbers) or not node.is_partial) and block is not foreign_intercept(node):
             shape = _with_inferred(shape, roles, block)
             blocks |= split_stream(block, roles, shape, report) or {}
     return replace(shape, node=replace(shape.node, blocks=blocks)), base
@@ -183,19 +179,6 @@ def _doubled_line(node: ModelNode, surplus: int) -> list[tuple[Span, str]]:
     return []
 
 
-def coefficients_on_lines(shape: Shape) -> Floats | None:
-    """The coefficients of sound rows, a row for each other class. In a row that has none they are 0."""
-    table, width = shape.node.vectors, max((shape.nb_classes or 2) - 1, 0)
-    if table is None or not table.has("coefficient"):
-        return None
-    pieces = []
-    for rows in table.blocks:
-        pieces.append(np.zeros((len(rows), width)))
-        if "coefficient" in rows.columns:
-            pieces[-1][rows.counts("coefficient") > 0] = rows.columns["coefficient"].values.reshape(-1, width)
-    return np.ascontiguousarray(np.concatenate(pieces).T)
-
-
 def _check_lookups(table: Table, report: Report) -> None:
     for rows in table.blocks:
         sound = rows.counts("index") == 1
@@ -211,82 +194,3 @@ def _check_lookups(table: Table, report: Report) -> None:
         message = "with a precomputed kernel a support vector is 0:n, where n counts the training rows from 1"
         for row in np.flatnonzero(~sound & ~rows.damaged)[:100]:
             report.add("precomputed-row", rows.row_span(int(row)), message)
-
-
-def _check_needs(shape: Shape, counts: Iterable[str], report: Report) -> None:
-    """A format that can state something, and whose model needs it, must state it."""
-    node = shape.node
-    task = node.task.value if node.task else None
-    has = {*counts, *node.blocks, *(role for block in node.blocks.values() for role in block.numbers.parts)}
-    has |= {*_STREAM} if JOINED in node.blocks else set()
-    present = (
-        ("task", node.task),
-        ("kernel", node.kernel),
-        ("bias", node.bias),
-        ("class_name", node.class_names),
-        ("class_size", node.class_sizes),
-    )
-    has |= {name for name, part in present if part is not None}
-    needs = {"task": "a model", "kernel": "a model"}
-    if "counts_required" in node.conventions:
-        needs |= dict.fromkeys(("nb_classes", "nb_svs", "nb_ins", "bias"), "a model")
-    if node.vectors is None:
-        needs |= dict.fromkeys(("nb_ins", "nb_svs", "nb_svs_plus_one", "weight", "value"), "a model")
-    if node.vectors is None or (len(node.vectors) and not node.vectors.has("coefficient") and not report.errors):
-        needs["coefficient"] = "a model"
-    if task == "classification":
-        needs |= {"class_name": "a classifier", "class_size": "a classifier"}
-        if has & {"probability_a", "probability_b"}:
-            needs |= dict.fromkeys(("probability_a", "probability_b"), "a classifier with probabilities")
-    if task == "one_class" or not shape.has_weights:
-        needs["intercept"] = "a model"
-    for name, who in needs.items():
-        if name in node.spelling and name not in has:
-            repair = _sizes_repair(shape, report) if name == "class_size" else None
-            report.add(
-                "missing-key",
-                node.span,
-                f"{who} needs {node.spelling[name]}, and there is none before this",
-                repair=repair,
-            )
-    if (
-        task == "classification"
-        and (shape.nb_classes or 0) > 2
-        and not shape.has_weights
-        and not node.class_sizes
-        and "class_size" not in node.spelling
-    ):
-        report.add(
-            "missing-key", node.span, "a model of three or more classes must say how many support vectors each has"
-        )
-
-
-def _check_foreign_keys(node: ModelNode, report: Report) -> None:
-    if node.task is None:
-        return
-    related = [(node.task.span, "declared here")]
-    for listing in (node.class_names, node.class_sizes) if node.task.value in ("regression", "one_class") else ():
-        if listing is not None:
-            message = f"{listing.name or 'a list of classes'} belongs to a classifier, which this model is not"
-            report.add("key-mismatch", listing.span, message, related=related)
-    if block := _foreign_intercept(node):
-        message = f"{block.name or 'an intercept'} belongs to a one-class model, which this is not"
-        report.add("key-mismatch", block.span, message, related=related)
-
-
-def _foreign_intercept(node: ModelNode) -> Block | None:
-    """Where a row of weights holds the bias, an intercept besides it is for the one-class task alone."""
-    is_foreign = {"bias", "one_class"} <= node.spelling.keys() and node.task and node.task.value != "one_class"
-    return node.blocks.get("intercept") if is_foreign else None
-
-
-def _sizes_repair(shape: Shape, report: Report) -> Repair | None:
-    coefficients = None if report.errors else coefficients_on_lines(shape)
-    if coefficients is None or not (sizes := signs.sizes_from_signs(coefficients)):
-        return None
-    line, span = f"{shape.node.spelling['class_size']} {' '.join(map(str, sizes))}", shape.node.span
-    return Repair(
-        f"add the line `{line}`, which the coefficients' signs give",
-        Span(span.source, span.start, span.start),
-        f"{line}\n",
-    )

@@ -46,22 +46,16 @@ class Scores:
         known = set(self._names)
         for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
             label = labels[cell // len(self._names)].item()
-            name = (
-                label
-                if label in known
-                else self._by_number.get(as_number(label) or 0.0)
-                if as_number(label) is not None
-                else None
-            )
-            if name is None:
-                name = (
-                    "(other)"
-                    if len(self._confusion) > _MOST_LABELS
-                    else f"{label:g}"
-                    if isinstance(label, float)
-                    else label
-                )
+            name = label if label in known else self._name_for(label)
             self._confusion[name, self._names[cell % len(self._names)]] += count
+
+    def _name_for(self, label: str | float) -> str:
+        """The class with the same number, so that 1.0 is 1, or else a name that no class has."""
+        if (number := as_number(label)) in self._by_number:
+            return self._by_number[number]
+        if len(self._confusion) > _MOST_LABELS:
+            return "(other)"
+        return repr(label).removesuffix(".0") if isinstance(label, float) else label
 
     def text(self) -> str:
         if self._guesses and self._count:

@@ -16,7 +16,7 @@ from ovoparse.conversion.wishes import WRITTEN, Kind, Wishes, WriteOptions, chos
 from ovoparse.diagnostics import Report, Source
 from ovoparse.formats.writers import svm_scale
 from ovoparse.model import Dataset, Model
-from ovoparse.reading import Request
+from ovoparse.request import Request, format_for
 from ovoparse.system.input import Readable, opened
 
 
@@ -92,7 +92,7 @@ def convert(
     with ExitStack() as stack:
         sources = [stack.enter_context(files.rereadable(cast(Readable, one))) for one in listed]
         with opened(sources[0]()) as file:
-            own = reading.format_for(file, request)
+            own = format_for(file, request)
             streams = len(sources) == 1 and streaming.streams(file, own, request)
             has_crlf = file.head.partition(b"\n")[0].endswith(b"\r")
         job = _Job(sources, request, target, to, wishes, reformat, own.name, has_crlf, Report())

@@ -12,7 +12,7 @@ from ovoparse.inspection.data_facts import data_facts
 from ovoparse.inspection.model_facts import model_facts
 from ovoparse.inspection.summary_text import summary_text
 from ovoparse.model import Dataset, Model, Ranges
-from ovoparse.reading import Request
+from ovoparse.request import Request, format_for
 from ovoparse.system.input import Readable, opened
 
 
@@ -60,7 +60,7 @@ def _read(sources: Sequence[Readable], request: Request, report: Report) -> Info
         return _of_whole(api.examine(sources, request, report), report)
     # Opened once, since standard input cannot be read again when its kind is known.
     with opened(sources[0]) as file:
-        format = reading.format_for(file, request)
+        format = format_for(file, request)
         if streaming.streams(file, format, request):
             return Info(data_facts(streaming.batches(file, format, request, report), format.name))
         return _of_whole(reading.examine([reading.load(file, request, report)], request, report), report)

@@ -15,7 +15,7 @@ from ovoparse.formats import Format
 from ovoparse.lsp.settings import Settings
 from ovoparse.lsp.survey import Survey
 from ovoparse.lsp.text import Text
-from ovoparse.reading import Request
+from ovoparse.request import Request
 from ovoparse.syntax.columns import Indices
 
 Splice = tuple[int, int, bytes]

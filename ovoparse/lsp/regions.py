@@ -9,7 +9,7 @@ import numpy as np
 
 from ovoparse.ast import Block, Numbers
 from ovoparse.checks import layout
-from ovoparse.checks.cardinality import Cardinality, Shape
+from ovoparse.checks.cardinality import STREAM, Cardinality, Shape
 from ovoparse.diagnostics import Span
 from ovoparse.syntax.columns import Indices, Stretch, one_of
 from ovoparse.syntax.ebnf import JOINED
@@ -46,7 +46,7 @@ class Region:
 def unsplit_regions(role: str, block: Block, shape: Shape) -> list[Region]:
     """The best reading of a block that the checker could not split. It has none for one that it could."""
     numbers = block.numbers
-    roles = numbers.parts or (("coefficient", "value", "intercept") if role == JOINED else (role,))
+    roles = numbers.parts or (STREAM if role == JOINED else (role,))
     if roles[0] in shape.node.blocks:
         return []
     parts = [part for name in roles if (part := shape.cardinality(name))]

@@ -18,7 +18,7 @@ from ovoparse.formats.mysvm_kernels import SPELLING
 from ovoparse.formats.mysvm_rows import inherited
 from ovoparse.model import Dataset
 from ovoparse.model.matrix import widened
-from ovoparse.reading import Request
+from ovoparse.request import Request
 from ovoparse.system.input import Input, Readable, opened
 
 _CSV_NAME = re.compile(r"\.[ct]sv(\.\w+)?$", re.IGNORECASE)

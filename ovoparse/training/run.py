@@ -9,7 +9,7 @@ import numpy as np
 from ovoparse import api
 from ovoparse.diagnostics import InvalidFile, Report
 from ovoparse.model import Model
-from ovoparse.reading import Request
+from ovoparse.request import Request
 from ovoparse.system.input import Readable
 from ovoparse.training import search
 from ovoparse.training.feasibility import check_problem

@@ -93,6 +93,7 @@ TEXT, LAST = ovo_text(SVC), len(SVC.support_) + 7
         (with_token(TEXT, 4, 0, "0"), "class-repeated", 4, '"0"'),
         (edited(TEXT, 10, lambda line: f"{line}\n{line}"), "support-vector-count", 11, "repeats"),
         (TEXT[: TEXT.index("\n", len(TEXT) - 200)], "truncated-file", None, "cut short"),
+        ("\n".join(TEXT.split("\n")[:5]), "truncated-file", 5, "cut short"),
         (edited(TEXT, 2, "rbf -1"), "out-of-range", 2, "gamma"),
         (edited(TEXT, 2, "poly 2.5 0"), "not-integer", 2, "degree"),
         (with_token(TEXT, 8, 0, "nan"), "not-finite", 8, "nan"),
