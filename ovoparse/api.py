@@ -161,7 +161,7 @@ def repair(source: Readable, *, ignore: Collection[str] = (), **options: Unpack[
         report = Report(repairing=True)
         reading.check_encoding(file, text, format, report)
         reading.examine([(text, format)], request, report)
-        if not (splices := report.splices(ignore)):
+        if not (splices := report.splices([ignore] if isinstance(ignore, str) else ignore)):
             break
         pieces, position = [], 0
         for start, end, new in splices:

@@ -95,6 +95,7 @@ class Table:
     intercept: Value[float] | None = None
     delimiter: str | None = None
     """What separates the fields of the first row, where the file chooses that."""
+    feature_names: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return sum(map(len, self.blocks))

@@ -95,7 +95,7 @@ def examine(files: Sequence[tuple[Source, Format]], request: Request, report: Re
         return check_structure(document, request.options, trial) if document else None, trial
 
     checked, outcome = attempt(by_line=False)
-    if outcome.errors > report.errors and _lines_tell_more(*files[0]):
+    if outcome.errors > report.errors and outcome.explains and _lines_tell_more(*files[0]):
         other, other_outcome = attempt(by_line=True)
         if 0 < other_outcome.errors <= outcome.errors:
             checked, outcome = other, other_outcome

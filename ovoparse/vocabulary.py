@@ -67,6 +67,7 @@ CONVENTIONS = (
     "highest_score_wins",
     "logistic",
     "two_classes_reversed",
+    "positive_favours_second",
     "gamma_defaults_to_auto",
     "negative_gamma_allowed",
     "empty_classes_allowed",

@@ -73,6 +73,7 @@ def build_dataset(table: Table, check: TableCheck, options: Options, format: str
         check.base,
         not check.is_declared and (options.nb_ins is None or options.any_width),
         format,
+        table.feature_names,
     )
 
 
@@ -143,7 +144,10 @@ def build_model(shape: Shape, base: int, options: Options, format: str) -> Model
         vectors = Sparse(np.ones(len(serials)), serials, vectors.indptr, int(serials.max(initial=0)) + 1)
     if "highest_score_wins" in node.conventions and shape.has_weights and outputs == 2:
         vectors, intercepts = _first_less_second(vectors), intercepts[:1] - intercepts[1:]
-    is_reversed = listed_order(shape)[:1] == [1]
+    favours_second = (
+        "positive_favours_second" in node.conventions and shape.nb_classes == 2 and task == "classification"
+    )
+    is_reversed = (listed_order(shape)[:1] == [1]) != favours_second
     open_ended = isinstance(vectors, Sparse) or "extra_features_allowed" in node.conventions
     model = Model(
         task,

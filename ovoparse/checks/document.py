@@ -78,6 +78,7 @@ def finish(checked: Checked, options: Options, report: Report) -> None:
         _report_unused_gamma(shape.node, report)
     model = build.build_model(shape, checked.base, options, checked.document.format)
     model, shape = unstated.unreverse(model, shape, report)
+    unstated.check_favoured(model, shape, report)
     if how in ("omitted", "scale") and not options.gamma:
         try:
             model = unstated.prove_gamma(model, shape, how, report)

@@ -9,6 +9,7 @@ from ovoparse.checks import margins, signs
 from ovoparse.checks.audit import has_laws
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.gamma import GammaSearch, Tunable
+from ovoparse.checks.naming import listed_order
 from ovoparse.diagnostics import Repair, Report
 from ovoparse.model import Model
 
@@ -73,7 +74,7 @@ def prove_gamma(model: Model, shape: Shape, how: str, report: Report) -> Model:
 def unreverse(model: Model, shape: Shape, report: Report) -> tuple[Model, Shape]:
     """Read a two-class file whose class lines the signs show not to be reversed, as old exporters wrote it."""
     sizes, coefficients, listing = model.class_sizes, model.coefficients, shape.node.class_sizes
-    if not model.positive or coefficients is None or listing is None or len(set(sizes)) != 2:
+    if coefficients is None or listing is None or len(set(sizes)) != 2 or listed_order(shape) != [1, 0]:
         return model, shape
     if signs.sizes_from_signs(coefficients) != list(sizes[::-1]) or coefficients[0, 0] >= 0:
         return model, shape
@@ -93,6 +94,21 @@ def unreverse(model: Model, shape: Shape, report: Report) -> tuple[Model, Shape]
     )
     flipped = replace(model, classes=model.classes[::-1], class_sizes=sizes[::-1], positive=0)
     return replace(flipped, coefficients=-coefficients, intercepts=-model.intercepts), shape
+
+
+def check_favoured(model: Model, shape: Shape, report: Report) -> None:
+    """A trained vector's coefficient has the sign that favours its own class, and the first class's come first."""
+    names = shape.node.class_names
+    if names and model.nb_classes == 2 and not model.positive and model.coefficients is not None and has_laws(model):
+        row = model.coefficients[0]
+        if len(row) > 3 and row[0] < 0 < row[-1] and (np.diff(np.sign(row)) >= 0).all():
+            report.add(
+                "class-order",
+                names.span,
+                "a value above 0 is read as the first class, but the first vectors' coefficients are negative",
+                severity="warning",
+                help="scikit-learn's arrays favour the second class; a grammar says that with positive_favours_second",
+            )
 
 
 def default_kernel_is_wrong(model: Model) -> bool:

@@ -55,21 +55,23 @@ def command(
         options = read_options(reading)
     except InvalidFile as faulty_grammar:
         found, paths, options = faulty_grammar.diagnostics, (), {}
+    if diff and output_format in ("json", "github"):
+        raise click.UsageError(f"--diff prints a diff, so it cannot be combined with --output-format {output_format}")
     if (fix or diff) and "-" in paths:
         raise click.UsageError("--fix and --diff need a file, not standard input")
     for path in _files(paths, options):
         try:
             if fix or diff:
                 status = max(status, _repair(path, options, ignore, diff))
-            found += [] if diff else [d for d in api.check(path, **options) if d.code not in ignore]
+            found += [d for d in api.check(path, **options) if d.code not in ignore]
             files += 1
         except OSError as error:
             status = terminal.failure(terminal.describe(error), 2).exit_code
     renderers = {"concise": render.concise, "json": render.as_json, "github": render.github}
-    if not diff or found:
+    if not diff or not files:
         terminal.say(renderers[output_format](found) if output_format != "full" else render.full(found, terminal.paint))
     errors = sum(d.severity == "error" for d in found)
-    if output_format in ("full", "concise") and not diff and (files or not status):
+    if output_format in ("full", "concise") and (files or not status):
         terminal.say(_summary(found, errors, files), err=True)
     raise click.exceptions.Exit(status or int(bool(errors or (strict and found))))
 

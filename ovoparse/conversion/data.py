@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ovoparse.conversion import names, sizes
 from ovoparse.conversion.wishes import Wishes
-from ovoparse.diagnostics.wording import listed
+from ovoparse.diagnostics.wording import listed, quote
 from ovoparse.formats.writers import mysvm, svmlight, tables, text
 from ovoparse.model import Dataset
 from ovoparse.model.matrix import Sparse, all_finite, as_matrix, values_of, widened
@@ -42,6 +42,7 @@ class Survey:
     renamed: set[str] = field(default_factory=set)
     lacks_targets: bool = False
     format: str = ""
+    feature_names: tuple[str, ...] = ()
 
 
 def in_order(data: Dataset) -> tuple[Dataset, list[str]]:
@@ -86,7 +87,7 @@ def surveyed(batches: Iterable[Dataset], format: str, wishes: Wishes) -> Survey:
         survey.nb_rows += len(data)
         survey.width = max(survey.width, width)
         survey.nb_values += values_of(features).size
-        survey.index_base, survey.format = data.index_base, data.format
+        survey.index_base, survey.format, survey.feature_names = data.index_base, data.format, data.feature_names
         survey.is_sparse |= isinstance(features, Sparse)
         survey.parts |= {name for name in ("y", *_EXTRAS) if getattr(data, name) is not None}
         survey.lacks_targets |= data.y is None
@@ -126,6 +127,8 @@ def data_notes(survey: Survey, format: str, wishes: Wishes) -> list[str]:
         sizes.check_filling(survey.nb_rows, width, survey.nb_values, format)
     else:
         notes += sizes.index_notes(width, _base(survey, format, wishes))
+    if format == "csv" and (lost := [name for name in survey.feature_names if name and not tables.is_heading(name)]):
+        notes.append(f"the column name {quote(lost[0])} is replaced, since it would not be read back as a feature's")
     if dropped := [_EXTRAS[name] for name in _EXTRAS if name in survey.parts and name not in _KEPT.get(format, ())]:
         notes.append(f"the {listed(dropped, 'and')} are dropped, since {format} has no place for them")
     return notes + ["the data holds NaN or infinity, so reading it needs --allow-nan"] * (not survey.is_finite)
@@ -140,7 +143,7 @@ def _base(survey: Survey, format: str, wishes: Wishes) -> int:
 def header(survey: Survey, format: str, wishes: Wishes) -> bytes:
     width = sizes.chosen_width(survey.width, wishes)
     if format == "csv":
-        return tables.csv_header(width, "y" in survey.parts)
+        return tables.csv_header(width, "y" in survey.parts, survey.feature_names)
     if format == "saver-data":
         return tables.saver_header(survey.nb_rows, width)
     if format == "mysvm":

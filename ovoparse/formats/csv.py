@@ -69,7 +69,9 @@ class CsvReader:
                 take(*piece)
         block = rows.finish("example", source, (), partial(_places, source, layout))
         first_line = Span(source, start, start)
-        return Document("csv", first_line, data=(Table((block,), "example", first_line),))
+        return Document(
+            "csv", first_line, data=(Table((block,), "example", first_line, feature_names=layout.feature_names),)
+        )
 
     def _by_lines(self, source: Source, first: int, last: int, layout: CsvLayout, rows: GrowingRows) -> None:
         for found in re.compile(rb"[^\n]+").finditer(source.data, first, last):

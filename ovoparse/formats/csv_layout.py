@@ -28,6 +28,7 @@ class CsvLayout:
     width: int
     features: tuple[int, ...]
     label: int | None
+    feature_names: tuple[str, ...]
 
 
 def cells(line: str, delimiter: str) -> list[str]:
@@ -54,7 +55,7 @@ def is_skipped(line: str, delimiter: str) -> bool:
     return text.startswith("#") and not _HASH_CELL.match(text) and line.lstrip().startswith("#")
 
 
-def _is_numeric(cell: str) -> bool:
+def is_numeric(cell: str) -> bool:
     """Also of a number with a slip in it, which must get its error and not pass for a word."""
     return (
         number(cell.replace(",", "."), ".") is not None
@@ -83,7 +84,7 @@ def find_layout(source: Source, options: Options, report: Report) -> CsvLayout |
     ]
     delimiter = _delimiter([line for _, line in lines]) if lines else ","
     rows = [cells(line, delimiter) for _, line in lines]
-    numeric_rows = [row for row in rows if any(map(_is_numeric, row))]
+    numeric_rows = [row for row in rows if any(map(is_numeric, row))]
     if not any(number(cell.replace(",", "."), ".") is not None for row in numeric_rows for cell in row):
         help = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
         report.add(
@@ -95,11 +96,19 @@ def find_layout(source: Source, options: Options, report: Report) -> CsvLayout |
         return None
     width = max(Counter(map(len, numeric_rows)).items(), key=lambda pair: (pair[1], pair[0]))[0]
     body = [row for row in numeric_rows if len(row) == width]
-    numeric = [2 * sum(_is_numeric(row[j]) or not row[j] for row in body) >= len(body) for j in range(width)]
+    numeric = [2 * sum(is_numeric(row[j]) or not row[j] for row in body) >= len(body) for j in range(width)]
     first = next((i for i, row in enumerate(rows) if _is_data(row, numeric)), len(rows) - 1)
-    first += _counts_columns(rows[first], rows[first + 1 :])
-    header = rows[first - 1] if first and len(rows[first - 1]) == width else None
+    numbered = _counts_columns(rows[first], rows[first + 1 :])
+    if numbered is None:
+        message = "this row is read as an example, but it may be a header of column numbers, as pandas writes"
+        place = Span(source, lines[first][0], lines[first][0]).whole_line
+        report.add("numbered-header", place, message, severity="warning", help="delete a header, or write 0.0 for 0")
+    first += bool(numbered)
     data = [row for row in rows[first:] if len(row) == width]
+    header = rows[first - 1] if first else None
+    if header and len(header) == width - 1 and _names_rows(data, lines[first][1], delimiter):
+        header = ["", *header]
+    header = header if header and len(header) == width else None
     # A trailing separator leaves an empty column, and pandas and R write row numbers under no name.
     kept = [
         j
@@ -124,33 +133,37 @@ def find_layout(source: Source, options: Options, report: Report) -> CsvLayout |
     label = _label_column(kept, header, [j for j in kept if not numeric[j]], options, span, report)
     if report.errors > errors:
         return None
-    return CsvLayout(delimiter, decimal, lines[first][0], width, tuple(j for j in kept if j != label), label)
+    features = tuple(j for j in kept if j != label)
+    names = tuple(header[j] for j in features) if header else ()
+    return CsvLayout(delimiter, decimal, lines[first][0], width, features, label, names)
 
 
 def _is_data(row: list[str], numeric: list[bool]) -> bool:
     """A title or a header has few numbers, or is mostly empty."""
     filled = [cell for j, cell in enumerate(row) if cell and (len(row) != len(numeric) or numeric[j])]
-    if len(row) != len(numeric) and not any(map(_is_numeric, row[:2])):
+    if len(row) != len(numeric) and not any(map(is_numeric, row[:2])):
         return False
-    return any(map(_is_numeric, filled)) and 2 * sum(map(_is_numeric, filled)) >= len(filled) + (
-        len(row) != len(numeric)
-    )
+    return any(map(is_numeric, filled)) and 2 * sum(map(is_numeric, filled)) >= len(filled) + (len(row) != len(numeric))
 
 
-def _counts_columns(row: list[str], others: list[list[str]]) -> bool:
-    """Whether a row is a header of column numbers, as pandas writes for columns without names."""
+def _names_rows(rows: list[list[str]], line: str, delimiter: str) -> bool:
+    """Whether the first column has R's row names, over which it writes no heading: it alone is in quotes."""
+    is_quoted = re.match(rf'"[^"]*"{re.escape(delimiter)}(?!"[-+.0-9])', line) is not None
+    return is_quoted and len({row[0] for row in rows}) == len(rows)
+
+
+def _counts_columns(row: list[str], others: list[list[str]]) -> bool | None:
+    """Whether a row is a header of column numbers, as pandas writes for columns without names. None if unsure."""
     numbers = [cell for cell in row if cell.isdecimal()]
-    if (
-        len(numbers) < 2
-        or not others
-        or numbers != [str(i) for i in range(len(numbers))]
-        or len(row) > len(numbers) + 2
-    ):
+    if len(numbers) < 2 or not others or numbers != [str(i) for i in range(len(numbers))]:
         return False
-    named = any(not cell or cell.lower() in LABEL_NAMES for cell in row[:1] + row[-1:])
-    return named or (
-        len(numbers) == len(row) > 2 and all(re.search("[.,]", cell) for other in others for cell in other)
-    )
+    if len(numbers) < len(row):
+        return len(row) <= len(numbers) + 2 and any(
+            not cell or cell.lower() in LABEL_NAMES for cell in (row[0], row[-1])
+        )
+    if len(row) < 3 or others[0][:1] == [str(len(row))]:
+        return False
+    return len(row) > 5 or all(re.search("[.,]", cell) for other in others for cell in other) or None
 
 
 def _label_column(

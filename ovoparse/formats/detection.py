@@ -25,7 +25,9 @@ def detect(head: bytes) -> Format | None:
     body = text[comments.end() if comments else 0 :]
     first = decode(b"".join(body[:200].split()[:1]))
     known = builtin_formats()
-    if exact := _by_keyword(known.values(), first, exactly=True):
+    # Before a number, a keyword in another letter case is no column name.
+    spelt = first.lower() if re.match(rb"\s*\S+[ \t]+[0-9]", body) else first
+    if exact := _by_keyword(known.values(), spelt, exactly=True):
         return exact
     lines = b"\n".join(line[:300] for line in text.split(b"\n", 4 * _FIRST_LINES)[: 4 * _FIRST_LINES] if line.strip())
     lines = b"\n".join(lines.split(b"\n")[:_FIRST_LINES])

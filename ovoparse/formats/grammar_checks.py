@@ -155,6 +155,8 @@ def _report_failure(text: GrammarText, error: BaseException, report: Report) -> 
             if name in shared and "not defined" in message
             else near and f"did you mean {near}?"
         )
+        if re.search(rf"-> *{re.escape(name)}\b", decode(text.code)):
+            help = "an alias can end only a whole alternative of a rule, not one in brackets"
         help = help or ("define it" if "not defined" in message else "a dialect must import each name that it changes")
     report.add(
         "grammar-error",

@@ -34,6 +34,7 @@ class Dataset:
     width_is_inferred: bool = False
     """Whether the width is only the highest index that occurs, so that there may be more features."""
     format: str = field(default="", compare=False)
+    feature_names: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.features)

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
@@ -59,9 +60,11 @@ class Model:
     def __post_init__(self) -> None:
         for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
             read_only(array)
+        object.__setattr__(self, "parameters", MappingProxyType(dict(self.parameters)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, part.name) for part in fields(self))
+        parts = {part.name: getattr(self, part.name) for part in fields(self)} | {"parameters": dict(self.parameters)}
+        return type(self), tuple(parts.values())
 
     @property
     def nb_ins(self) -> int:

@@ -236,10 +236,8 @@ def _torn(word: _Word) -> Slip | None:
 
 def _spreadsheet(word: _Word) -> Slip | None:
     """What a spreadsheet adds when it saves: quotes around a field, and separators after the last."""
-    if len(text := word.text) > 2 and text[0] == text[-1] == '"':
-        slip = Slip(
-            "stray-punctuation", word.span, f"{quote(text[1:-1])} stands in quotes, which the format forbids", 0
-        )
+    if quoted := re.fullmatch(r'(?:[^"]*:)?"([^"]+)"', text := word.text):
+        slip = Slip("stray-punctuation", word.span, f"{quote(quoted[1])} stands in quotes, which the format forbids", 0)
         return word.mended(slip, text.replace('"', ""), "remove the quotes", safe=True)
     rest = word.source.data[word.span.end : word.source.line_end(word.span.end)]
     if (bare := text.rstrip(",;")) != text and not rest.strip():

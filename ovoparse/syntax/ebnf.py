@@ -77,6 +77,10 @@ class Terminal:
         return self.is_number and self.alphabet <= frozenset(b"0123456789+-.eEnNaAiIfFtTyY")
 
     @property
+    def looks_around(self) -> bool:
+        return self.string is None and re.search(rb"\(\?<?[=!]|\\[bB]", self.regex) is not None
+
+    @property
     def is_quoted(self) -> bool:
         return self.first_bytes <= frozenset(b"\"'")
 

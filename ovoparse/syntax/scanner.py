@@ -28,7 +28,7 @@ class Scanner:
 
     def __init__(self, terminals: Mapping[str, Terminal], ignored: tuple[Terminal, ...], roles: Roles) -> None:
         self.terminals, self.roles = terminals, roles
-        blank = [t for t in ignored if t.is_newline or t.alphabet <= t.first_bytes | {10}]
+        blank = [t for t in ignored if t.is_newline or (t.alphabet <= t.first_bytes | {10} and not t.looks_around)]
         singles = frozenset(b for t in blank for b in t.alphabet if t.takes(bytes([b])))
         self.blanks = singles - {10} | {13}
         self.skips_newlines = 10 in singles
@@ -44,7 +44,7 @@ class Scanner:
     def _signs(self) -> list[Terminal]:
         """The terminals that can follow a word with no blank between."""
         everything = (*self.terminals.values(), *self.remarks)
-        return [t for t in everything if not any(bytes([b]).isalnum() or b > 127 for b in t.first_bytes)]
+        return [t for t in everything if t.glued_left or not _is_wordy(t)]
 
     @cached_property
     def _boundary(self) -> bytes:
@@ -57,7 +57,7 @@ class Scanner:
     @cached_property
     def separators(self) -> frozenset[int]:
         """The bytes at which a word ends, for messages. A mark that is glued on both sides is inside one."""
-        loose = [t for t in self._signs if not (t.glued_left and t.glued_right)]
+        loose = [t for t in self._signs if not (t.glued_left and t.glued_right) and not _is_wordy(t)]
         return frozenset(b" \t\n").union(self.blanks, *(t.first_bytes for t in loose)) - frozenset(b"+-.@")
 
     @cached_property
@@ -213,6 +213,10 @@ class Scanner:
         titles[:0] = ["a keyword"] * bool(keywords and keywords[0] not in moves)
         titles += [others[key] for key in state.moves if key in others]
         return listed(list(dict.fromkeys(titles))) or "the end of the file"
+
+
+def _is_wordy(terminal: Terminal) -> bool:
+    return any(bytes([b]).isalnum() or b > 127 for b in terminal.first_bytes)
 
 
 def _start_of(terminal: Terminal) -> bytes:

@@ -124,7 +124,9 @@ class Input:
     def part(self, start: int, end: int, size: int = WINDOW) -> Iterator[Source]:
         """Windows of the lines that begin from byte `start` up to byte `end`."""
         if self._origin is None or self.packing or self.old_mac:
-            raise ValueError(f"{self.name}: a byte range needs a plain file that can seek")
+            raise ValueError(
+                f"{self.name}: a byte range needs an unpacked file that can seek, with newlines as line ends"
+            )
         file, origin = self._file, self._origin
         file.seek(origin + max(0, start - 1))
         first = offset = start - 1 + len(file.readline(MAX_LINE)) if start else 0

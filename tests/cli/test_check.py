@@ -32,6 +32,10 @@ def folder(tmp_path, monkeypatch):
         ("good --format svm", 2),
         ("good --format libsvm", 1),
         ("--fix -", 2),
+        ("--diff good", 0),
+        ("--diff odd", 1),
+        ("--diff bad", 1),
+        ("--diff good --output-format json", 2),
     ],
 )
 def test_exit_status(arguments, status):

@@ -56,7 +56,9 @@ def test_a_comment_leaves_its_line_end_behind():
 def test_a_sound_file_in_its_own_format_stays_byte_for_byte():
     assert converted(RANKING, "svmlight") == RANKING
     assert converted("size;class\r\n1,5;a\r\n", "csv") == "size;class\r\n1,5;a\r\n"
-    assert converted("size;class\r\n1,5;a\r\n", "csv", reformat=True) == "label,x1\na,1.5\n"
+    assert converted("size;class\r\n1,5;a\r\n", "csv", reformat=True) == "label,size\na,1.5\n"
+    with pytest.warns(ConversionWarning, match='"=A1" is replaced'):
+        assert converted("a b;=A1;kind\n1;2;a\n", "csv", reformat=True) == 'label,"a b",x2\na,1,2\n'
 
 
 @pytest.mark.usefixtures("small_windows")

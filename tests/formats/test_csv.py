@@ -23,6 +23,10 @@ pytestmark = pytest.mark.usefixtures("either_way")
         "Pets of 2020,,\n,,\na,b,kind\n1.5,-2,cat\n,,\n0.25,3e3,dog\n\n4,5.5,cat\n,,\n",
         "sep=;\na;b;kind;\n1.5;-2;cat;\n0.25;3e3;dog;\n4;5.5;cat;\n",
         ",a,b,kind\n0,1.5,-2,cat\n1,0.25,3e3,dog\n2,4,5.5,cat\n",
+        '"a" "b" "kind"\n"1" 1.5 -2 "cat"\n"2" 0.25 3000 "dog"\n"7" 4 5.5 "cat"\n',
+        '"a","b","kind"\n"Tom",1.5,-2,"cat"\n"Rex",0.25,3000,"dog"\n"Kit",4,5.5,"cat"\n',
+        "My pets\n1.5 -2 cat\n0.25 3e3 dog\n4 5.5 cat\n",
+        "0,1,label\n1.5,-2,cat\n0.25,3e3,dog\n4,5.5,cat\n",
         "# a note\n1.5, -2, cat\n#9,9,cat\n0.25, 3e3, dog\n4, 5.5, cat\n",
         "1.5,-2,cat\r0.25,3e3,dog\r4,5.5,cat\r",
     ],
@@ -74,6 +78,20 @@ def test_no_faulty_row_is_dropped_in_silence(row, code, column, line):
     lines = ["a,b,kind", "1,2,cat", "3,4,dog", "5,6,dog"]
     lines.insert(line - 1, row)
     assert faults("\n".join(lines)) == [(code, line, column)]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "codes"),
+    [
+        ("0,1,2\n0.5,1.0,2.0\n", 1, []),
+        ("0,1,2,3,4,5\n0,0,9,0,0,1\n", 1, []),
+        ("0,1,2\n3,4,5\n", 2, []),
+        ("0,1,2\n5,3,1.5\n", 2, ["numbered-header"]),
+    ],
+)
+def test_a_first_row_that_counts_the_columns(text, rows, codes):
+    assert [code for code, _, _ in faults(text)] == codes
+    assert len(ovoparse.parse(text).data[0]) == rows
 
 
 def test_faults_and_skipped_rows_in_a_long_table(monkeypatch):

@@ -10,7 +10,7 @@ import ovoparse
 from ovoparse import vocabulary
 from ovoparse.syntax.loading import builtin_folder
 from tests.formats.invented import LINES, saved
-from tests.support import faults
+from tests.support import faults, fitted, numbers
 
 PAGE = (Path(__file__).parents[2] / "docs" / "vocabulary.md").read_text()
 SHARED = (builtin_folder() / "ovoparse.lark").read_text()
@@ -128,6 +128,35 @@ def test_two_classes_reversed_lists_the_second_class_first(tmp_path):
     path = grammar(tmp_path, BLOCKS, "two_classes_reversed")
     model = ovoparse.load_model(b"up 1 down 2\n-0.25 -0.25 0.5\n-1 -1 1\n0\n", grammar=path)
     assert (model.predict([[3]]).tolist(), model.class_sizes) == (["up"], (2, 1))
+
+
+def test_scikit_learns_two_class_arrays_favour_the_second(tmp_path):
+    svc, X, _ = fitted(classes=2, kernel="linear")
+    lines = [
+        f"0 {svc.n_support_[0]} 1 {svc.n_support_[1]}",
+        *map(numbers, (svc.dual_coef_, svc.support_vectors_, svc.intercept_)),
+    ]
+    text, path = "\n".join(lines), grammar(tmp_path, BLOCKS, "positive_favours_second")
+    assert ovoparse.load_model(text, grammar=path).predict(X).tolist() == svc.predict(X).tolist()
+    assert (
+        ovoparse.load_model(ovoparse.dumps(ovoparse.load_model(text, grammar=path), format="libsvm"))
+        .predict(X)
+        .tolist()
+        == svc.predict(X).tolist()
+    )
+    assert faults(text, grammar=grammar(tmp_path, BLOCKS)) == [("class-order", 1, 1)]
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize(
+    "start",
+    ['"float" (weight _F)+ _NL\n_F: /(?<![ \\t])f/', '"float" weight+ _NL\n%ignore /f(?![a-z])/'],
+    ids=["mark", "ignored"],
+)
+def test_a_suffix_on_each_number(tmp_path, start):
+    blank = " " * ("ignore" in start)
+    model = ovoparse.load_model(f"float 0.5{blank}f 2e1{blank}f\n", grammar=grammar(tmp_path, start))
+    assert model.decision_function([[2, 1]]) == [21]
 
 
 def test_a_gamma_that_is_left_out_is_one_over_the_inputs(tmp_path):

@@ -70,6 +70,14 @@ def test_a_fault_on_every_line_is_shown_a_few_times_and_then_counted():
     assert "900 more lines" in found[5].message
 
 
+def test_a_keyword_in_capitals_outweighs_the_signs_of_another_format():
+    assert faults("OVO 2 2\nLinear\na 1\nb 1\n-1 1\n1 0\n0 1\n0") == [("keyword-case", 1, 1), ("keyword-case", 2, 1)]
+
+
+def test_one_code_to_ignore_needs_no_list():
+    assert ovoparse.repair(b'1 1:"2" 2:0,5\n', ignore="decimal-comma") == b"1 1:2 2:0,5\n"
+
+
 def test_single_slips_are_found_on_their_line():
     outcomes = []
     for seed in range(1600):

@@ -1,17 +1,25 @@
 """Writes data as rows of a label and every feature: CSV, and SAVer's data sets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ovoparse.diagnostics.source import encode
+from ovoparse.formats.csv_layout import LABEL_NAMES, is_numeric
 from ovoparse.formats.writers import text
 from ovoparse.model import Dataset
 
 
-def csv_header(width: int, has_labels: bool) -> bytes:
-    return ",".join(["label"] * has_labels + [f"x{column + 1}" for column in range(width)]).encode() + b"\n"
+def is_heading(name: str) -> bool:
+    """Whether no reader would take a column name for the label's, for a number or for a formula."""
+    return name[:1].isalpha() and name.isprintable() and name.lower() not in LABEL_NAMES and not is_numeric(name)
+
+
+def csv_header(width: int, has_labels: bool, names: Sequence[str]) -> bytes:
+    given = enumerate([*names[:width], *[""] * (width - len(names))], 1)
+    cells = [_quoted(name) if is_heading(name) else f"x{place}" for place, name in given]
+    return encode(",".join(["label"] * has_labels + cells) + "\n")
 
 
 def saver_header(nb_rows: int, width: int) -> bytes:
