@@ -39,6 +39,8 @@ def request_for(kind: FileKind, options: ReadOptions) -> Request:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if (gamma := options.get("gamma")) is not None and not 0 < gamma < float("inf"):
         raise ValueError(f"gamma must be a number above 0, not {gamma}")
+    if not isinstance(options.get("model"), Model | None):
+        raise TypeError("model must be a Model, as load_model gives")
     given: dict[str, Any] = {
         name: value for name, value in options.items() if name not in ("format", "grammar", "model")
     }

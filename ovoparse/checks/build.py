@@ -83,7 +83,10 @@ def _targets(table: Table, check: TableCheck) -> NDArray[Any] | None:
         return np.zeros(len(table)) if targets is None and check.targets.has_targets else targets
     seen = {word: code for code, word in enumerate(dict.fromkeys(words))}
     codes = np.fromiter(map(seen.__getitem__, words), np.int64, len(words))
-    return label_array([decode(word or b"") for word in seen])[codes]
+    names = [decode(word or b"") for word in seen]
+    labels = np.array(names, np.str_) if check.targets.has_words else label_array(names)
+    check.targets.has_words = labels.dtype != np.float64
+    return labels[codes]
 
 
 def label_array(names: list[str]) -> NDArray[Any]:

@@ -107,6 +107,12 @@ def check_names(names: Listing[str], numeric: bool, report: Report) -> None:
             report.add("class-repeated", name.span, f"class {quote(name.value)} is listed twice", related=related)
 
 
+def has_doubled_entry(names: Listing[str], sizes: Listing[int]) -> bool:
+    """Whether a class stands twice with its size, as a pasted line does. The sum of the sizes then means nothing."""
+    entries = [(name.value, size.value) for name, size in zip(names.items, sizes.items, strict=False) if name and size]
+    return len(set(entries)) < len(entries)
+
+
 def check_sizes(sizes: Listing[int], least: int, report: Report) -> bool:
     low = [size for size in sizes.items if size and size.value < least]
     for size in low:

@@ -75,6 +75,8 @@ def _classes(node: ModelNode, report: Report) -> Shape:
     nb_svs = total.value if total else plus_one.value - 1 if plus_one else None
     shape = Shape(node, count, nb_svs, nb_ins.value if nb_ins else None)
     sizes = node.class_sizes
+    if sizes and node.class_names and classes.has_doubled_entry(node.class_names, sizes):
+        return replace(shape, nb_svs=None)
     least = int("empty_classes_allowed" not in node.conventions)
     if sizes and classes.check_sizes(sizes, least, report) and len(sizes.items) == count:
         listed = tuple(size.value for size in sizes.items if size)

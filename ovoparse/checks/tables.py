@@ -115,9 +115,12 @@ class TableCheck:
                 related=[(due.span, "declared here")] if due.span.end else [],
             )
 
-        self.report.each("coefficient-count", wrong, add)
-        # The rest of a wrapped line shows as a row without coefficients.
-        self.doubtful += int(np.count_nonzero(counts[wrong] == 0))
+        # The rest of a wrapped line shows as a row with none of its coefficients, or with the others.
+        rests = np.zeros(len(wrong), np.bool_)
+        rests[1:] = (np.diff(wrong) == 1) & (counts[wrong[:-1]] + counts[wrong[1:]] == due.value)
+        rests[1:] &= (rows.counts("index") + rows.counts("value"))[wrong[:-1]] == 0
+        self.report.each("coefficient-count", wrong[~rests], add)
+        self.doubtful += int(np.count_nonzero(rests | (counts[wrong] == 0)))
 
     def _sparse_rows(self, table: Table, rows: Rows, declared: Value[int] | None) -> None:
         report, options = self.report, self._options
@@ -159,8 +162,19 @@ class TableCheck:
         elif due and (declared.value < due or (declared.value > due and not self._options.any_width)):
             message = f"the examples have {counted(declared.value, 'feature')}, but the model takes {due:,}"
             self.report.tally("input-count", 1, lambda: rows.row_span(0), lambda _: message)
+        elif due and declared.value > due and rows.parts in ((), ("value",)) and not rows.damaged.any():
+            self._surplus_columns(rows, role, declared.value, due)
         sizes = [size or declared.value * (part == "value") for size, part in zip(sizes, parts, strict=True)]
         return _split(replace(rows, damaged=rows.damaged | wrong), role, parts, sizes)
+
+    def _surplus_columns(self, rows: Rows, role: str, width: int, due: int) -> None:
+        """A sparse model has no index for a feature that was always 0, so wider rows may be right."""
+        if np.mean(rows.columns[role].values[width - 1 :: width] != 0) > 0.5:
+            message = f"the examples have {width:,} features, but the model knows only the first {due:,}"
+            help = "a column that is no feature, such as an id, shifts those after it"
+            self.report.tally(
+                "input-count", 1, lambda: rows.row_span(0), lambda _: message, severity="warning", help=help
+            )
 
     def _wrong_widths(
         self, table: Table, rows: Rows, role: str, counts: Integers, wrong: Integers, due: Value[int], others: int

@@ -13,7 +13,7 @@ class TargetCheck:
 
     def __init__(self, report: Report) -> None:
         self.report = report
-        self.has_lists = self.has_targets = False
+        self.has_lists = self.has_targets = self.has_words = False
         self._bare: Rows | None = None
         """The first rows of an earlier window, if none of them had a target."""
 
@@ -66,6 +66,8 @@ class TargetCheck:
 
     def _labels(self, rows: Rows, table: Table) -> None:
         report = self.report
+        # Beside values with decimal commas, 1,5 may be a number too, and mending only the values would hide that.
+        report.doubt("decimal-comma")
         if "target" in rows.columns:
             single = rows.columns["target"].values
             real = (single != np.floor(single)) | (single < 0) | (single > 2**53)

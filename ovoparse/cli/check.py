@@ -1,6 +1,7 @@
 """`ovoparse check`: report the faults of files, and repair those that have one meaning."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -22,6 +23,7 @@ from ovoparse.system.output import replacing
 SUFFIXES = (".ovo", ".model", ".svm", ".libsvm", ".svmlight", ".range")
 """In a folder, a file with one of these is checked whatever it holds."""
 _NEVER = (".md", ".rst", ".py", ".lark", ".toml", ".json", ".yaml", ".yml", ".html", ".pred", ".sh", ".ipynb", ".log")
+_TARGET = re.compile(rb"[\xef\xbb\xbf +.-]*[0-9][^\s:]*(?:\s|$)")
 
 
 def _codes(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> set[str]:
@@ -113,7 +115,7 @@ def _is_ours(path: str, options: ReadOptions) -> bool:
         return False
     except OSError:
         return True
-    return format is not None and (format.name != "svmlight" or first.lstrip(b"\xef\xbb\xbf +-.")[:1].isdigit())
+    return format is not None and (format.name != "svmlight" or _TARGET.match(first) is not None)
 
 
 def _repair(path: str, options: ReadOptions, ignore: set[str], only_show: bool) -> int:

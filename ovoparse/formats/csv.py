@@ -12,7 +12,7 @@ from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.diagnostics.source import decode, encode
 from ovoparse.diagnostics.wording import counted, quote
-from ovoparse.formats import csv_layout, registry
+from ovoparse.formats import csv_cells, csv_layout, registry
 from ovoparse.formats.csv_layout import CsvLayout
 from ovoparse.syntax import pace
 from ovoparse.syntax.columns import Places, indices
@@ -34,8 +34,9 @@ class CsvReader:
     def read(self, source: Source) -> Document | None:
         if is_first := self.layout is None:
             self.layout = csv_layout.find_layout(source, self._options, self._report)
-        if (layout := self.layout) is None:
+        if self.layout is None:
             return None
+        self.layout = layout = csv_layout.with_decimal_mark(self.layout, source)
         start, end, rows = (layout.start if is_first else source.start, len(source.data), GrowingRows(ROLES.fields))
         fast = pace.goes_fast((end - start) // 8)
 
@@ -77,9 +78,9 @@ class CsvReader:
         for found in re.compile(rb"[^\n]+").finditer(source.data, first, last):
             if self._gave_up:
                 return
-            if csv_layout.is_skipped(line := decode(found[0]), layout.delimiter):
+            if csv_cells.is_skipped(line := decode(found[0]), layout.delimiter):
                 continue
-            cells = csv_layout.cells(line, layout.delimiter)
+            cells = csv_cells.cells(line, layout.delimiter)
             if len(cells) == layout.width - 1 and layout.width - 1 not in (*layout.features, layout.label):
                 cells.append("")
             fields = self._fields(cells, layout) if len(cells) == layout.width else None
@@ -93,7 +94,7 @@ class CsvReader:
             rows.add_row(found.start(), fields)
 
     def _value(self, cell: str, layout: CsvLayout) -> float | None:
-        return np.nan if not cell and self._options.allow_nan else csv_layout.number(cell, layout.decimal)
+        return np.nan if not cell and self._options.allow_nan else csv_cells.number(cell, layout.decimal)
 
     def _fields(self, cells: list[str], layout: CsvLayout) -> dict[str, list[object]] | None:
         fields: dict[str, list[object]] = {"value": [self._value(cells[j], layout) for j in layout.features]}
@@ -119,7 +120,7 @@ class CsvReader:
 
 
 def _label(word: bytes, layout: CsvLayout) -> bytes:
-    is_number = layout.decimal == "," and b"," in word and csv_layout.number(decode(word), ",") is not None
+    is_number = layout.decimal == "," and b"," in word and csv_cells.number(decode(word), ",") is not None
     return word.replace(b",", b".") if is_number else word.strip()
 
 
@@ -128,7 +129,7 @@ def _explain_cell(span: Span, layout: CsvLayout, report: Report) -> None:
     grammar = registry.grammar_of(registry.format_named("liblinear"))
     run = grammar.run(next(iter(grammar.rewritten.runs)))
     text = span.text
-    if layout.decimal == "." and isinstance(run, NumberRun) and (slip := run.slip_in(span)):
+    if layout.decimal != "," and isinstance(run, NumberRun) and (slip := run.slip_in(span)):
         slip.report(report)
         return
     report.syntax_errors += 1
@@ -157,7 +158,7 @@ def _cell_spans(line: Span, cells: list[str]) -> list[Span]:
 
 def _places(source: Source, layout: CsvLayout, start: int) -> Places:
     line = Span(source, start, start).whole_line
-    spans = _cell_spans(line, csv_layout.cells(line.text, layout.delimiter))
+    spans = _cell_spans(line, csv_cells.cells(line.text, layout.delimiter))
     roles = {"value": layout.features, "class_name": () if layout.label is None else (layout.label,)}
     return {
         role: indices([(spans[j].start, spans[j].end) for j in columns]) for role, columns in roles.items() if columns
@@ -173,7 +174,7 @@ def _with_arrow(source: Source, first: int, last: int, layout: CsvLayout, allow_
     kept, ends = (text[edges] != 10) & (text[edges] != 13), np.append(edges[1:], len(text))
     doubtful = np.flatnonzero((text[edges] == 35) | (text[edges] == ord(layout.delimiter.strip() or "#")))
     lines = (decode(text[edges[line] : ends[line]].tobytes()) for line in doubtful)
-    if skipped := [n for n, line in zip(doubtful, lines, strict=True) if csv_layout.is_skipped(line, layout.delimiter)]:
+    if skipped := [n for n, line in zip(doubtful, lines, strict=True) if csv_cells.is_skipped(line, layout.delimiter)]:
         kept[skipped] = False
         text = text[np.repeat(kept, ends - edges)]
     starts = edges[kept] + first
@@ -188,7 +189,7 @@ def _with_arrow(source: Source, first: int, last: int, layout: CsvLayout, allow_
             pa.py_buffer(text),
             csv.ReadOptions(use_threads=False, column_names=names, block_size=len(text) + 1),
             csv.ParseOptions(delimiter=layout.delimiter),
-            csv.ConvertOptions(column_types=types, null_values=[""] * allow_nan, decimal_point=layout.decimal),
+            csv.ConvertOptions(column_types=types, null_values=[""] * allow_nan, decimal_point=layout.decimal or "."),
         )
     except pa.ArrowInvalid:
         return None

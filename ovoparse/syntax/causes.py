@@ -75,6 +75,7 @@ def named_cause(scanner: Scanner, state: State, source: Source, start: int) -> S
         return None
     causes: list[Callable[[_Word], Slip | None]] = [
         _keyword_case,
+        _assignment,
         _characters,
         _misspelt,
         _fraction,
@@ -133,6 +134,16 @@ def _keyword_case(word: _Word) -> Slip | None:
     message = f"{quote(word.text)} is read as {quote(right)}, but the format's own tool minds the letter case"
     slip = Slip("keyword-case", word.span, message, 0, severity="warning")
     return word.mended(slip, right, f"write {quote(right)}", safe=True)
+
+
+def _assignment(word: _Word) -> Slip | None:
+    if not (found := re.fullmatch(r"([A-Za-z_]+)([=:])(.*)", word.text)):
+        return None
+    if word.scanner.near_keyword(word.state, encode(found[1])) != found[1]:
+        return None
+    message = f"a blank follows {quote(found[1])} in this format, not {quote(found[2])}"
+    slip, text = Slip("stray-punctuation", word.part(*found.span(2)), message, 0), f"{found[1]} {found[3]}".strip()
+    return word.mended(slip, text, f"write {quote(text)}", safe=True)
 
 
 def _misspelt(word: _Word) -> Slip | None:

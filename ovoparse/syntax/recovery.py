@@ -127,6 +127,9 @@ class Recovery:
         choices = [option for option in options if option[2].priority >= 0 and not option[2].is_newline]
         if any(t.is_keyword and t.string == source.data[start : word.end] for t in self._scanner.terminals.values()):
             yield from ((inserted, True) for inserted in self.insertions(cursor, 1))
+        if source.data[start] == 10 and choices and all(terminal.is_number for _, _, terminal, _ in choices):
+            # The number may have been wrapped onto the next line.
+            yield replace(cursor, position=start + 1), False
         if word.end > start:
             yield from ((self._guess(cursor, move, word), False) for _, move, t, _ in choices if not t.is_mark)
             yield replace(cursor, position=word.end), False

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 _LONG_ROW = 200
 """In a longer row, stretches that repeat soundly are skipped when only its faults matter."""
 _SKIM = 1 << 16
+_COMMA_IN_FIRST_WORD = re.compile(rb"\s*[0-9]+,[0-9]+\s")
+"""A list of labels, or a number like the others in its row."""
 
 Fields = list[tuple[str, int, int, bytes]]
 
@@ -198,6 +200,8 @@ class RowRun:
         errors, meant, position = report.errors, [], start
         for slip in self._slips(source, start, end):
             slip.report(report)
+            if slip.code == "decimal-comma" and _COMMA_IN_FIRST_WORD.match(source.data, start, slip.span.start):
+                report.doubt(slip.code)
             if not report.explains:
                 break
             if slip.repair:

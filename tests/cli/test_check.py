@@ -57,6 +57,7 @@ def test_a_folder_is_searched_for_our_files_only(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text((folder / "bad").read_text())
     (folder / "prices.csv").write_text("a,b\n1,x,y\n")
+    (folder / "times.txt").write_text("10:30 9:15\n11:00 8:45\n")
     (folder / "picture.png").write_bytes(b"\x89PNG\0\0\0")
     items = json.loads(run("check", "--output-format", "json", ".").stdout)
     assert [item["file"] for item in items] == ["./bad", "./odd", "./deep/er/model.txt"]

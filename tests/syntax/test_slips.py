@@ -74,6 +74,11 @@ def test_a_keyword_in_capitals_outweighs_the_signs_of_another_format():
     assert faults("OVO 2 2\nLinear\na 1\nb 1\n-1 1\n1 0\n0 1\n0") == [("keyword-case", 1, 1), ("keyword-case", 2, 1)]
 
 
+@pytest.mark.parametrize("text", [b"1,5 1:0,5\n2,5 1:1,5\n", b"1,5 1:1\n2 1:1,5\n"])
+def test_commas_are_not_mended_where_targets_have_them_too(text):
+    assert ovoparse.repair(text) == text
+
+
 def test_one_code_to_ignore_needs_no_list():
     assert ovoparse.repair(b'1 1:"2" 2:0,5\n', ignore="decimal-comma") == b"1 1:2 2:0,5\n"
 
@@ -108,10 +113,13 @@ def test_ruined_files_end_in_diagnostics_or_a_result(name):
     ("name", "line", "change", "place", "words"),
     [
         ("libsvm", 9, None, 9, '"SV"'),
+        ("libsvm", 3, "gamma\n0.3", 3, "the line ends"),
+        ("libsvm", 4, "nr_class=3", 4, 'not "="'),
+        ("libsvm", 10, lambda line: line.replace(" ", "\n", 1), 10, "1 dual coefficient"),
         ("svmlight-model", 3, lambda line: f"{line}\n{line}", 4, "repeats"),
         ("svmlight-model", 10, lambda line: f"{line}\n{line}", 11, "repeats"),
     ],
 )
-def test_a_header_line_lost_or_doubled_is_one_error(name, line, change, place, words):
+def test_a_line_lost_doubled_or_wrapped_is_one_error(name, line, change, place, words):
     found = only(edited(samples(0)[name], line, change))
     assert (found.line, words in found.message) == (place, True)

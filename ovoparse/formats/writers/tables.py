@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ovoparse.diagnostics.source import encode
-from ovoparse.formats.csv_layout import LABEL_NAMES, is_numeric
+from ovoparse.formats.csv_cells import is_numeric
+from ovoparse.formats.csv_header import LABEL_NAMES
 from ovoparse.formats.writers import text
 from ovoparse.model import Dataset
 
