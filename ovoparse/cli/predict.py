@@ -20,6 +20,7 @@ from ovoparse.model.kernels import UserKernel
 from ovoparse.model.labels import cut
 from ovoparse.system.output import replacing
 
+_FEW_VALUES = 50_000
 _MOST_VALUES = 1 << 20
 """How many numbers are formatted at a time."""
 
@@ -136,14 +137,21 @@ class _Printer:
         else:
             numbers = model.decision_function(data) if self.decision else None
             predicted = model.predict_class(data) if numbers is None else model.class_from(numbers)
-        lines = None if numbers is None else _lines(numbers)
-        if lines is None or self.probability:
-            labels = np.array(self.names, object)[predicted].tolist()
-            lines = labels if lines is None else [f"{label} {line}" for label, line in zip(labels, lines, strict=True)]
+        if numbers is not None and not self.probability:
+            return _lines(numbers), predicted
+        lines = np.array(self.names, object)[predicted].tolist()
+        if numbers is not None:
+            lines = [f"{label} {line}" for label, line in zip(lines, _lines(numbers).splitlines(), strict=True)]
         return "\n".join(lines) + "\n", predicted
 
 
-def _lines(numbers: NDArray[np.float64]) -> list[str]:
-    if numbers.ndim == 1:
-        return list(map(repr, numbers.tolist()))
-    return [" ".join(map(repr, row)) for row in numbers.tolist()]
+def _lines(numbers: NDArray[np.float64]) -> str:
+    """Each number as the shortest text that reads back to it. For many, Arrow is worth its import."""
+    rows = numbers.reshape(len(numbers), -1)
+    if numbers.size < _FEW_VALUES:
+        return (
+            "".join(" ".join(map(repr, row)) + "\n" for row in rows.tolist()).replace(".0 ", " ").replace(".0\n", "\n")
+        )
+    from ovoparse.formats.writers.text import dense_lines
+
+    return b"".join(dense_lines(rows)).decode()

@@ -12,7 +12,7 @@ Row = list[str]
 LABEL_NAMES = ("label", "labels", "class", "target", "y")
 NO_LABEL = "none"
 _ID_NAMES = ("id", "index", "row", "unnamed: 0")
-_MISSING = ("na", "n/a", "#n/a", "null", "none", "?", "-", ".")
+_MISSING = ("na", "n/a", "#n/a", "null", "none", "?")
 _HOW = "name it with --label-column NAME, NUMBER or none (label_column=)"
 
 

@@ -205,6 +205,20 @@ def _characters(word: _Word) -> Slip | None:
     return None
 
 
+def all_commas(scanner: Scanner, first: Slip) -> Slip | None:
+    """A decimal comma and all the later ones of its line, up to a comment, as one slip. None if any is in doubt."""
+    if first.code != "decimal-comma" or not first.repair or not first.repair.safe:
+        return None
+    source, start = first.span.source, first.repair.span.start
+    text = source.data[start : source.line_end(start)]
+    for opener in frozenset().union(*(remark.first_bytes for remark in scanner.remarks)):
+        text = text.partition(bytes([opener]))[0]
+    if _THOUSANDS.search(decode(text)):
+        return None
+    span, meant = Span(source, start, start + len(text)), _COMMA.sub(".", decode(text))
+    return replace(first, end=span.end, meant=encode(meant), repair=Repair("write points", span, meant, safe=True))
+
+
 def _fraction(word: _Word) -> Slip | None:
     for found in _FRACTION.finditer(word.text):
         tokens = word.fits(f"{word.text[: found.start()]}1{word.text[found.end() :]}")

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics.report import EXPLAINED
 from ovoparse.syntax import pace
 from ovoparse.syntax.automaton import END, State
-from ovoparse.syntax.causes import Slip, named_cause, unexpected
+from ovoparse.syntax.causes import Slip, all_commas, named_cause, unexpected
 from ovoparse.syntax.columns import Places, Rows, indices
 from ovoparse.syntax.ebnf import Ebnf
 from ovoparse.syntax.growing import GrowingRows
@@ -199,9 +200,12 @@ class RowRun:
         """Report a faulty row. If its slips are only warnings, gives its values as they were meant."""
         errors, meant, position = report.errors, [], start
         for slip in self._slips(source, start, end):
-            slip.report(report)
             if slip.code == "decimal-comma" and _COMMA_IN_FIRST_WORD.match(source.data, start, slip.span.start):
                 report.doubt(slip.code)
+            if report.syntax_errors > EXPLAINED and (whole := self._mending_row(slip, start, end)):
+                whole.report(report)
+                return None
+            slip.report(report)
             if not report.explains:
                 break
             if slip.repair:
@@ -214,6 +218,14 @@ class RowRun:
         if (values := fields and self._values(fields)) is None:
             report.add("unexpected-text", Span(source, start, start).whole_line, "this row cannot be read")
         return values or None
+
+    def _mending_row(self, slip: Slip, start: int, end: int) -> Slip | None:
+        """A file from a locale with decimal commas is repaired a row at a time, which is many times quicker."""
+        if (whole := all_commas(self.scanner, slip)) is None or whole.repair is None:
+            return None
+        data = slip.span.source.data
+        row = data[start : whole.repair.span.start] + whole.meant + data[whole.end : end]
+        return whole if self._tokens(row, 0, len(row), skim=True) else None
 
     def _slips(self, source: Source, position: int, end: int) -> Iterator[Slip]:
         """After a fault without a name, only named ones are sure to be new."""

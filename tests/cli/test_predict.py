@@ -40,9 +40,15 @@ def test_decision_values_go_to_a_file(folder):
     np.testing.assert_allclose(np.loadtxt(folder / "out"), SVC.decision_function(X), atol=1e-9)
 
 
+def test_many_values_are_printed_to_the_bit():
+    values = np.random.default_rng(0).normal(size=60_000) * 10.0 ** np.tile([-200, 0, 20], 20_000)
+    result = run("predict", "double", "-", stdin="".join(f"1:{value!r}\n" for value in values.tolist()))
+    assert list(map(float, result.stdout.split("\n")[:-1])) == (2 * values).tolist()
+
+
 def test_real_values_and_their_error():
     result = run("predict", "double", "-", stdin="1 1:1\n9 1:3\n")
-    assert result.stdout == "2.0\n6.0\n"
+    assert result.stdout == "2\n6\n"
     assert result.stderr.startswith("mean squared error 5 ")
 
 

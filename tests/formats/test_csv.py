@@ -32,6 +32,7 @@ pytestmark = pytest.mark.usefixtures("either_way")
         "400,410,class\n1.5,-2,cat\n0.25,3e3,dog\n4,5.5,cat\n",
         ",400,410,kind\n0,1.5,-2,cat\n1,0.25,3e3,dog\n2,4,5.5,cat\n",
         "0,1,2\n1.5,-2.0,cat\n0.25,3e3,dog\n4.0,5.5,cat\n",
+        "a,b,kind\n-,-,\n1.5,-2,cat\n0.25,3e3,dog\n4,5.5,cat\n",
         "a,b,kind\ncm,kg,\n1.5,-2,cat\n0.25,3e3,dog\n4,5.5,cat\n",
         "# a note\n1.5, -2, cat\n#9,9,cat\n0.25, 3e3, dog\n4, 5.5, cat\n",
         "1.5,-2,cat\r0.25,3e3,dog\r4,5.5,cat\r",

@@ -133,7 +133,7 @@ def test_a_plugin_is_detected_by_the_keyword_that_its_grammar_opens_with(site):
     add_module(site, "tiny", "FORMAT = Format('tiny', GRAMMAR)")
     (site / "model").write_text("tiny 2 3\n")
     (site / "new").write_text("0 1:1 2:10\n")
-    assert command(site, "predict", "model", "new").stdout.split() == ["32.0"]
+    assert command(site, "predict", "model", "new").stdout.split() == ["32"]
 
 
 def test_a_transformer_that_raises_gives_a_diagnostic(site):

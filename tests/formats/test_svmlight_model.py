@@ -64,7 +64,7 @@ def test_a_ranking_model_is_one_vector_of_weights():
 @pytest.mark.parametrize(
     ("options", "keywords", "printed"),
     [
-        ([], {}, "-0.25 0.0 0.25 0.5"),
+        ([], {}, "-0.25 0 0.25 0.5"),
         (["--classes=-1,1"], {"classes": (-1, 1)}, "-1 1 1 1"),
         (["--classes=0,1"], {"classes": (0, 1)}, "0 0 0 1"),
         (["--classes=ham,spam"], {"classes": ("ham", "spam")}, "ham spam spam spam"),
