@@ -96,18 +96,18 @@ def label_array(names: list[str]) -> NDArray[Any]:
 
 
 def _label_lists(table: Table) -> NDArray[Any]:
-    lists: list[tuple[int, ...]] = []
+    parts = [np.empty(0, object)]
     for rows in table.blocks:
-        own: list[tuple[int, ...]] = [()] * len(rows)
+        parts.append(np.empty(len(rows), object))
+        parts[-1].fill(())
         for role in rows.columns.keys() & {"label", "target"}:
             column = rows.columns[role]
-            labels, filled = column.values.astype(np.int64).tolist(), np.flatnonzero(column.counts)
-            for row, start, stop in zip(
-                *(part.tolist() for part in (filled, column.offsets[filled], column.offsets[filled + 1])), strict=True
-            ):
-                own[row] = tuple(labels[start:stop])
-        lists += own
-    return np.fromiter(lists, object, len(lists))
+            labels, counts = column.values.astype(np.int64), column.counts
+            for count in np.flatnonzero(np.bincount(counts)[1:]) + 1:
+                own = np.flatnonzero(counts == count)
+                grid = labels[column.offsets[own] + np.arange(count)[:, None]]
+                parts[-1][own] = np.fromiter(zip(*grid.tolist(), strict=True), object, len(own))
+    return np.concatenate(parts)
 
 
 def build_ranges(node: RangesNode) -> Ranges:

@@ -57,8 +57,14 @@ def _cast(text: Text, starts: Indices, ends: Indices, dtype: Any) -> NDArray[Any
 
 
 def texts(text: Text, starts: Indices, ends: Indices) -> NDArray[Any]:
-    data = text.tobytes()
-    return np.fromiter(map(data.__getitem__, map(slice, starts.tolist(), ends.tolist())), object, len(starts))
+    """The tokens as bytes. None holds a newline, and splitting at those is far quicker than slicing."""
+    if not len(starts):
+        return np.empty(0, object)
+    _, offsets, data = _tokens(text, starts, ends, pa.large_binary()).drop_null().buffers()
+    edges = np.frombuffer(offsets, np.int64, len(starts) + 1)
+    joined = np.frombuffer(data, np.uint8)[edges[0] : edges[-1]]
+    lines = np.insert(joined, edges[1:-1] - edges[0], 10).tobytes().split(b"\n")
+    return np.fromiter(lines, object, len(lines))
 
 
 def numbers(

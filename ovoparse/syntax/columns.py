@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ovoparse.diagnostics import NOWHERE, Source, Span
 from ovoparse.internal import internal
+from ovoparse.syntax import bits
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -28,40 +29,6 @@ def one_of(text: NDArray[np.uint8], members: frozenset[int]) -> NDArray[np.bool_
     return found
 
 
-def positions(mask: NDArray[np.bool_]) -> Indices:
-    """`np.flatnonzero`, but three times as fast where few places are less than eight apart."""
-    packed = np.packbits(mask, bitorder="little")
-    filled = np.flatnonzero(packed != 0)
-    bits = packed.take(filled)
-    others = bits & (bits - 1)
-    if len(crowded := np.flatnonzero(others != 0)) > len(filled) // 8:
-        return np.flatnonzero(mask)
-    filled <<= 3
-    rows, shifts = np.nonzero(np.unpackbits(others[crowded, None], axis=1, bitorder="little"))
-    more = filled[crowded[rows]] + shifts
-    filled += np.bitwise_count((bits ^ others) - 1)
-    return np.insert(filled, crowded[rows] + 1, more) if len(more) else filled
-
-
-def token_bounds(separator: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each place, the end of the text too: whether a stretch between separators starts there, or ends."""
-    opens, closes = (np.empty(len(separator) + 1, np.bool_) for _ in range(2))
-    np.less(separator[1:], separator[:-1], out=opens[1:-1])
-    np.greater(separator[1:], separator[:-1], out=closes[1:-1])
-    opens[0], closes[-1] = not separator[:1].all(), not separator[-1:].all()
-    opens[-1] = closes[0] = False
-    return opens, closes
-
-
-def token_edges(separator: NDArray[np.bool_]) -> tuple[Indices, Indices]:
-    """The starts and the ends of the stretches between separators."""
-    opens, closes = token_bounds(separator)
-    ends = positions(closes)
-    if opens[0] and np.count_nonzero(separator) == len(ends) - closes[-1]:
-        return np.append(0, ends[:-1] + 1), ends
-    return positions(opens), ends
-
-
 @internal
 class Stretch:
     """Text that holds the numbers from index `first` on, one a token. With no separators it is one token."""
@@ -75,7 +42,7 @@ class Stretch:
         if not self.separators:
             return indices([[span.start, span.end]])
         text = np.frombuffer(span.source.data, np.uint8, span.end - span.start, span.start)
-        return np.stack(token_edges(one_of(text, self.separators)), axis=1) + span.start
+        return np.stack(bits.edges(bits.packed(~one_of(text, self.separators))), axis=1) + span.start
 
 
 @dataclass(frozen=True, eq=False)

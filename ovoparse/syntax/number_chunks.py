@@ -1,12 +1,12 @@
 """Reads a chunk of free numbers with array operations alone."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ovoparse.internal import internal
-from ovoparse.syntax import arrow
+from ovoparse.syntax import arrow, bits
 from ovoparse.syntax.arrow import Text
-from ovoparse.syntax.columns import Floats, Indices, indices, one_of, positions, token_bounds, token_edges
+from ovoparse.syntax.bits import Bits
+from ovoparse.syntax.columns import Floats, Indices, indices, one_of
 from ovoparse.syntax.ebnf import Terminal
 
 _Listing = tuple[Indices, Indices, Indices, Indices]
@@ -15,8 +15,8 @@ _Listing = tuple[Indices, Indices, Indices, Indices]
 _ZEROS = (b"0.0", b"0")
 _IS_ODD = ~np.isin(np.arange(256), list(b"+-eE"))
 _SAMPLE = 4096
-_LISTED_EVERY = 4099
-"""Odd, so that it hits some zero in any long stretch of them. After a fault, Lark reads on to a listed item."""
+_LISTED_EVERY = 256
+"""In every so many words of flags, the zeros are listed too. After a fault, Lark reads on to a listed item."""
 
 
 @internal
@@ -47,15 +47,14 @@ class NumberChunks:
 
     def read(self, data: bytes, start: int, end: int) -> Piece:
         text: Text = np.frombuffer(data, np.uint8, end - start, start)
-        controls = positions(text < 32)
+        controls = bits.positions(bits.packed(text < 32))
         newlines = controls[text[controls] == 10]
         plain = max(self._separators) == 32 and self._is_blank[text[controls]].all()
-        separator = text <= 32 if plain else one_of(text, self._separators)
+        inside = bits.packed(text > 32 if plain else ~one_of(text, self._separators))
         words = data[(start + end) // 2 : min(end, (start + end) // 2 + _SAMPLE)].split()
         zero = next((zero for zero in self._zeros if 3 * words.count(zero) > len(words)), None)
-        firsts, lasts, slots, breaks = (zero and _around_zeros(text, separator, zero, newlines)) or _all(
-            separator, newlines
-        )
+        listing = _around_zeros(text, inside, zero, newlines) if zero else None
+        firsts, lasts, slots, breaks = listing or _all(inside, newlines)
         starts = firsts
         if self._mark:
             starts = np.flatnonzero(text == self._mark[0])
@@ -96,33 +95,34 @@ class NumberChunks:
         return None if values is None else (np.insert(values, odd - np.arange(len(odd)), 0), odd)
 
 
-def _all(separator: NDArray[np.bool_], newlines: Indices) -> _Listing:
-    firsts, lasts = token_edges(separator)
+def _all(inside: Bits, newlines: Indices) -> _Listing:
+    firsts, lasts = bits.edges(inside)
     return firsts, lasts, np.arange(len(firsts) + 1), np.searchsorted(firsts, newlines)
 
 
-def _around_zeros(text: Text, separator: NDArray[np.bool_], zero: bytes, newlines: Indices) -> _Listing | None:
+def _around_zeros(text: Text, inside: Bits, zero: bytes, newlines: Indices) -> _Listing | None:
     """Lists the tokens other than `zero`, which fills images.
 
     The zeros between two such tokens are counted from their distance. None if wide gaps make that wrong.
     """
-    size, room = len(zero) + 1, max(0, len(text) - len(zero) - 1)
-    found, is_byte = separator[:room] & separator[size:], {byte: text == byte for byte in set(zero)}
-    for shift, byte in enumerate(zero, 1):
-        found &= is_byte[byte][shift : shift + room]
-    found[::_LISTED_EVERY] = False
-    opens, closes = token_bounds(separator)
-    opens[1 : 1 + room] ^= found
-    closes[size : size + room] ^= found
-    opens[-1] = True
-    firsts, lasts = positions(opens), positions(closes)
+    size, is_byte = len(zero) + 1, {byte: bits.packed(text == byte) for byte in set(zero)}
+    opens, closes = bits.bounds(inside)
+    found = opens & is_byte[zero[0]] & bits.ahead(closes, len(zero))
+    for shift, byte in enumerate(zero[1:], 1):
+        found &= bits.ahead(is_byte[byte], shift)
+    found[_LISTED_EVERY::_LISTED_EVERY] = 0
+    # The first token starts the count, and a last one may have no separator to be counted by.
+    for place in (0, len(text) - len(zero)):
+        found[place // 64] &= ~np.uint64(1 << place % 64)
+    firsts = np.append(bits.positions(opens ^ found), len(text))
+    lasts = bits.positions(closes ^ bits.behind(found, len(zero)))
     slots = np.zeros(len(firsts), np.int64)
     steps = firsts[1:] - lasts
     steps[-1:] = np.maximum(steps[-1:], 1)
     steps += size - 1
     steps //= size
     np.cumsum(steps, out=slots[1:])
-    if firsts[0] or slots[-1] - len(lasts) != np.count_nonzero(found):
+    if firsts[0] or slots[-1] - len(lasts) != bits.count(found):
         return None
     following = np.searchsorted(firsts, newlines)
     return firsts[:-1], lasts, slots, slots[following] - (firsts[following] - newlines - 1) // size

@@ -11,7 +11,7 @@ from ovoparse.system.threads import ordered_map
 
 Result = TypeVar("Result")
 
-CHUNK = 3 << 19
+CHUNK = 3 << 20
 FIRST_CHUNK = 1 << 15
 SMALL = 400
 """Below this many bytes Lark alone is the quicker way."""
@@ -48,6 +48,8 @@ def chunks(
     def ranges(position: int) -> Iterator[tuple[int, int]]:
         while position < end:
             size = max(FIRST_CHUNK, (position - start) // 4) if may_stop else max(8 * FIRST_CHUNK, (end - start) // 4)
+            # The last chunks are smaller, so that the threads finish together.
+            size = min(size, max(CHUNK // 3, (end - position) // 3))
             stop = min(end, cut(min(end, position + min(most or CHUNK, size))))
             yield position, stop
             position = stop

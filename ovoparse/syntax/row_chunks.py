@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.diagnostics import Source
-from ovoparse.syntax import arrow
+from ovoparse.syntax import arrow, bits
 from ovoparse.syntax.arrow import Text
-from ovoparse.syntax.columns import Column, Indices, Places, Rows, indices, positions
+from ovoparse.syntax.columns import Column, Indices, Places, Rows, indices
 from ovoparse.syntax.ebnf import Kind
 from ovoparse.syntax.row_plan import BLANK, CODES, COMMENT, FIRST_ROLE, NEWLINE, ORDINALS, SKIPPED, UNKNOWN, RowPlan
 from ovoparse.syntax.scanner import MAX_TOKEN, WORD_BYTES
@@ -36,7 +36,7 @@ class RowChunks:
     def read(self, source: Source, start: int, end: int) -> Rows:
         """The rows from `start` to `end`. Those that the plan does not cover come back as damaged."""
         text = _framed(source, start, end)
-        newlines = positions(text == 10)
+        newlines = bits.positions(bits.packed(text == 10))
         if arrow.all_match(self._plan.line, text):
             refused = np.zeros(len(newlines) - 1, np.bool_)
         else:

@@ -14,8 +14,7 @@ from ovoparse import api, reading
 from ovoparse.ast import Numbers, Rows
 from ovoparse.diagnostics import InvalidFile, Report, Span
 from ovoparse.formats import registry
-from ovoparse.syntax import arrow
-from ovoparse.syntax.columns import positions
+from ovoparse.syntax import arrow, bits
 from tests.conftest import choose_way
 from tests.samples import NAMES, ruin, samples
 from tests.support import as_bytes
@@ -106,7 +105,7 @@ def test_arrows_cast_takes_nothing_that_the_grammar_refuses():
 @given(st.lists(st.integers(0, 3000), max_size=60))
 def test_positions_are_those_of_flatnonzero(places):
     mask = np.isin(np.arange(3001), places)
-    assert positions(mask).tolist() == np.flatnonzero(mask).tolist()
+    assert bits.positions(bits.packed(mask)).tolist() == np.flatnonzero(mask).tolist()
 
 
 SPELLINGS = st.one_of(
