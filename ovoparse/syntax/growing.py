@@ -23,10 +23,10 @@ class Growing:
     def extend(self, values: NDArray[Any], share: float = 1.0) -> None:
         end = self.size + len(values)
         dtype = np.promote_types(self._array.dtype, values.dtype) if self.size else values.dtype
-        if end > len(self._array) or dtype != self._array.dtype:
-            # Pages that are never written cost nothing, so a high guess is cheap. Objects have no such luck.
-            guess = end if dtype.hasobject or not 0 < share < 1 else min(int(end / share * 1.1), end << 12)
-            larger = np.empty(max(guess, end, len(self._array) * 3 // 2), dtype)
+        # Pages that are never written cost nothing, so a high guess is cheap. Objects have no such luck.
+        expected = end if dtype.hasobject or not 0 < share < 1 else min(int(end / share), end << 12)
+        if expected > len(self._array) or dtype != self._array.dtype:
+            larger = np.empty(max(expected + (expected - end) // 2, len(self._array) * 3 // 2), dtype)
             larger[: self.size] = self._array[: self.size]
             self._array = larger
         self._array[self.size : end] = values

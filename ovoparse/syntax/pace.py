@@ -49,7 +49,7 @@ def chunks(
         while position < end:
             size = max(FIRST_CHUNK, (position - start) // 4) if may_stop else max(8 * FIRST_CHUNK, (end - start) // 4)
             # The last chunks are smaller, so that the threads finish together.
-            size = min(size, max(CHUNK // 3, (end - position) // 3))
+            size = min(size, max(CHUNK // 3 + 1, (end - position) // 3))
             stop = min(end, cut(min(end, position + min(most or CHUNK, size))))
             yield position, stop
             position = stop

@@ -80,7 +80,8 @@ class Scanner:
             if (terminal.string or b"").startswith(b"#"):
                 ending = b"(?:(?![A-Za-z])|(?<![A-Za-z]))"
             regex = terminal.regex if is_prefix else b"(?:%b)%b" % (terminal.regex, ending)
-            self._matches[key] = re.compile(regex).match
+            # A carriage return is a blank, so no mark is glued to one.
+            self._matches[key] = re.compile(b"(?<!\r)" * terminal.glued_left + regex).match
         return self._matches[key]
 
     def newline(self, state: State) -> Move | None:

@@ -35,7 +35,7 @@ def ordered_map(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator
         pending: deque[Future[Result]] = deque()
         for job in chain(first, jobs):
             pending.append(pool.submit(work, job))
-            if len(pending) > 2 * threads:
+            if len(pending) > threads + 1:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import ovoparse
+from ovoparse.checks import margins
 from tests.checks.trained import names_the_edit, tampered, trained
 from tests.samples import samples
-from tests.support import faults, only, with_token
+from tests.support import faults, fitted, only, ovo_text, with_token
 
 
 def test_no_false_alarm(tmp_path):
@@ -39,3 +40,16 @@ def test_every_format_is_audited_and_the_old_value_suggested(name, line, word):
     assert (found.code, found.line, found.severity) == ("suspect-coefficient", line, "warning")
     assert not found.fix.safe
     assert float(found.fix.edits[0].text) == pytest.approx(old)
+
+
+def test_the_few_vectors_probed_in_a_large_model_show_every_edited_intercept(monkeypatch):
+    monkeypatch.setattr("ovoparse.checks.audit._PROBE_FROM", 0)
+    probed, probe = [], margins.probe
+    monkeypatch.setattr(margins, "probe", lambda members: probed.append(probe(members)) or probed[-1])
+    text = ovo_text(fitted(classes=5, rows=500, width=12, C=30, gamma=0.1)[0])
+    assert faults(text) == []
+    assert len(set(probed[0].vector)) < 12
+    assert only(with_token(text, 2, 1, "0.11")).code == "suspect-gamma"
+    for pair in range(10):
+        edit = with_token(text, text.count("\n"), pair, lambda old: repr(float(old) + 0.2))
+        assert names_the_edit(only(edit), "intercept", edit, text.count("\n"), pair)

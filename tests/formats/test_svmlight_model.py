@@ -77,7 +77,7 @@ def test_the_value_is_cut_into_classes_on_request(tmp_path, options, keywords, p
     data = "-1 1:-0.5\n1 1:-1\n1 1:-1.5\n1 1:-2\n"
     assert run("predict", *options, tmp_path / "model", "-", stdin=data).stdout.split() == printed.split()
     values = ovoparse.load_model(MODEL.encode()).predict(ovoparse.load_data(data.encode()), **keywords)
-    assert list(map(str, values)) == printed.split()
+    assert [str(value).removesuffix(".0") for value in values] == printed.split()
 
 
 @pytest.mark.usefixtures("either_way")

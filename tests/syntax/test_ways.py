@@ -71,6 +71,12 @@ def test_damaged_files(name, seed, chunk):
     assert outcome(text, True, chunk) == outcome(text, False)
 
 
+def test_a_carriage_return_before_a_delimiter_is_a_blank():
+    text = b"@examples\nformat xy\ndelimiter ','\n1,2,3\n1\r,3\n1 ,3\n"
+    assert outcome(text, True) == outcome(text, False)
+    assert outcome(text, False)[1] == []
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_fast_way_is_taken(name, monkeypatch):
     """Otherwise the tests above would compare Lark with itself."""
