@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -76,7 +76,7 @@ def _dealt(numbers: Numbers, parts: Sequence[Cardinality]) -> Iterator[Region]:
 
 
 def number_at(numbers: Numbers, offset: int) -> tuple[int, Span] | None:
-    """`Numbers.find` and `span`, on the text near the offset alone: the tokens before it are only counted."""
+    """The number that stands at an offset, or ends there. The tokens that are not near it are only counted."""
     at = bisect_right(numbers.stretches, offset, key=lambda stretch: stretch.span.start) - 1
     if at < 0 or offset > (stretch := numbers.stretches[at]).span.end:
         return None
@@ -90,8 +90,12 @@ def number_at(numbers: Numbers, offset: int) -> tuple[int, Span] | None:
         gaps = one_of(np.frombuffer(source.data, np.uint8, start + 1 - first, first), used)
         passed = int(np.count_nonzero(gaps[1:] > gaps[:-1]))
         stretch = Stretch(stretch.first + passed, Span(source, start, end), stretch.separators)
-    near = replace(numbers, stretches=[stretch])
-    return None if (index := near.find(offset)) is None else (index, near.span(index))
+    edges = stretch.edges()
+    token = int(np.searchsorted(edges[:, 0], offset, "right")) - 1
+    index = stretch.first + token - numbers.shift
+    if token < 0 or offset > edges[token, 1] or not 0 <= index < len(numbers):
+        return None
+    return index, Span(stretch.span.source, *edges[token].tolist())
 
 
 def spans_of(numbers: Numbers, ranges: Iterable[tuple[int, int]]) -> Iterator[Span]:

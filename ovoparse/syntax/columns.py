@@ -67,17 +67,6 @@ class Numbers:
         edges = stretch.edges()
         return Span(stretch.span.source, *map(int, edges[min(index - stretch.first, len(edges) - 1)]))
 
-    def find(self, offset: int) -> int | None:
-        """The index of the number that stands at a byte offset, or ends there."""
-        at = bisect_right(self.stretches, offset, key=lambda s: s.span.start)
-        for stretch in reversed(self.stretches[max(0, at - 2) : at]):
-            edges = stretch.edges()
-            token = int(np.searchsorted(edges[:, 0], offset, "right")) - 1
-            if token >= 0 and offset <= edges[token, 1]:
-                index = stretch.first + token - self.shift
-                return index if 0 <= index < len(self) else None
-        return None
-
     def slice(self, start: int, stop: int) -> "Numbers":
         def inside(places: Indices) -> Indices:
             return places[np.searchsorted(places, start) : np.searchsorted(places, stop)] - start

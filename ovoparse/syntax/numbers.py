@@ -49,7 +49,7 @@ class _Gathered:
         self.flush()
         self._stretches.append(Stretch(len(self), span, self._separators if tokens else frozenset()))
         self._unread.extend(unread + len(self))
-        self._breaks.extend(breaks + len(self))
+        self._breaks.extend(breaks + len(self), share)
         self._values.extend(values, share)
 
     def flush(self) -> None:
@@ -63,7 +63,9 @@ class _Gathered:
     def finish(self, parts: tuple[str, ...]) -> Numbers:
         self.flush()
         breaks = self._breaks.finish()
-        breaks = breaks[(np.diff(breaks, prepend=-1) > 0) & (breaks < len(self))]
+        breaks = breaks[: np.searchsorted(breaks, len(self))]
+        if (repeated := breaks[1:] == breaks[:-1]).any():
+            breaks = breaks[np.append(True, ~repeated)]
         return Numbers(self._values.finish(), self._stretches, self._unread.finish(), breaks, parts)
 
 
