@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ovoparse.internal import internal
 from ovoparse.model import Model
+from ovoparse.model.basis import DENSE_FROM
 from ovoparse.model.decision import Expansion, pair_number
 from ovoparse.model.evaluator import Evaluator
 from ovoparse.model.kernels import Kernel
@@ -149,7 +150,7 @@ def gram(model: Model, kernel: Kernel, vectors: Integers) -> Floats:
     if len(vectors) <= _MOST_PROBE < len(model.vectors) and not model.scaling:
         # Kernels are symmetric, and laying out the few is cheaper than laying out all.
         few = model.vectors[vectors]
-        few = to_dense(few) if values_of(few).size >= 0.05 * len(few) * few.shape[1] else few
+        few = to_dense(few) if values_of(few).size >= DENSE_FROM * len(few) * few.shape[1] else few
         return Evaluator(kernel, few, as_is=True).map(model.vectors, lambda values, _: values).T
     evaluator = Evaluator(kernel, model.vectors, scaling=model.scaling, as_is=True)
     return evaluator.map(model.vectors[vectors], lambda values, _: values)

@@ -14,7 +14,7 @@ from ovoparse import api
 from ovoparse.cli import terminal
 from ovoparse.cli.options import read_options, reading_options
 from ovoparse.cli.scores import Scores
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Report, wording
 from ovoparse.model import Dataset, Model
 from ovoparse.model.kernels import UserKernel
 from ovoparse.model.labels import cut
@@ -149,9 +149,7 @@ def _lines(numbers: NDArray[np.float64]) -> str:
     """Each number as the shortest text that reads back to it. For many, Arrow is worth its import."""
     rows = numbers.reshape(len(numbers), -1)
     if numbers.size < _FEW_VALUES:
-        return (
-            "".join(" ".join(map(repr, row)) + "\n" for row in rows.tolist()).replace(".0 ", " ").replace(".0\n", "\n")
-        )
+        return "".join(" ".join(map(wording.number, row)) + "\n" for row in rows.tolist())
     from ovoparse.formats.writers.text import dense_lines
 
     return b"".join(dense_lines(rows)).decode()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ovoparse.diagnostics.wording import printable
+from ovoparse.diagnostics import wording
 from ovoparse.model.labels import as_number, cut
 
 _MOST_SHOWN = 25
@@ -55,7 +55,7 @@ class Scores:
             return self._by_number[number]
         if len(self._confusion) > _MOST_LABELS:
             return "(other)"
-        return repr(label).removesuffix(".0") if isinstance(label, float) else label
+        return wording.number(label) if isinstance(label, float) else label
 
     def text(self) -> str:
         if self._guesses and self._count:
@@ -77,7 +77,7 @@ class Scores:
         if max(len(rows), len(self._names)) <= _MOST_SHOWN:
             table = [["true \\ predicted", *self._names]]
             table += [[true, *(str(self._confusion[true, name]) for name in self._names)] for true in rows]
-            table = [[printable(cell)[:24] for cell in row] for row in table]
+            table = [[wording.printable(cell)[:24] for cell in row] for row in table]
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
             lines += ["  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)) for row in table]
         return "\n".join(lines) + "\n"

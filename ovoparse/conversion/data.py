@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ovoparse.conversion import names, sizes
 from ovoparse.conversion.wishes import Wishes
+from ovoparse.diagnostics import wording
 from ovoparse.diagnostics.wording import listed, quote
 from ovoparse.formats.writers import mysvm, svmlight, tables, text
 from ovoparse.model import Dataset
@@ -106,7 +107,7 @@ def _labels(y: NDArray[Any], format: str, rename: Mapping[str, str], renamed: se
     if y.dtype == object or (y.dtype.kind == "f" and not rename):
         return y
     distinct, codes = np.unique(y, return_inverse=True)
-    old = [label if isinstance(label, str) else text.number(label) for label in distinct.tolist()]
+    old = [label if isinstance(label, str) else wording.number(label) for label in distinct.tolist()]
     renamed |= {name for name in old if names.new_name(name, rename) is not None}
     rule = _RULES[format]
     new = names.spelt(old, rename, rule, format)

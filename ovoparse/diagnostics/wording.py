@@ -59,3 +59,8 @@ def _distance(left: str, right: str) -> int:
             row.append(cost)
         rows.append(row)
     return rows[-1][-1]
+
+
+def number(value: float) -> str:
+    """The shortest text that reads back to the same bits."""
+    return repr(float(value)).removesuffix(".0")

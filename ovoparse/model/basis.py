@@ -10,7 +10,7 @@ from ovoparse.model.matrix import Integers, Matrix, Sparse, to_dense, to_sparse,
 from ovoparse.model.operands import CANCELLATION, Array, Operands, Side
 from ovoparse.model.scaling import Standardizing
 
-_DENSE_FROM = 0.05
+DENSE_FROM = 0.05
 """A column that is this full is quicker in a dense product."""
 _SMALL = 1 << 17
 _LOOKUP_UP_TO = 1 << 22
@@ -29,7 +29,7 @@ class Basis:
             used, fill = _column_counts(vectors)
             if scaling:
                 used, fill = scaling.columns, fill[np.searchsorted(used, scaling.columns)]
-            full = (fill >= _DENSE_FROM * len(vectors)) | (len(vectors) * len(used) <= _SMALL)
+            full = (fill >= DENSE_FROM * len(vectors)) | (len(vectors) * len(used) <= _SMALL)
             self._groups = [used[full]] + [used[~full]] * (not full.all())
         else:
             used = scaling.columns if scaling else np.arange(self.width)

@@ -137,14 +137,10 @@ class Model:
         """The class that goes with probabilities: for pairwise ones the likeliest, which the vote may not be."""
         return probabilities.argmax(axis=1) if isinstance(self.probability, Platt) else self.predict_class(X)
 
-    def evaluator(self, *, as_is: bool = False) -> Evaluator:
-        """A new evaluator. `as_is` skips the preparations that pay only over many examples."""
-        expansion = None if self.coefficients is None else Expansion(self.coefficients, self.class_sizes)
-        return Evaluator(self.kernel, self.vectors, expansion, self.intercepts, self.scaling, as_is)
-
     @cached_property
     def _evaluator(self) -> Evaluator:
-        return self.evaluator()
+        expansion = None if self.coefficients is None else Expansion(self.coefficients, self.class_sizes)
+        return Evaluator(self.kernel, self.vectors, expansion, self.intercepts, self.scaling)
 
     @cached_property
     def _votes(self) -> Votes:

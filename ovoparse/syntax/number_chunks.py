@@ -43,7 +43,7 @@ class NumberChunks:
         self._has_commas = 44 in terminal.alphabet
         self._is_blank = np.isin(np.arange(33), list(blanks))
         self._cast_checks = not mark and terminal.regex == arrow.DECIMAL
-        self._zeros = [zero for zero in _ZEROS if terminal.takes(zero)] if self._cast_checks else []
+        self._zeros = _ZEROS if self._cast_checks else ()
 
     def read(self, data: bytes, start: int, end: int) -> Piece:
         text: Text = np.frombuffer(data, np.uint8, end - start, start)

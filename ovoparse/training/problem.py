@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ovoparse.ast import Value
 from ovoparse.checks.kernels import build_kernel
 from ovoparse.checks.settings import with_defaults
-from ovoparse.diagnostics import InvalidFile, Report, Span
+from ovoparse.diagnostics import InvalidFile, Report, Span, wording
 from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.model.kernels import Kernel, KernelFunction, Linear
 from ovoparse.model.matrix import Floats, Matrix, all_finite, values_of
@@ -110,4 +110,4 @@ def _two_labels(examples: ExampleSet, labels: NDArray[Any]) -> tuple[Any, Any]:
 
 
 def _name(label: Any) -> str:
-    return label if isinstance(label, str) else repr(label + 0.0).removesuffix(".0")
+    return label if isinstance(label, str) else wording.number(label + 0.0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ovoparse.checks.settings import DEFAULTS
+from ovoparse.diagnostics import wording
 from ovoparse.formats.mysvm_kernels import SPELLING, TYPES
 from ovoparse.formats.writers import text
 from ovoparse.formats.writers.text import key_line
@@ -61,7 +62,7 @@ def example_set(model: Model, order: str | None = None, delimiter: str = " ") ->
     data = Dataset(model.vectors, model.targets, alpha=model.coefficients[0])
     order = order or ("sparse" if isinstance(model.vectors, Sparse) else "xy")
     order = order_for(order, model.nb_ins, model.targets is not None, True)
-    head = f"# svm example set\ndimension {model.nb_ins}\nnumber {len(data)}\nb {text.number(model.intercepts[0])}\n"
+    head = f"# svm example set\ndimension {model.nb_ins}\nnumber {len(data)}\nb {wording.number(model.intercepts[0])}\n"
     if delimiter != " " or model.parameters.get("delimiter", " ") != " ":
         head += f"delimiter '{delimiter}'\n"
     yield f"{head}format {order}\n".encode()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ovoparse.diagnostics import wording
 from ovoparse.formats.writers import text
 from ovoparse.model import Dataset, Model
 from ovoparse.model.kernels import Kernel, Polynomial, Rbf, Sigmoid, UserKernel
@@ -22,12 +23,12 @@ def model_file(model: Model) -> Iterator[bytes]:
         "SVM-light Version V6.02",
         f"{kind} # kernel type",
         f"{values['d']} # kernel parameter -d",
-        *(f"{text.number(float(str(values[flag])))} # kernel parameter -{flag}" for flag in "gsr"),
+        *(f"{wording.number(float(str(values[flag])))} # kernel parameter -{flag}" for flag in "gsr"),
         f"{values['u']}# kernel parameter -u",
         f"{model.nb_ins} # highest feature index",
         f"{model.nb_svs} # number of training documents",
         f"{model.nb_svs + 1} # number of support vectors plus 1",
-        f"{text.number(-model.intercepts[0])} # threshold b, each following line is a SV (starting with alpha*y)",
+        f"{wording.number(-model.intercepts[0])} # threshold b, each following line is a SV (starting with alpha*y)",
     ]
     yield "\n".join([*head, ""]).encode("utf-8", "surrogateescape")
 

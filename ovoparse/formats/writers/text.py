@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ovoparse.diagnostics import wording
 from ovoparse.model.matrix import Integers, Matrix, Sparse, to_dense
 from ovoparse.system.threads import ordered_map
 
@@ -19,12 +20,10 @@ BLOCK = 1 << 16
 _SAMPLE = 256
 
 
-def number(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")
-
-
 def key_line(key: str, values: Iterable[object]) -> str:
-    return " ".join([key, *(number(value) if isinstance(value, float) else str(value) for value in values)]) + "\n"
+    return (
+        " ".join([key, *(wording.number(value) if isinstance(value, float) else str(value) for value in values)]) + "\n"
+    )
 
 
 # Arrays are made from buffers because Arrow's own conversion imports pandas where that is installed.

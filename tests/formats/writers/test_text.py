@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from ovoparse.diagnostics import wording
 from ovoparse.formats.writers import text
 
 
@@ -17,7 +18,7 @@ def test_every_float_reads_back_to_its_bits(distinct):
     pool = np.append(pool[np.isfinite(pool)], [0.0, -0.0, 5e-324, 1.7976931348623157e308, 1e10, 1e22, 0.1])
     values = random.choice(pool, 5000)
     assert bits([float(word) for word in text.numbers(values).to_pylist()]) == bits(values)
-    assert bits([float(text.number(value)) for value in values]) == bits(values)
+    assert bits([float(wording.number(value)) for value in values]) == bits(values)
 
 
 def test_whole_numbers_have_no_point():
