@@ -4,19 +4,17 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
-from ovoparse import reading, streaming
+from ovoparse import reading, repairing, streaming
 from ovoparse.ast import Document
 from ovoparse.checks.document import Checked
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Diagnostic, InvalidFile, Report, Source
+from ovoparse.diagnostics import Diagnostic, InvalidFile, Report
 from ovoparse.formats.format import FileKind
 from ovoparse.model import Dataset, Model, Ranges
 from ovoparse.model.dataset import concatenate
 from ovoparse.model.kernels import KernelFunction
 from ovoparse.request import GrammarPath, Request, chosen_format, for_model, format_for
 from ovoparse.system.input import Readable, opened
-
-_MOST_PASSES = 10
 
 
 class ReadOptions(TypedDict, total=False):
@@ -31,6 +29,12 @@ class ReadOptions(TypedDict, total=False):
     deep: bool
     nb_ins: int | None
     label_column: str | int | None
+    header: bool | None
+    columns: Sequence[str | int] | None
+    skip_columns: Sequence[str | int]
+    decimal: str | None
+    model_base: int | None
+    tool: str | None
     model: Model | None
 
 
@@ -155,20 +159,4 @@ def parse(*sources: Readable, **options: Unpack[ReadOptions]) -> Document:
 
 def repair(source: Readable, *, ignore: Collection[str] = (), **options: Unpack[ReadOptions]) -> bytes:
     """The file's text with every safe repair made but for the codes to `ignore`, and every other byte as it was."""
-    request = request_for("any", options)
-    with opened(source) as file:
-        text, format = reading.load(file, request, Report())
-    # One repair can uncover another: a row is checked for order only once it can be read.
-    for _ in range(_MOST_PASSES):
-        report = Report(repairing=True)
-        reading.check_encoding(file, text, format, report)
-        reading.examine([(text, format)], request, report)
-        if not (splices := report.splices([ignore] if isinstance(ignore, str) else ignore)):
-            break
-        pieces, position = [], 0
-        for start, end, new in splices:
-            if start >= position:
-                pieces += [text.data[position:start], new]
-                position = end
-        text = Source(text.name, b"".join([*pieces, text.data[position:]]))
-    return text.data.replace(b"\n", b"\r") if file.old_mac else text.data
+    return repairing.repaired(source, request_for("any", options), [ignore] if isinstance(ignore, str) else ignore)

@@ -96,6 +96,8 @@ class Table:
     delimiter: str | None = None
     """What separates the fields of the first row, where the file chooses that."""
     feature_names: tuple[str, ...] = ()
+    passed_over: tuple[Value[str], ...] = ()
+    """What the file holds besides its rows, in words: "the title", "the column `id`"."""
 
     def __len__(self) -> int:
         return sum(map(len, self.blocks))

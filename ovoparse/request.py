@@ -98,6 +98,7 @@ def for_model(request: Request, model: Model) -> Request:
         zero_based=request.options.zero_based or model.index_base == 0,
         nb_ins=model.nb_ins,
         any_width=not model.fixed_width,
+        feature_names=model.feature_names,
     )
     if "delimiter" not in model.parameters:
         return replace(request, options=options)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ovoparse import reading
 from ovoparse.ast import Document, Table
-from ovoparse.checks.build import build_dataset
+from ovoparse.checks.build_data import build_dataset
 from ovoparse.checks.document import check_headers
 from ovoparse.checks.tables import TableCheck
 from ovoparse.diagnostics import Report, Source

@@ -6,6 +6,7 @@ import numpy as np
 
 from ovoparse.ast import Document, ModelNode, RangesNode
 from ovoparse.checks import build
+from ovoparse.checks.build_data import build_dataset
 from ovoparse.checks.cardinality import Shape, report_count
 from ovoparse.checks.finite import check_finite, check_finite_value
 from ovoparse.checks.kernels import check_kernel, dimension
@@ -52,9 +53,7 @@ def check_structure(document: Document, options: Options, report: Report) -> Che
     _check_repetitions(document, report)
     checked.document = replace(document, data=tables, model=checked.shape.node if checked.shape else None)
     if not report.errors:
-        checked.data = [
-            build.build_dataset(t, c, options, document.format) for c, t in zip(checks, tables, strict=True)
-        ]
+        checked.data = [build_dataset(t, c, options, document.format) for c, t in zip(checks, tables, strict=True)]
         checked.ranges = build.build_ranges(document.ranges) if document.ranges else None
     return checked
 

@@ -41,6 +41,9 @@ _READING = [
     click.option("--zero-based", is_flag=True, help="Indices count from 0."),
     click.option("--allow-nan", is_flag=True, help="Accept nan and inf in data."),
     click.option("--label-column", metavar="COLUMN", help="In CSV: a header name, a number from 1, or none."),
+    click.option(
+        "--model-base", type=click.IntRange(0, 1), metavar="0|1", help="The index of a sparse model's first feature."
+    ),
     click.option("--gamma", type=float, callback=_gamma, help="The gamma of a model whose file leaves it out."),
     click.option(
         "--user-kernel", metavar="MODULE:FUNCTION", callback=_user_kernel, help="The code of a custom kernel."

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model.matrix import Floats, Matrix, Sparse, stack
 
-_PER_ROW = {"y": 0.0, "qid": 0, "sid": 0, "cost": 1.0, "remarks": None, "alpha": 0.0}
+_PER_ROW = {"y": 0.0, "qid": 0, "sid": 0, "cost": 1.0, "remarks": None, "alpha": 0.0, "label_texts": None}
 """What a row may have, and what stands for it in a row that has none."""
 
 
@@ -35,6 +35,10 @@ class Dataset:
     """Whether the width is only the highest index that occurs, so that there may be more features."""
     format: str = field(default="", compare=False)
     feature_names: tuple[str, ...] = ()
+    label_texts: NDArray[Any] | None = None
+    """Each row's label as a table spelt it, such as `01`, in an array of objects."""
+    passed_over: tuple[str, ...] = ()
+    """What the file held that a Dataset does not, in words: "the title", "the column `id`"."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -75,7 +79,7 @@ def concatenate(parts: Sequence[Dataset]) -> Dataset:
     joined: dict[str, Any] = dict.fromkeys(_PER_ROW)
     for name, default in _PER_ROW.items():
         given = [getattr(part, name) for part in parts]
-        if (all if name == "y" else any)(values is not None for values in given):
+        if (all if name in ("y", "label_texts") else any)(values is not None for values in given):
             filled = [np.full(len(p), default) if v is None else v for p, v in zip(parts, given, strict=True)]
             joined[name] = (
                 [remark for values in filled for remark in values] if name == "remarks" else np.concatenate(filled)

@@ -1,8 +1,7 @@
 """A checked, immutable SVM."""
 
-import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from ovoparse.model.dataset import Dataset
 from ovoparse.model.decision import Expansion, Platt, Probability, Votes
 from ovoparse.model.evaluator import Evaluator
+from ovoparse.model.index_base import in_base_of_model
 from ovoparse.model.kernels import Kernel, Precomputed
 from ovoparse.model.labels import cut, typed
 from ovoparse.model.matrix import Floats, Matrix, Sparse, all_finite, as_matrix, read_only, values_of
@@ -20,10 +20,6 @@ from ovoparse.model.scaling import Output, Standardizing
 
 Task = Literal["classification", "regression", "one_class", "score"]
 """`score` is a real value whose file does not say what it is for."""
-
-
-class IndexBaseWarning(UserWarning):
-    """A model and a data set number their features from different bases."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +52,9 @@ class Model:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """What else the file says, by its own names: mySVM's `@parameters`, LIBSVM's `svm_type`, and so on."""
     format: str = ""
+    feature_names: tuple[str, ...] = ()
+    base_is_stated: bool = False
+    """Whether `index_base` is known, and not just the format's default for a model that shows no index 0."""
 
     def __post_init__(self) -> None:
         for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
@@ -163,14 +162,8 @@ class Model:
             place = int(np.argmin(np.isfinite(values_of(rows)).ravel()))
             row, column = (rows.rows[place], rows.indices[place]) if isinstance(rows, Sparse) else divmod(place, width)
             raise ValueError(f"X has NaN or infinity in row {row}, column {column} (both counted from 0)")
-        shift = given.index_base - self.index_base if isinstance(given, Dataset) and not self.fixed_width else 0
-        if shift and isinstance(rows, Sparse):
-            message = (
-                f"the data counts features from {given.index_base} and the model from {self.index_base}; equal written "
-                "indices are matched, so the result differs from that on the bare matrix data.X"
-            )
-            warnings.warn(message, IndexBaseWarning, stacklevel=3)
-            return replace(rows, indices=rows.indices.astype(np.int64) + shift, width=max(0, width + shift))
+        if isinstance(given, Dataset) and not self.fixed_width:
+            return in_base_of_model(given, self.index_base, self.base_is_stated)
         return rows
 
     def __repr__(self) -> str:
