@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from ovoparse.ast import Rows, Table
 from ovoparse.checks.indices import disordered, rising_order
+from ovoparse.checks.label_values import label_numbers, text_array
 from ovoparse.checks.options import Options
 from ovoparse.checks.tables import TableCheck
 from ovoparse.diagnostics.source import decode
 from ovoparse.model import Dataset
-from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import Matrix, Sparse, stack
 
 
@@ -54,38 +54,49 @@ def per_row(table: Table, role: str, default: Any) -> NDArray[Any] | None:
 def build_dataset(table: Table, check: TableCheck, options: Options, format: str) -> Dataset:
     width = max(check.width, options.nb_ins or 0) if not options.any_width else check.width
     remarks = per_row(table, "comment", None)
+    words = per_row(table, "class_name", None)
+    y: NDArray[Any] | None
+    label_texts = None
+    if words is not None:
+        y, label_texts = _labels(words, check)
+    elif check.targets.has_lists:
+        y = _label_lists(table)
+    else:
+        y = _numeric_targets(table, check)
     return Dataset(
-        features(table, check.base, width, not options.keeps_ast),
-        _label_lists(table) if check.targets.has_lists else _targets(table, check),
-        per_row(table, "qid", 0),
-        per_row(table, "sid", 0),
-        per_row(table, "cost", 1.0),
-        None if remarks is None else remarks.tolist(),
-        per_row(table, "coefficient", 0.0),
-        check.base,
-        not check.is_declared and (options.nb_ins is None or options.any_width),
-        format,
-        table.feature_names,
+        features=features(table, check.base, width, in_place=not options.keeps_ast),
+        y=y,
+        qid=per_row(table, "qid", 0),
+        sid=per_row(table, "sid", 0),
+        cost=per_row(table, "cost", 1.0),
+        remarks=None if remarks is None else remarks.tolist(),
+        alpha=per_row(table, "coefficient", 0.0),
+        index_base=check.base,
+        width_is_inferred=not check.is_declared and (options.nb_ins is None or options.any_width),
+        format=format,
+        feature_names=table.feature_names,
+        label_texts=label_texts,
         passed_over=tuple(part.value for part in table.passed_over),
     )
 
 
-def _targets(table: Table, check: TableCheck) -> NDArray[Any] | None:
-    if (words := per_row(table, "class_name", None)) is None:
-        targets = per_row(table, "target", 0.0)
-        return np.zeros(len(table)) if targets is None and check.targets.has_targets else targets
-    seen = {word: code for code, word in enumerate(dict.fromkeys(words))}
-    codes = np.fromiter(map(seen.__getitem__, words), np.int64, len(words))
-    names = [decode(word or b"") for word in seen]
-    labels = np.array(names, np.str_) if check.targets.has_words else label_array(names)
-    check.targets.has_words = labels.dtype != np.float64
-    return labels[codes]
+def _numeric_targets(table: Table, check: TableCheck) -> NDArray[Any] | None:
+    targets = per_row(table, "target", 0.0)
+    if targets is None and check.targets.has_targets:
+        return np.zeros(len(table))
+    return targets
 
 
-def label_array(names: list[str]) -> NDArray[Any]:
-    """Floats if every label is a number, else texts."""
-    numbers = [as_number(name) for name in names]
-    return np.array(names, np.str_) if None in numbers else np.array(numbers, np.float64)
+def _labels(words: NDArray[Any], check: TableCheck) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each row's label as a value, and as it is spelt."""
+    code_of = {word: code for code, word in enumerate(dict.fromkeys(words))}
+    codes = np.fromiter(map(code_of.__getitem__, words), np.int64, len(words))
+    names = [decode(word or b"") for word in code_of]
+    values = None if check.targets.has_words else label_numbers(names)
+    if values is None:
+        check.targets.has_words = True
+        values = text_array(names)
+    return values[codes], np.array(names, object)[codes]
 
 
 def _label_lists(table: Table) -> NDArray[Any]:

@@ -26,11 +26,12 @@ class Scores:
         self._count, self._squares, self._absolute = 0, 0.0, 0.0
         self._guesses = [Scores(pair) for pair in _USUAL_CLASSES] if guesses_cut and not names else []
 
-    def add(self, truth: NDArray[Any] | None, predicted: NDArray[Any]) -> None:
+    def add(self, truth: NDArray[Any] | None, predicted: NDArray[Any], texts: NDArray[Any] | None = None) -> None:
+        """`texts` has the true labels as a table spelt them."""
         if truth is None or truth.dtype == object:
             return
         if self._names:
-            self._add_labels(truth, predicted)
+            self._add_labels(truth if texts is None else texts, predicted)
         elif truth.dtype == np.float64:
             self._count += len(truth)
             with np.errstate(over="ignore"):
@@ -41,11 +42,11 @@ class Scores:
                 guess.add(truth, cut(predicted, guess._names, None))
 
     def _add_labels(self, truth: NDArray[Any], predicted: NDArray[Any]) -> None:
-        labels, codes = np.unique(truth, return_inverse=True)
+        labels, codes = _distinct(truth)
         cells, counts = np.unique(codes * len(self._names) + predicted, return_counts=True)
         known = set(self._names)
         for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
-            label = labels[cell // len(self._names)].item()
+            label = labels[cell // len(self._names)]
             name = label if label in known else self._name_for(label)
             self._confusion[name, self._names[cell % len(self._names)]] += count
 
@@ -81,3 +82,13 @@ class Scores:
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
             lines += ["  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)) for row in table]
         return "\n".join(lines) + "\n"
+
+
+def _distinct(labels: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
+    """The different labels, and each row's place among them."""
+    if labels.dtype.kind == "f":
+        numbers, places = np.unique(labels, return_inverse=True)
+        return numbers.tolist(), places
+    texts = labels.tolist()
+    place_of = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    return list(place_of), np.fromiter(map(place_of.__getitem__, texts), np.int64, len(texts))

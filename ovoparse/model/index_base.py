@@ -1,26 +1,94 @@
-"""Matches the feature indices of sparse data with those of a sparse model."""
+"""Matches the features of data with those of a model whose file has written indices."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ovoparse.model.dataset import Dataset
 from ovoparse.model.matrix import Matrix, Sparse
 
+TWO_BASES = (
+    "the data counts features from 0, but the model shows no index 0, "
+    "so the data's index 1 may be the model's index 1 or its index 2"
+)
+SAY_THE_BASE = (
+    "say what the model's training data counted from: --model-base 1 (model_base=1 in load_model) "
+    "takes the data's index 0 for the model's index 1, and --model-base 0 matches equal indices"
+)
+
 
 class IndexBaseWarning(UserWarning):
-    """A model and a data set number their features from different bases."""
+    """A data set was read as one-based, and is evaluated as zero-based because its model is."""
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """How a model numbers its features."""
+
+    index_base: int
+    """The written index of the model's column 0."""
+    width: int
+    first_index: int | None
+    """The written index of the first feature of its training data, or None if that may be 0 or 1."""
+
+    @staticmethod
+    def of(model: Any) -> "Numbering":
+        """The numbering of a Model, which cannot be imported here because it imports this module."""
+        # mySVM's dense rows are the only vectors without indices that do not fix the width.
+        is_dense = model.coefficients is not None and not isinstance(model.vectors, Sparse)
+        if model.index_base == 0 or model.fixed_width or is_dense:
+            return Numbering(model.index_base, model.nb_ins, first_index=model.index_base)
+        return Numbering(model.index_base, model.nb_ins, first_index=model.stated_base)
+
+    @property
+    def lacks_first_feature(self) -> bool:
+        """Whether the model was trained on zero-based data whose feature 0 it never met."""
+        return self.first_index == 0 and self.index_base == 1
+
+    def columns_of(self, given: object, rows: Matrix) -> Matrix:
+        """The rows of `given`, a Dataset or a bare matrix, in the model's columns.
+
+        Column 0 of dense rows and of a bare matrix is the first feature, whichever index that has.
+        """
+        if isinstance(given, Dataset) and isinstance(rows, Sparse):
+            if given.index_base == 0 and self.first_index is None:
+                raise ValueError(f"{TWO_BASES}; {SAY_THE_BASE}")
+            if given.index_base == 1 and self.first_index == 0:
+                rows = _declared_zero_based(given, rows)
+        if self.lacks_first_feature:
+            return self._first_column_last(rows)
+        return rows
+
+    def _first_column_last(self, rows: Matrix) -> Matrix:
+        """Feature 0 goes beyond the model's columns, where it still counts in an RBF distance."""
+        width = max(rows.shape[1], self.width + 1)
+        if not isinstance(rows, Sparse):
+            if rows.shape[1] < width and len(rows):
+                raise ValueError(f"X has {rows.shape[1]:,} features, but the model takes at least {width:,}")
+            return np.roll(rows, -1, axis=1)
+        is_first = rows.indices == 0
+        columns = np.where(is_first, width - 1, rows.indices.astype(np.int64) - 1)
+        order = np.argsort(2 * rows.rows + is_first, kind="stable")
+        return Sparse(rows.data[order], columns[order], rows.indptr, width)
+
+
+def _declared_zero_based(data: Dataset, rows: Sparse) -> Sparse:
+    """A file that does not state its base has that of its model, so equal written indices are one feature."""
+    if not data.format:
+        raise ValueError(
+            "the model counts features from 0 and the Dataset from 1, so the Dataset's first column may be "
+            "the model's index 0 or its index 1; give the Dataset index_base=0, or pass its bare matrix"
+        )
+    message = (
+        "the model counts features from 0, so the data is evaluated as zero-based too, but its bare matrix "
+        "data.X lacks column 0; read the data with model= to have that column"
+    )
+    warnings.warn(message, IndexBaseWarning, stacklevel=5)
+    return replace(rows, indices=rows.indices.astype(np.int64) + 1, width=rows.width + 1)
 
 
 def in_base_of_model(data: Dataset, model_base: int, base_is_stated: bool) -> Matrix:
-    rows = data.features
-    shift = data.index_base - model_base
-    if shift and isinstance(rows, Sparse):
-        message = (
-            f"the data counts features from {data.index_base} and the model from {model_base}; equal written "
-            "indices are matched, so the result differs from that on the bare matrix data.X"
-        )
-        warnings.warn(message, IndexBaseWarning, stacklevel=4)
-        return replace(rows, indices=rows.indices.astype(np.int64) + shift, width=max(0, rows.width + shift))
-    return rows
+    first_index = model_base if base_is_stated or model_base == 0 else None
+    return Numbering(model_base, 0, first_index).columns_of(data, data.features)
