@@ -41,8 +41,6 @@ class ReadOptions(TypedDict, total=False):
 def request_for(kind: FileKind, options: ReadOptions) -> Request:
     if unknown := options.keys() - ReadOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    if (gamma := options.get("gamma")) is not None and not 0 < gamma < float("inf"):
-        raise ValueError(f"gamma must be a number above 0, not {gamma}")
     if not isinstance(options.get("model"), Model | None):
         raise TypeError("model must be a Model, as load_model gives")
     given: dict[str, Any] = {

@@ -1,9 +1,13 @@
 """What the user says about a file that the file does not say itself."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 from ovoparse.model.kernels import KernelFunction
+
+DECIMAL_MARKS = (".", ",")
+TOOLS = ("saver", "caisar")
 
 
 @dataclass(frozen=True)
@@ -30,3 +34,37 @@ class Options:
     """Those of the model that the data is for."""
     keeps_ast: bool = True
     """Without this, a Dataset takes over the AST's arrays and renumbers its indices in place."""
+
+    def __post_init__(self) -> None:
+        if self.gamma is not None and not 0 < self.gamma < float("inf"):
+            raise ValueError(f"gamma must be a number above 0, not {self.gamma}")
+        _require_choice("model_base", self.model_base, (0, 1))
+        _require_choice("tool", self.tool, TOOLS)
+        _require_choice("decimal", self.decimal, DECIMAL_MARKS)
+        # pandas' header=0 means that there is one, so it must not pass for False.
+        if not isinstance(self.header, bool | None):
+            raise TypeError(f"header must be True, False or None, not {self.header!r}")
+        if self.label_column is not None:
+            _require_column("label_column", self.label_column)
+        _require_columns("skip_columns", self.skip_columns)
+        if self.columns is not None:
+            _require_columns("columns", self.columns)
+            if not len(self.columns):
+                raise ValueError("columns must name at least one column")
+
+
+def _require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    if value is not None and value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+
+
+def _require_columns(name: str, columns: object) -> None:
+    if isinstance(columns, str | bytes) or not isinstance(columns, Collection):
+        raise TypeError(f"{name} must be a list of names or numbers, not {columns!r}")
+    for column in columns:
+        _require_column(name, column)
+
+
+def _require_column(name: str, column: object) -> None:
+    if isinstance(column, bool) or not isinstance(column, str | Integral):
+        raise TypeError(f"{name} takes a column's name or its number from 1, not {column!r}")

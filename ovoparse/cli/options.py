@@ -1,14 +1,17 @@
 """The options that every reading command takes."""
 
+import csv
 import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import click
 
 from ovoparse.api import ReadOptions
+from ovoparse.checks.options import DECIMAL_MARKS, TOOLS
 from ovoparse.diagnostics import InvalidFile
 from ovoparse.formats import registry
 from ovoparse.formats.format import FileKind
@@ -20,11 +23,30 @@ def _user_kernel(_context: click.Context, _option: click.Parameter, name: str | 
     if name is None:
         return None
     module, _, function = name.partition(":")
-    sys.path.append(os.getcwd())
     try:
-        return getattr(import_module(module), function)
+        return getattr(_import_users_module(module), function)
     except Exception as error:
         raise click.BadParameter(f"cannot load {name!r}, which should be module:function: {error}") from None
+
+
+def _import_users_module(name: str) -> ModuleType:
+    """An installed module, or else one in the current folder, which can import its neighbours as it loads."""
+    # Plug-ins are looked for along sys.path, so the folder must be off it again before any file is read.
+    search_path = list(sys.path)
+    sys.path.append(os.getcwd())
+    try:
+        return import_module(name)
+    finally:
+        sys.path[:] = search_path
+
+
+def _column_list(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> list[str] | None:
+    """The columns of all uses of an option. A name that holds a comma is put in quotes, as in CSV."""
+    rows = list(csv.reader((text.replace("\n", " ").replace("\r", " ") for text in given), skipinitialspace=True))
+    columns = [column.strip() for row in rows for column in row]
+    if not all(rows) or not all(columns):
+        raise click.BadParameter("give names, numbers from 1 or ranges, with commas between them: id,2,5-8")
+    return columns or None
 
 
 def _gamma(_context: click.Context, _option: click.Parameter, gamma: float | None) -> float | None:
@@ -41,6 +63,18 @@ _READING = [
     click.option("--zero-based", is_flag=True, help="Indices count from 0."),
     click.option("--allow-nan", is_flag=True, help="Accept nan and inf in data."),
     click.option("--label-column", metavar="COLUMN", help="In CSV: a header name, a number from 1, or none."),
+    click.option("--header/--no-header", default=None, help="In CSV: whether the first row names the columns."),
+    click.option(
+        "--columns",
+        multiple=True,
+        metavar="LIST",
+        callback=_column_list,
+        help="In CSV: the features, in order, as names, numbers from 1 or ranges: age,4-9.",
+    ),
+    click.option(
+        "--skip-columns", multiple=True, metavar="LIST", callback=_column_list, help="In CSV: columns to leave out."
+    ),
+    click.option("--decimal", type=click.Choice(DECIMAL_MARKS), metavar=".|,", help="In CSV: the decimal mark."),
     click.option(
         "--model-base", type=click.IntRange(0, 1), metavar="0|1", help="The index of a sparse model's first feature."
     ),
@@ -51,8 +85,18 @@ _READING = [
 ]
 
 
+_TOOL = click.option(
+    "--for", "tool", type=click.Choice(TOOLS), help="The program whose gamma applies where an OVO file has none."
+)
+
+
 def reading_options(command: Command) -> Command:
     """Adds the options. The command takes them as `**reading`, and hands that to `read_options`."""
+    return reading_options_without_tool(command)
+
+
+def reading_options_without_tool(command: Command) -> Command:
+    """For a command whose own `--for` names the program to write for."""
     for option in reversed(_READING):
         command = option(command)
     return command
@@ -70,8 +114,11 @@ def read_options(reading: dict[str, Any], kind: FileKind = "any") -> ReadOptions
     named += [("grammar", path, registry.format_of_grammar(path).kind) for path in reading["grammars"]]
     fitting = _fitting(named, kind)
     if len(fitting) > 1:
-        raise click.UsageError("give one format or grammar" + f" for the {kind}" * (kind != "any"))
-    options = {name: value for name, value in reading.items() if name in ReadOptions.__annotations__}
+        purpose = "" if kind == "any" else f" for the {kind}"
+        raise click.UsageError(f"give one format or grammar{purpose}")
+    options = {
+        name: value for name, value in reading.items() if name in ReadOptions.__annotations__ and value is not None
+    }
     return cast(ReadOptions, options | {option: value for option, value, _ in fitting})
 
 
