@@ -204,6 +204,9 @@ def _with_habits(model: Model, estimator: Any) -> Model:
         # Its kernel matrix has no column 0 for the example's own number.
         vectors = replace(vectors, indices=vectors.indices - 1, width=estimator.shape_fit_[0])
         model = replace(model, vectors=vectors, index_base=1)
+    if model.task == "classification" and model.nb_classes == 2:
+        # An SVC negates LIBSVM's value, whose 0 goes to the second class. A LinearSVC asks for a value above 0.
+        model = replace(model, zero_is_positive=model.coefficients is not None)
     if isinstance(platt := model.probability, Platt) and model.nb_classes == 2:
         model = replace(model, probability=CoupledPlatt(platt.a, platt.b))
     if model.task == "classification" and isinstance(estimator.classes_[0], str) and model.labels.dtype.kind != "U":

@@ -61,10 +61,11 @@ class Expansion:
 
 
 class Votes:
-    """Above 0 votes for the pair's first class, otherwise for its second."""
+    """Above 0 votes for the pair's first class and below 0 for its second, which gets 0 unless `zero_is_first`."""
 
-    def __init__(self, nb_classes: int) -> None:
+    def __init__(self, nb_classes: int, *, zero_is_first: bool = False) -> None:
         self._count = nb_classes
+        self._favours_first = np.greater_equal if zero_is_first else np.greater
         self._low, self._high = np.triu_indices(nb_classes, 1)
         self._swing = None
         if nb_classes <= 40:
@@ -81,7 +82,7 @@ class Votes:
 
     def winners(self, values: Array) -> Integers:
         """The class with the most votes, the lowest on a tie."""
-        return np.asarray(self(values > 0).argmax(axis=1))
+        return np.asarray(self(self._favours_first(values, 0)).argmax(axis=1))
 
     def settled(self, values: Array, slack: Array) -> tuple[Integers, Array]:
         """Each row's winner, and whether it wins however the pairs within `slack` of 0 turn out."""

@@ -28,7 +28,7 @@ class Model:
 
     With three or more `class_sizes` there is one value for each pair of classes, and they vote. Without
     `coefficients` the vectors are weights, and of three or more classes the highest value wins. With two
-    classes, a value above 0 means `classes[positive]`.
+    classes, a value above 0 means `classes[positive]`, and so does exactly 0 if `zero_is_positive`.
 
     Column j is the feature with index j + `index_base`. A model with `fixed_width` has no written indices:
     it takes exactly `nb_ins` inputs, in order.
@@ -55,6 +55,11 @@ class Model:
     feature_names: tuple[str, ...] = ()
     base_is_stated: bool = False
     """Whether `index_base` is known, and not just the format's default for a model that shows no index 0."""
+    zero_is_positive: bool = False
+    """Whether, of two classes, a value of exactly 0 means `classes[positive]`, as in SAVer and scikit-learn's SVC.
+
+    LIBSVM, LIBLINEAR, mySVM and scikit-learn's LinearSVC give it to the other class.
+    """
 
     def __post_init__(self) -> None:
         for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
@@ -143,7 +148,7 @@ class Model:
 
     @cached_property
     def _votes(self) -> Votes:
-        return Votes(self.nb_classes)
+        return Votes(self.nb_classes, zero_is_first=self.zero_is_positive and self.nb_classes == 2)
 
     def _final(self, values: Floats) -> Floats:
         return self.output(values[:, :1] if self.nb_classes == 2 else values)
