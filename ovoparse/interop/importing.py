@@ -200,6 +200,7 @@ def _with_classes(node: ModelNode, estimator: Any) -> ModelNode:
 
 def _with_habits(model: Model, estimator: Any) -> Model:
     """Where scikit-learn differs from the files in what it takes or gives."""
+    model = replace(model, stated_base=1)
     if model.kernel.kind == "precomputed" and isinstance(vectors := model.vectors, Sparse):
         # Its kernel matrix has no column 0 for the example's own number.
         vectors = replace(vectors, indices=vectors.indices - 1, width=estimator.shape_fit_[0])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ovoparse.model.dataset import Dataset
 from ovoparse.model.decision import Expansion, Platt, Probability, Votes
 from ovoparse.model.evaluator import Evaluator
-from ovoparse.model.index_base import in_base_of_model
+from ovoparse.model.index_base import Numbering
 from ovoparse.model.kernels import Kernel, Precomputed
 from ovoparse.model.labels import cut, typed
 from ovoparse.model.matrix import Floats, Matrix, Sparse, all_finite, as_matrix, read_only, values_of
@@ -60,6 +60,8 @@ class Model:
 
     LIBSVM, LIBLINEAR, mySVM and scikit-learn's LinearSVC give it to the other class.
     """
+    stated_base: int | None = None
+    """The index of the first feature of the training data, where the user or the trainer has said it."""
 
     def __post_init__(self) -> None:
         for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
@@ -167,9 +169,9 @@ class Model:
             place = int(np.argmin(np.isfinite(values_of(rows)).ravel()))
             row, column = (rows.rows[place], rows.indices[place]) if isinstance(rows, Sparse) else divmod(place, width)
             raise ValueError(f"X has NaN or infinity in row {row}, column {column} (both counted from 0)")
-        if isinstance(given, Dataset) and not self.fixed_width:
-            return in_base_of_model(given, self.index_base, self.base_is_stated)
-        return rows
+        if self.fixed_width:
+            return rows
+        return Numbering.of(self).columns_of(given, rows)
 
     def __repr__(self) -> str:
         names = ", ".join(map(repr, self.classes[:5])) + ", …" * (self.nb_classes > 5)

@@ -66,6 +66,7 @@ def untrained(problem: Problem, rows: Integers | slice) -> Model:
             np.zeros(1),
             classes=problem.classes,
             index_base=problem.examples.data.index_base,
+            stated_base=problem.examples.data.index_base,
             targets=None if problem.targets is None else problem.targets[rows],
             parameters=problem.settings,
             format="mysvm",

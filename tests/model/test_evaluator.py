@@ -122,10 +122,10 @@ def test_a_huge_index_costs_no_memory():
     np.testing.assert_allclose(model.predict(data), [2 * np.exp(-1), 2 * np.exp(-2)])
 
 
-def test_written_indices_match_whatever_the_base():
+def test_zero_based_data_needs_the_base_of_a_model_without_index_0():
     model, data = ovoparse.load_model(SPARSE_RBF.format("1:1")), ovoparse.load_data("0 1:1\n", zero_based=True)
-    with pytest.warns(ovoparse.IndexBaseWarning):
-        assert model.predict(data).tolist() == [2]
+    with pytest.raises(ValueError, match="model_base"):
+        model.predict(data)
 
 
 @pytest.mark.parametrize(
