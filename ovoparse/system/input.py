@@ -1,19 +1,23 @@
 """Opens a path, bytes, text or a stream, packed or not, and hands it out whole or in windows of lines."""
 
+import errno
 import io
 import os
+import re
 import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from typing import IO, Any
 
 import numpy as np
 
-from ovoparse.diagnostics import InvalidFile, Report, Source, Span
+from ovoparse.diagnostics import Diagnostic, InvalidFile, Report, Source, Span
 from ovoparse.diagnostics.source import encode
+from ovoparse.system.binary import Stranger, by_magic, by_members
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import ordered_map, thread_count
 
@@ -21,6 +25,11 @@ Readable = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] |
 """A path (`-` is standard input), bytes, text with a line break in it, or an open file."""
 
 HEAD = 1 << 16
+"""The least that a head holds of a file. It grows until it has FIRST_LINES besides comments and empty lines."""
+FIRST_LINES = 14
+MAX_HEAD = 1 << 26
+_ENOUGH_CONTENT = 1 << 20
+"""Where lines are long, a head makes do with this many bytes of them."""
 WINDOW = 1 << 23
 MAX_UNPACKED = 1 << 32
 """The most that an archive may unpack to where it is held in memory whole."""
@@ -29,6 +38,23 @@ MAX_RATIO, RATIO_FROM = 500, 1 << 28
 MAX_LINE = 1 << 28
 
 _PACKINGS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\x00": "lzma", b"PK\x03\x04": "zipfile"}
+
+CONTENT_LINE = re.compile(rb"^[ \t\r\f\v]*+[^#\s][^\n]*", re.MULTILINE)
+_COMMENT_LINES = re.compile(rb"(?:\s*+#[^\n]*+)*+(?:\s*\n)?")
+
+
+def comment_header_end(text: bytes) -> int:
+    """Where the first line starts that is neither empty nor a comment."""
+    found = _COMMENT_LINES.match(text)
+    return found.end() if found else 0
+
+
+class NotText(InvalidFile):
+    """A file cannot be read as text. `start` is what could be read, and `stranger` what it seems to be."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic], start: bytes = b"", stranger: Stranger | None = None) -> None:
+        super().__init__(diagnostics)
+        self.start, self.stranger = start, stranger
 
 
 class _Tap(io.RawIOBase):
@@ -63,13 +89,41 @@ class Input:
         self._raw = _Tap(self._file)
         magic = self._raw.peek(6)
         self.packing = next((name for start, name in _PACKINGS.items() if magic.startswith(start)), None)
+        self.head = b""
+        """The start of the text, from which its format is told."""
+        self.old_mac = False
+        """Whether lines end in a lone carriage return. Those are handed out as newlines."""
         with self._unpacking():
             self._text = _Tap(stack.enter_context(self._unpack())) if self.packing else self._raw
-            self.head = self._text.peek(HEAD)
-        self.old_mac = b"\n" not in self.head and b"\r" in self.head.rstrip()
-        """Whether lines end in a lone carriage return. Those are handed out as newlines."""
-        self.head = self._with_newlines(self.head)
+            self._read_head()
+
+    def _read_head(self) -> None:
+        # In steps, so that the start of a damaged archive still shows whose it is.
+        for size in (64, 1024, HEAD):
+            self.head = self._text.peek(size)
         self._refuse_other_than_text()
+        while True:
+            self.old_mac = b"\n" not in self.head and b"\r" in self.head.rstrip()
+            self.head = self._with_newlines(self.head)
+            if len(self.head) < size or size >= MAX_HEAD or _has_first_lines(self.head):
+                return
+            size *= 4
+            self.head = self._text.peek(size)
+
+    @contextmanager
+    def again(self) -> Iterator["Input | None"]:
+        """The same file from its start, while this one waits where it is. None for a pipe."""
+        if self._origin is None:
+            yield None
+            return
+        position = self._file.tell()
+        self._rewind()
+        try:
+            with opened(self._file) as twin:
+                twin.name = self.name
+                yield twin
+        finally:
+            self._file.seek(position)
 
     def whole(self) -> Source:
         if self._origin is not None and not self.packing:
@@ -154,6 +208,12 @@ class Input:
         report.add(code, Span(shown, shown.start, shown.start), message, help=help)
         return InvalidFile(report.diagnostics())
 
+    def _not_text(self, code: str, message: str, help: str | None = None, stranger: Stranger | None = None) -> NotText:
+        return NotText(self.refusal(code, message, help).diagnostics, self.head, stranger)
+
+    def _foreign(self, stranger: Stranger) -> NotText:
+        return self._not_text(stranger.code, stranger.message, stranger.help, stranger)
+
     def _rewind(self) -> None:
         if self._origin is not None:
             self._file.seek(self._origin)
@@ -182,8 +242,12 @@ class Input:
         self._rewind()
         archive = module.ZipFile(self._file if self._origin is not None else io.BytesIO(self._raw.readall()))
         members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
+        if stranger := by_members(member.filename for member in members):
+            raise self._foreign(stranger)
         if len(members) != 1:
-            raise ValueError(f"it holds {len(members)} files, and must hold one")
+            message = f"the archive cannot be unpacked: it holds {len(members)} files, and must hold one"
+            bundle = Stranger(f"an archive of {len(members)} files", "unpack it") if members else None
+            raise self._not_text("damaged-archive", message, stranger=bundle)
         self._packed_size: int = members[0].compress_size
         return archive.open(members[0])
 
@@ -191,20 +255,30 @@ class Input:
     def _unpacking(self) -> Iterator[None]:
         try:
             yield
+        except InvalidFile:
+            raise
         except UnicodeDecodeError as error:
             raise self.refusal("not-utf8", f"the text stream cannot be decoded: {error}") from None
         except Exception as error:
             # Each unpacker has exceptions of its own, with no common base.
             if not self.packing:
                 raise
-            raise self.refusal("damaged-archive", f"the archive cannot be unpacked: {error}") from None
+            raise self._not_text("damaged-archive", f"the archive cannot be unpacked: {error}") from None
 
     def _refuse_other_than_text(self) -> None:
         start = self.head[:64]
+        if stranger := by_magic(start):
+            raise self._foreign(stranger)
         if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or (start.count(0) == len(start) // 2 > 1):
-            raise self.refusal("utf-16", "the file is saved as UTF-16", "save it as UTF-8")
+            raise self._not_text("utf-16", "the file is saved as UTF-16", "save it as UTF-8")
         if self.head[:1024].count(0) > 1 or (0 in start and b"\n" not in start[: start.index(0)] and start[0] > 127):
-            raise self.refusal("binary-file", "this is a binary file, not text")
+            raise self._not_text("binary-file", "this is a binary file, not text")
+
+
+def _has_first_lines(head: bytes) -> bool:
+    text = head.removeprefix(BOM_UTF8)
+    lines = list(islice(CONTENT_LINE.finditer(text, comment_header_end(text)), FIRST_LINES + 1))
+    return len(lines) > FIRST_LINES or sum(len(line[0]) for line in lines) >= _ENOUGH_CONTENT
 
 
 def _newlines(data: bytes) -> int:
@@ -222,13 +296,23 @@ def _open(source: Readable, stack: ExitStack) -> tuple[IO[Any], str]:
     if isinstance(source, str) and "\n" in source and not os.path.exists(source[:4096]):
         return io.BytesIO(encode(source)), "<text>"
     if source == "-":
-        return sys.stdin.buffer, "<stdin>"
+        if sys.stdin is None or sys.stdin.closed:
+            raise OSError(errno.EBADF, "standard input is closed", "<stdin>")
+        # A program that embeds Python may put a plain text stream in its place.
+        return getattr(sys.stdin, "buffer", sys.stdin), "<stdin>"
     if isinstance(source, str | os.PathLike):
         return stack.enter_context(open(source, "rb")), os.fspath(source)
     if not hasattr(source, "read"):
         raise TypeError(f"expected a path, bytes or an open file, not {type(source).__name__}")
     name = getattr(source, "name", None)
     return source, name if isinstance(name, str) and name else "<stream>"
+
+
+def named(data: bytes, name: str) -> IO[bytes]:
+    """Bytes that are read as the file `name` would be. A name is evidence of a format."""
+    stream = io.BytesIO(data)
+    stream.name = name
+    return stream
 
 
 @contextmanager

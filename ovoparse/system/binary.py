@@ -1,0 +1,57 @@
+"""Names the binary files that people take for SVM files, by their magic numbers."""
+
+import re
+from collections.abc import Iterable
+
+from ovoparse.internal import internal
+
+_SAVE_AS_CSV = "save the sheet as CSV"
+_ONLY_TEXT = "ovoparse reads text; `ovoparse formats` lists the formats"
+_FROM_PYTHON = "if it holds a scikit-learn SVM and you trust it, load it in Python; see docs/scikit-learn.md"
+
+
+@internal
+class Stranger:
+    """What a file that ovoparse does not read seems to be, and what helps.
+
+    It `may_be_ours` if it can be the remains of an SVM file, or stand in for one.
+    """
+
+    what: str
+    help: str
+    code: str = "unsupported"
+    may_be_ours: bool = False
+
+    @property
+    def message(self) -> str:
+        return f"this seems to be {self.what}"
+
+
+_MAGIC = (
+    (rb"\x80[\x02-\x05]", Stranger("a Python pickle", _FROM_PYTHON)),
+    (rb"\x93NUMPY", Stranger("a NumPy array", "load it in Python and give it to ovoparse.Dataset; see docs/api.md")),
+    (rb"\x89HDF\r\n", Stranger("an HDF5 file", _ONLY_TEXT)),
+    (rb"\xd0\xcf\x11\xe0", Stranger("an Excel workbook or another Office file", _SAVE_AS_CSV)),
+    (rb"\xac\xed\x00\x05", Stranger("a serialised Java object, such as a Weka model", _ONLY_TEXT)),
+    (rb"MATLAB [0-9.]+ MAT-file", Stranger("a MATLAB file", _ONLY_TEXT)),
+    (rb"RD[XA][23]\n|X\n\x00\x00\x00", Stranger("an R object", "write.svm in e1071 saves a model as LIBSVM text")),
+    (rb"PAR1[\x00-\x1f]", Stranger("a Parquet table", "save the table as CSV")),
+    (rb"%PDF-", Stranger("a PDF document", _ONLY_TEXT, "unknown-format")),
+    (rb"binf[\x00-\x08]|\{L\x00\x00", Stranger("an XGBoost model", _ONLY_TEXT)),
+    (rb"\n.\n.<(?:unk|pad|s)>\x15", Stranger("a SentencePiece model", _ONLY_TEXT)),
+)
+_MEMBERS = (
+    (r"xl/", Stranger("an Excel workbook", _SAVE_AS_CSV)),
+    (r"content\.xml$", Stranger("an OpenDocument workbook or text", _SAVE_AS_CSV)),
+    (r"(?:.*/)?data\.pkl$", Stranger("a PyTorch model", _ONLY_TEXT)),
+    (r".*\.npy$", Stranger("an archive of NumPy arrays", "load it in Python and give it to ovoparse.Dataset")),
+)
+
+
+def by_magic(start: bytes) -> Stranger | None:
+    return next((stranger for magic, stranger in _MAGIC if re.match(magic, start, re.DOTALL)), None)
+
+
+def by_members(names: Iterable[str]) -> Stranger | None:
+    """What a zip archive is, if it is a document and no packed file."""
+    return next((stranger for name in names for member, stranger in _MEMBERS if re.match(member, name)), None)
