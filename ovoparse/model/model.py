@@ -62,6 +62,8 @@ class Model:
     """
     stated_base: int | None = None
     """The index of the first feature of the training data, where the user or the trainer has said it."""
+    gamma_place: Literal["kernel", "last_line", "none"] = "kernel"
+    """Where an OVO file states its polynomial's gamma. Writing keeps to that: SAVer cannot read it in the kernel."""
 
     def __post_init__(self) -> None:
         for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
