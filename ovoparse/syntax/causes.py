@@ -1,24 +1,20 @@
 """Names the cause of a word that the grammar refuses, by finding the repair that makes it fit."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ovoparse.diagnostics import Repair, Report, Source, Span
 from ovoparse.diagnostics.record import Severity
 from ovoparse.diagnostics.source import decode, encode
-from ovoparse.diagnostics.wording import quote
+from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.internal import internal
+from ovoparse.syntax import characters
 from ovoparse.syntax.automaton import State
 from ovoparse.syntax.scanner import MAX_TOKEN, Scanner, Token
 
-_DASHES = "\u2212\u2010\u2011\u2012\u2013\u2014\ufe63\uff0d"
-_DIGITS = str.maketrans("OolI", "0011")
-_LETTER_FOR_DIGIT = re.compile(r"[OolI]")
-_COMMA = re.compile(r",(?=[0-9])|(?<=[0-9]),(?=[eE])")
-_THOUSANDS = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}[,\u00a0\u202f\u2009][0-9]{3}(?![0-9eE])")
 _FRACTION = re.compile(r"[+-]?[0-9]*\.[0-9]*(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")
+_ZEROS = re.compile(rb"\0+")
 _SPLIT_UP_TO = 80
 
 
@@ -67,7 +63,10 @@ class _Word:
 
 def named_cause(scanner: Scanner, state: State, source: Source, start: int) -> Slip | None:
     """The slip in the word at `start`, if it is of a kind that has a name."""
-    if (end := scanner.word_end(source.data, start)) - start > MAX_TOKEN:
+    end = scanner.word_end(source.data, start)
+    if zeroed := _zeroed(source, start, end):
+        return zeroed
+    if end - start > MAX_TOKEN:
         message = f"this token has {end - start:,} bytes; the limit is {MAX_TOKEN:,}"
         return Slip("token-too-long", Span(source, start, end), message, end, "are separators missing?")
     word = _Word(scanner, state, source, start)
@@ -153,56 +152,25 @@ def _misspelt(word: _Word) -> Slip | None:
     return word.mended(Slip("misspelt-keyword", word.span, message, 0), str(right), f"write {quote(str(right))}", False)
 
 
-def _plain(char: str) -> str:
-    if char in _DASHES:
-        return "-"
-    category = unicodedata.category(char)
-    if category in ("Cf", "Cc") and char not in "\x85\x0b\x0c":
-        return ""
-    if char.isspace():
-        return " "
-    folded = unicodedata.normalize("NFKC", char)
-    return folded if "\uff01" <= char <= "\uff5e" else char
-
-
-def _character_slips(word: _Word) -> Iterator[tuple[Slip, str, bool]]:
-    """Each look-alike in turn, with the text once it and those before it are put right."""
-    text, shown = word.text, quote(word.text)
-    odd = next((i for i, char in enumerate(text) if _plain(char) != char), None)
-    if odd is not None:
-        char, plain = text[odd], _plain(text[odd])
-        name = f"U+{ord(char):04X} {unicodedata.name(char, 'control character').lower()}"
-        name = "U+FEFF, a byte-order mark" if char == "\ufeff" else name
-        code, message = {
-            "-": ("unicode-minus", f"{shown} has a Unicode minus or dash ({name}) in place of the ASCII minus"),
-            " ": ("odd-space", f"{name} looks like a blank, but separates nothing"),
-            "": ("invisible-character", f"{shown} holds an invisible character ({name})"),
-        }.get(plain, ("look-alike", f"{shown} has {name} in place of {quote(plain)}"))
-        # A control character between digits may stand where a separator was.
-        doubtful = _THOUSANDS.search(text) or re.search(r"[0-9.][\x00-\x1f\x7f]+[0-9.]", text)
-        text = "".join(map(_plain, text))
-        yield Slip(code, word.part(odd, odd + 1), message, 0), text, not doubtful
-    letter = _LETTER_FOR_DIGIT.search(word.text)
-    if letter and (len(text) == 1 or re.search("[0-9.]", text)):
-        text = re.sub(
-            r"(?<![a-df-km-np-zA-DF-HJ-NP-Z])[OolI](?![a-df-km-np-z])", lambda m: m[0].translate(_DIGITS), text
-        )
-        message = f"{shown} has the letter {letter[0]} in place of the digit {letter[0].translate(_DIGITS)}"
-        yield Slip("letter-for-digit", word.part(*letter.span()), message, 0), text, True
-    if comma := _COMMA.search(word.text):
-        grouped = _THOUSANDS.search(text)
-        help = "write a decimal point" + (", or leave the comma out if it marks thousands" if grouped else "")
-        slip = Slip("decimal-comma", word.part(*comma.span()), f"{shown} has a decimal comma", 0, help)
-        yield slip, _COMMA.sub(".", text), not grouped
-
-
 def _characters(word: _Word) -> Slip | None:
-    first, sure = None, True
-    for slip, text, safe in _character_slips(word):
-        first, sure = first or slip, sure and safe
-        if mended := word.mended(first, text, f"write {quote(text)}" if text else "remove it", sure):
+    """The first look-alike names the slip. Its repair puts right as many of them as it takes."""
+    first, is_certain = None, True
+    for typo in characters.typos(word.text):
+        first = first or Slip(typo.code, word.part(typo.place, typo.place + 1), typo.message, 0, typo.help)
+        is_certain = is_certain and typo.is_certain
+        verb = f"write {quote(typo.meant)}" if typo.meant else "remove it"
+        if mended := word.mended(first, typo.meant, verb, is_certain):
             return mended
     return None
+
+
+def _zeroed(source: Source, start: int, end: int) -> Slip | None:
+    """Zero bytes are what a crash or a failed copy leaves in place of text."""
+    if (zeros := _ZEROS.search(source.data, start, end)) is None:
+        return None
+    message = f"{counted(len(zeros[0]), 'zero byte')} in place of text: a part of the file seems lost"
+    help = "get the file again from where it came; to remove the zeros would hide the loss"
+    return Slip("zeroed-bytes", Span(source, *zeros.span()), message, end, help)
 
 
 def all_commas(scanner: Scanner, first: Slip) -> Slip | None:
@@ -213,9 +181,9 @@ def all_commas(scanner: Scanner, first: Slip) -> Slip | None:
     text = source.data[start : source.line_end(start)]
     for opener in frozenset().union(*(remark.first_bytes for remark in scanner.remarks)):
         text = text.partition(bytes([opener]))[0]
-    if _THOUSANDS.search(decode(text)):
+    if characters.may_mark_thousands(decode(text)):
         return None
-    span, meant = Span(source, start, start + len(text)), _COMMA.sub(".", decode(text))
+    span, meant = Span(source, start, start + len(text)), characters.with_points(decode(text))
     return replace(first, end=span.end, meant=encode(meant), repair=Repair("write points", span, meant, safe=True))
 
 
@@ -251,7 +219,10 @@ def _torn(word: _Word) -> Slip | None:
     if word.text[-1] in marks or rest[0] in marks:
         side, mark = ("after", word.text[-1]) if word.text[-1] in marks else ("before", rest[0])
         slip = Slip("stray-blank", Span(word.source, word.span.end, start), f"a blank {side} {quote(mark)}", 0)
-        return word.mended(slip, word.text + rest, "remove the blank", True, both)
+        # "1, 5" may be a list or two numbers, and a row's "1 :5" a target and a pair that lost its index.
+        opens_line = word.span.start == word.span.whole_line.start
+        is_certain = mark != "," and not (side == "before" and opens_line)
+        return word.mended(slip, word.text + rest, "remove the blank", is_certain, both)
     for mark in marks:
         slip = Slip("missing-token", word.span, f"{quote(mark)} is missing after {quote(word.text)}", 0)
         if mended := word.mended(slip, word.text + mark + rest, f"write {quote(word.text + mark + rest)}", False, both):

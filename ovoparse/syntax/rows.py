@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 _LONG_ROW = 200
 """In a longer row, stretches that repeat soundly are skipped when only its faults matter."""
 _SKIM = 1 << 16
-_COMMA_IN_FIRST_WORD = re.compile(rb"\s*[0-9]+,[0-9]+\s")
-"""A list of labels, or a number like the others in its row."""
 
 Fields = list[tuple[str, int, int, bytes]]
 
@@ -200,8 +198,6 @@ class RowRun:
         """Report a faulty row. If its slips are only warnings, gives its values as they were meant."""
         errors, meant, position = report.errors, [], start
         for slip in self._slips(source, start, end):
-            if slip.code == "decimal-comma" and _COMMA_IN_FIRST_WORD.match(source.data, start, slip.span.start):
-                report.doubt(slip.code)
             if report.syntax_errors > EXPLAINED and (whole := self._mending_row(slip, start, end)):
                 whole.report(report)
                 return None
