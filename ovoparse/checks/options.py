@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
+from ovoparse.model import Model
 from ovoparse.model.kernels import KernelFunction
 
 DECIMAL_MARKS = (".", ",")
@@ -32,6 +33,8 @@ class Options:
     """The program that the file was written for, which settles a gamma that it leaves out."""
     feature_names: tuple[str, ...] = ()
     """Those of the model that the data is for."""
+    model: Model | None = None
+    """The model that the data is for."""
     keeps_ast: bool = True
     """Without this, a Dataset takes over the AST's arrays and renumbers its indices in place."""
 
