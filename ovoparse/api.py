@@ -54,7 +54,10 @@ def examine(sources: Sequence[Readable], request: Request, report: Report) -> Ch
     """Read files whole, as one set, and check them."""
     if not sources:
         raise TypeError("no source is given")
-    return reading.examine(reading.load_sources(sources, request, report), request, report)
+    files = reading.load_sources(sources, request, report)
+    checked = reading.examine(files, request, report)
+    repairing.confirm(files, request, report)
+    return checked
 
 
 def read_model(sources: Sequence[Readable], request: Request, report: Report) -> Checked | None:
@@ -103,8 +106,11 @@ def read_batches(
         format = format_for(file, request)
         if byte_range or streaming.streams(file, format, request):
             yield from streaming.batches(file, format, request, report, byte_range, eager)
+            repairing.confirm_streamed(file, format, request, report)
             return
-        checked = reading.examine([reading.load(file, request, report)], request, report)
+        files = [reading.load(file, request, report)]
+        checked = reading.examine(files, request, report)
+        repairing.confirm(files, request, report)
     if checked and not report.errors and request.kind == "data":
         yield from reading.require_data(checked, report)
 
