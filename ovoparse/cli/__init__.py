@@ -1,8 +1,8 @@
 """The command line: one module a command, each loaded only when it is called."""
 
-import os
 import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -10,6 +10,9 @@ import click
 
 from ovoparse.cli import terminal
 from ovoparse.diagnostics import InvalidFile
+from ovoparse.diagnostics.render import without_commands
+from ovoparse.diagnostics.wording import printable_lines
+from ovoparse.system import streams
 
 COMMANDS = ("check", "predict", "info", "convert", "diff", "train", "explain", "formats", "grammar", "lsp")
 INTERRUPTED, CLOSED_PIPE = 130, 141
@@ -25,6 +28,16 @@ class _Commands(click.Group):
         )
         return command
 
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        streams.prepare()
+        try:
+            return super().main(*arguments, **keywords)
+        except OSError as error:
+            # Click prints help and usage errors itself, and the stream may fail.
+            with suppress(OSError):
+                terminal.flush()
+            sys.exit(terminal.failure(terminal.describe(error), 2).exit_code)
+
     def invoke(self, ctx: click.Context) -> Any:
         """Exit 1 for errors in the input, and 2 for misuse or a file that cannot be opened."""
         try:
@@ -33,12 +46,16 @@ class _Commands(click.Group):
                 try:
                     return super().invoke(ctx)
                 finally:
-                    sys.stdout.flush()
+                    terminal.flush()
         except InvalidFile as error:
             terminal.show(error.diagnostics)
             raise click.exceptions.Exit(1) from None
+        except click.UsageError as error:
+            # It may quote an argument, which may be a file's name.
+            error.message = without_commands(printable_lines(error.message))
+            raise
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            streams.abandon(sys.stdout)
             raise click.exceptions.Exit(CLOSED_PIPE) from None
         except KeyboardInterrupt:
             raise click.exceptions.Exit(INTERRUPTED) from None
@@ -56,6 +73,3 @@ class _Commands(click.Group):
 @click.version_option(package_name="ovoparse")
 def main() -> None:
     """Read, check and evaluate SVM text files."""
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from ovoparse.cli import terminal
-from ovoparse.cli.options import read_options, reading_options
+from ovoparse.cli import outputs, terminal
+from ovoparse.cli.options import read_options, reading_options_without_tool
 from ovoparse.conversion import Converted, convert
-from ovoparse.conversion.wishes import FORMATS, formats_for_name
+from ovoparse.conversion.wishes import FORMATS, TOOLS, formats_for_name
 from ovoparse.diagnostics.wording import counted, printable
 
 
@@ -34,9 +34,10 @@ def _renames(_context: click.Context, _option: click.Parameter, given: Sequence[
 )
 @click.option("--width", type=click.IntRange(1, 2**63 - 1), metavar="N", help="Add features of 0 up to this many.")
 @click.option("--task", type=click.Choice(["classification", "regression"]), help="What an SVMlight model is for.")
-@click.option("--for", "reader", type=click.Choice(["saver"]), help="Fold a polynomial's gamma in, as SAVer needs.")
+@click.option("--for", "reader", type=click.Choice(TOOLS), help="Write the file as this program needs it.")
 @click.option("--reformat", is_flag=True, help="Lay the text out anew even if it is in the format already.")
-@reading_options
+@outputs.overwrite_option
+@reading_options_without_tool
 def command(sources: Sequence[str], target: str, to: str | None, reader: str | None, **given: Any) -> None:
     """Write IN in another format. A model is read back, and its predictions compared, before OUT is written.
 
@@ -45,8 +46,9 @@ def command(sources: Sequence[str], target: str, to: str | None, reader: str | N
     """
     if not (to or reader or formats_for_name(target)):
         raise click.UsageError("the name of OUT does not tell the format to write; give it with --to")
-    wishes = {name: given[name] for name in ("rename", "index_base", "width", "task", "reformat")}
-    converted = convert(list(sources), target, to, for_saver=reader == "saver", **wishes, **read_options(given))
+    wishes = {name: given[name] for name in ("rename", "index_base", "width", "task", "reformat", "overwrite")}
+    options: dict[str, Any] = {**read_options(given), **wishes, "tool": reader}
+    converted = convert(list(sources), target, to, **options)
     where = "standard output" if target == "-" else printable(target)
     terminal.say(f"wrote {where} as {converted.format}{_evidence(converted)}\n", err=True)
 

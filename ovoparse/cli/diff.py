@@ -37,7 +37,10 @@ def command(files: Sequence[str], data: str | None, as_json: bool, **given: Any)
     if [*files, data].count("-") > 1:
         raise click.UsageError("standard input can be read only once")
     ours, theirs = _split(files)
-    a, b = Side.read(ours, _options(given, given["format_a"])), Side.read(theirs, _options(given, given["format_b"]))
+    # Where there is data, --zero-based speaks of that alone.
+    for_models = given if data is None else {**given, "zero_based": False}
+    a = Side.read(ours, _options(for_models, given["format_a"]))
+    b = Side.read(theirs, _options(for_models, given["format_b"]))
     batches = None if data is None else batches_for(a, b, data, read_options(given, "data"))
     found = compare(a, b, batches, given["tolerance"], given["ignore_names"], given["limit"])
     terminal.say(f"{found.to_json() if as_json else found}\n")

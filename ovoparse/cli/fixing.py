@@ -1,5 +1,6 @@
 """`check --fix` and `check --diff`: put a repaired text in its file, or show the change."""
 
+import io
 import os
 from itertools import zip_longest
 
@@ -10,15 +11,19 @@ from ovoparse.diagnostics import InvalidFile
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import counted, printable
 from ovoparse.system.input import opened
-from ovoparse.system.output import replacing
+from ovoparse.system.output import CannotWrite, Stamp, descriptor_of, replacing
 
 
 def fix_file(path: str, options: ReadOptions, ignore: set[str], only_show: bool) -> int:
     """Gives the exit status: 1 if there is a change to show."""
+    stamp = Stamp.of(path)
     try:
         with opened(path) as file:
             before = file.whole().data.replace(b"\n", b"\r") if file.old_mac else file.whole().data
-        after = api.repair(before, ignore=ignore, **options)
+        text = io.BytesIO(before)
+        # The name's suffix is evidence of the format.
+        text.name = path
+        after = api.repair(text, ignore=ignore, **options)
     except InvalidFile:
         return 0
     if after == before:
@@ -26,13 +31,16 @@ def fix_file(path: str, options: ReadOptions, ignore: set[str], only_show: bool)
     if only_show:
         terminal.say(_diff(path, before, after))
         return 1
-    if file.packing or not os.path.isfile(path):
+    if file.packing or not os.path.isfile(path) or descriptor_of(path) is not None:
         return terminal.failure(
             f"{path} is packed or not a plain file, so it is left as it is; unpack it to repair it", 2
         ).exit_code
     changes = sum(old != new for old, new in zip_longest(before.splitlines(), after.splitlines()))
-    with replacing(path) as out:
-        out.write(after)
+    try:
+        with replacing(path, unchanged_since=stamp) as out:
+            out.write(after)
+    except CannotWrite as error:
+        return terminal.failure(str(error), 2).exit_code
     terminal.say(f"{printable(path)}: repaired {counted(changes, 'line')}.\n", err=True)
     return 0
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from ovoparse import api
+from ovoparse import api, overwriting
 from ovoparse.ast_text import ast_text
-from ovoparse.cli import terminal
+from ovoparse.cli import outputs, terminal
 from ovoparse.cli.options import read_options, reading_options
 from ovoparse.inspection import info
 
@@ -25,8 +25,11 @@ def _picture(_context: click.Context, _option: click.Parameter, path: str | None
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every weight and label.")
 @click.option("--ast", "as_tree", is_flag=True, help="Print the syntax tree, which needs no sound counts.")
 @click.option("--plot", metavar="OUT.png", callback=_picture, help="Also draw a picture: .png, .svg or .pdf.")
+@outputs.overwrite_option
 @reading_options
-def command(files: Sequence[str], as_json: bool, as_tree: bool, plot: str | None, **given: Any) -> None:
+def command(
+    files: Sequence[str], as_json: bool, as_tree: bool, plot: str | None, overwrite: bool, **given: Any
+) -> None:
     """Show what a model or a data file holds.
 
     FILE is several files for mySVM: its parameters and the trained example set.
@@ -40,4 +43,4 @@ def command(files: Sequence[str], as_json: bool, as_tree: bool, plot: str | None
     found = info(*files, **options)
     terminal.say(f"{found.to_json() if as_json else found}\n")
     if plot:
-        found.plot(plot)
+        found.plot(plot, overwrite=overwrite)

@@ -1,8 +1,6 @@
 """`ovoparse predict`: evaluate a model on data."""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,15 +8,14 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from ovoparse import api
-from ovoparse.cli import terminal
+from ovoparse import api, overwriting
+from ovoparse.cli import outputs, terminal
 from ovoparse.cli.options import read_options, reading_options
 from ovoparse.cli.scores import Scores
 from ovoparse.diagnostics import Report, wording
 from ovoparse.model import Dataset, Model
 from ovoparse.model.kernels import UserKernel
 from ovoparse.model.labels import cut
-from ovoparse.system.output import replacing
 
 _FEW_VALUES = 50_000
 _MOST_VALUES = 1 << 20
@@ -42,15 +39,21 @@ def _classes(_context: click.Context, _option: click.Parameter, given: str | Non
 @click.option("--threshold", type=float, help="POS from this value upward. Default: the labels' midpoint, else 0.")
 @click.option("--scale", metavar="RANGE", help="Scale the data by an svm-scale range file first.")
 @click.option("-o", "--output", metavar="FILE", help="Write to this file instead of standard output.")
+@outputs.overwrite_option
 @reading_options
-def command(files: Sequence[str], scale: str | None, output: str | None, **given: Any) -> None:
+def command(files: Sequence[str], scale: str | None, output: str | None, overwrite: bool, **given: Any) -> None:
     """Print a row for each example. If the data has targets, accuracy or error goes to standard error.
 
     MODEL is several files for mySVM: its parameters and the trained example set. DATA may be left out if
     that set is followed by others in its file.
     """
+    if not (overwrite and overwriting.is_named_file(output)):
+        overwriting.protect_inputs(output or "-", [*files, scale, *outputs.named_in_options(given)])
+        overwriting.protect_model(output)
     report = Report()
-    checked = api.read_model(files[:-1] or files, api.request_for("model", read_options(given, "model")), report)
+    # --zero-based speaks of the data, and --model-base of the model.
+    model_options = read_options({**given, "zero_based": False}, "model")
+    checked = api.read_model(files[:-1] or files, api.request_for("model", model_options), report)
     terminal.settle(report)
     assert checked is not None and checked.model is not None
     model, report = checked.model, Report()
@@ -66,27 +69,19 @@ def command(files: Sequence[str], scale: str | None, output: str | None, **given
         request = replace(request, options=replace(request.options, nb_ins=width, any_width=True))
     batches: Iterable[Dataset] = api.read_batches(files[-1], request, report) if files[1:] else checked.data
     scores = Scores(printer.names, guesses_cut=model.task == "score")
-    with _writer(output) as write:
+    labels = outputs.labels_for(output, printer.names)
+    with outputs.line_writer(output) as write:
         if printer.probability and model.classes:
-            write(f"labels {' '.join(model.classes)}\n")
+            write(f"labels {' '.join(labels)}\n")
         step = max(1, _MOST_VALUES // printer.columns)
         for batch in batches:
             data = ranges.apply(batch) if ranges else batch
             for part in (data[start : start + step] for start in range(0, len(data), step)):
-                text, predicted = printer.rows(part)
+                text, predicted = printer.rows(part, labels)
                 write(text)
-                scores.add(part.y, predicted)
+                scores.add(part.y, predicted, part.label_texts)
         terminal.settle(report)
     terminal.say(scores.text(), err=True)
-
-
-@contextmanager
-def _writer(path: str | None) -> Iterator[Callable[[str], object]]:
-    if path is None or path == "-":
-        yield terminal.say if sys.stdout.isatty() else sys.stdout.write
-        return
-    with replacing(path) as file:
-        yield lambda text: file.write(text.encode())
 
 
 @dataclass(frozen=True)
@@ -124,8 +119,8 @@ class _Printer:
     def columns(self) -> int:
         return max(1, len(self.model.intercepts) if self.decision else self.model.nb_classes if self.probability else 1)
 
-    def rows(self, data: Dataset) -> tuple[str, NDArray[Any]]:
-        """The text, and each row's place among the names, or else its value."""
+    def rows(self, data: Dataset, labels: Sequence[str]) -> tuple[str, NDArray[Any]]:
+        """The text, and each row's place among the names, or else its value. `labels` are the names as written."""
         model, numbers = self.model, None
         if self.probability:
             numbers = model.predict_proba(data)
@@ -139,7 +134,7 @@ class _Printer:
             predicted = model.predict_class(data) if numbers is None else model.class_from(numbers)
         if numbers is not None and not self.probability:
             return _lines(numbers), predicted
-        lines = np.array(self.names, object)[predicted].tolist()
+        lines = np.array(labels, object)[predicted].tolist()
         if numbers is not None:
             lines = [f"{label} {line}" for label, line in zip(lines, _lines(numbers).splitlines(), strict=True)]
         return "\n".join(lines) + "\n", predicted

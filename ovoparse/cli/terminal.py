@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from ovoparse.diagnostics import Diagnostic, FileWarning, Report, render
-from ovoparse.diagnostics.wording import printable
+from ovoparse.diagnostics.wording import printable, printable_lines
+from ovoparse.system import streams
 from ovoparse.system.progress import listening
 
 _COLOURS = {"error": "red", "warning": "yellow", "frame": "blue", "message": None}
@@ -71,7 +72,41 @@ def say(text: str, *, err: bool = False) -> None:
     """Print text that ends in its own newline."""
     if err or sys.stdout.isatty():
         _bar.clear()
-    click.echo(text, nl=False, err=err)
+    if not err:
+        with _writing_result():
+            click.echo(text, nl=False)
+        return
+    try:
+        # GitHub takes workflow commands from standard error too.
+        click.echo(render.without_commands(text), nl=False, err=True)
+    except OSError:
+        # There is nowhere left to say so, and the result and the exit status still count.
+        streams.abandon(sys.stderr)
+
+
+def write(text: str) -> None:
+    """Print lines with text from a file: exactly to a program, and with control characters spelt out to a person."""
+    if sys.stdout.isatty():
+        say(printable_lines(text))
+        return
+    with _writing_result():
+        sys.stdout.write(text)
+
+
+def flush() -> None:
+    with _writing_result():
+        sys.stdout.flush()
+
+
+@contextmanager
+def _writing_result() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        streams.abandon(sys.stdout)
+        raise OSError(f"cannot write to standard output: {error.strerror}") from None
 
 
 def show(diagnostics: Sequence[Diagnostic]) -> None:

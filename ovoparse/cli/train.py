@@ -8,15 +8,15 @@ from typing import Any
 import click
 import numpy as np
 
-from ovoparse import api
-from ovoparse.cli import terminal
+from ovoparse import api, overwriting
+from ovoparse.cli import outputs, terminal
 from ovoparse.cli.options import read_options, reading_options
 from ovoparse.cli.scores import Scores
 from ovoparse.diagnostics import Report
-from ovoparse.diagnostics.wording import printable
+from ovoparse.diagnostics.wording import printable, printable_lines
 from ovoparse.formats import registry
 from ovoparse.model import Model
-from ovoparse.system.output import replacing
+from ovoparse.system.output import require_writable
 from ovoparse.training import run, saving, tables
 from ovoparse.training.inputs import Inputs
 from ovoparse.training.outcome import Prediction, Training
@@ -31,6 +31,7 @@ from ovoparse.training.outcome import Prediction, Training
 @click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Shuffles the rows for cross-validation."
 )
+@outputs.overwrite_option
 @reading_options
 def command(
     files: Sequence[str],
@@ -39,6 +40,7 @@ def command(
     width: int | None,
     predictions: str | None,
     seed: int,
+    overwrite: bool,
     **reading: Any,
 ) -> None:
     """Train as mySVM's @parameters and @kernel say, with cross-validation or a search for C if they ask for it.
@@ -55,7 +57,10 @@ def command(
         raise click.UsageError("--width goes with --to ovo")
     predictions = None if predictions == "-" else predictions
     _check_format(to, output)
-    _check_outputs([path for path in (output, predictions) if path not in (None, "-")], files)
+    written = [path for path in (output, predictions) if path is not None and path != "-"]
+    _check_outputs(written, [*files, *outputs.named_in_options(reading)])
+    if not overwrite:
+        _protect_others(output, predictions)
     report = Report()
     inputs, problem = run.read_problem(files, api.request_for("data", read_options(reading, "data")), report)
     terminal.settle(report)
@@ -79,10 +84,12 @@ def command(
         if further.data.y is not None:
             say(f"\ntest on {title}\n{_scores(further, training.model)}")
         elif not predictions:
-            say(f"\npredictions for {title}\n{_lines(further)}")
+            say(f"\npredictions for {title}\n{printable_lines(_lines(further, None))}")
     if predictions:
-        with replacing(predictions) as file:
-            file.writelines(_lines(further).encode() for further in training.predictions if further.data.y is None)
+        with outputs.line_writer(predictions) as write:
+            for further in training.predictions:
+                if further.data.y is None:
+                    write(_lines(further, predictions))
 
 
 def _check_format(name: str, output: str | None) -> None:
@@ -96,22 +103,31 @@ def _check_format(name: str, output: str | None) -> None:
         raise click.UsageError("--to needs -o MODEL")
 
 
-def _check_outputs(paths: Sequence[Any], files: Sequence[str]) -> None:
+def _check_outputs(paths: Sequence[str], files: Sequence[str]) -> None:
     """Before the work, which may take hours."""
     if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise click.UsageError("the model and the predictions need a file each")
     for path in paths:
-        if saving.is_among(path, files):
+        if overwriting.is_input(path, files):
             raise click.UsageError(f"{printable(path)} is an input, and is not overwritten")
         if os.path.isdir(path) or not (os.path.exists(path) or os.access(os.path.dirname(path) or ".", os.W_OK)):
             raise terminal.failure(f"cannot write to {path}", 2)
+        require_writable(path)
+
+
+def _protect_others(output: str | None, predictions: str | None) -> None:
+    """A model is plainly meant to replace a model, and nothing else is: `-o *.dat` would name a data set."""
+    overwriting.protect_model(predictions)
+    if (old := overwriting.content_of(output)) and not old.is_model:
+        raise overwriting.refusal(output, f"holds no model, but {old.format} data")
 
 
 def _saved(model: Model, inputs: Inputs, output: str | None, format: str) -> str:
     if output is None:
         return "the model is not saved; -o MODEL does that\n"
     words = [*((saving.companions(model, inputs) or ()) if format == "mysvm" else ()), output, "DATA"]
-    words += ["--zero-based"] * (model.index_base == 0)
+    if model.index_base == 0:
+        words += ["--model-base", "0"]
     note = ""
     if format == "mysvm" and saving.renames_classes(model):
         positive, negative = model.classes
@@ -127,9 +143,12 @@ def _title(further: Prediction, training: Training) -> str:
 
 def _scores(further: Prediction, model: Model) -> str:
     scores, predicted = Scores(model.classes), further.predicted
-    scores.add(further.data.y, (predicted != model.labels[0]).astype(np.int64) if model.classes else predicted)
+    if model.classes:
+        predicted = (predicted != model.labels[0]).astype(np.int64)
+    scores.add(further.data.y, predicted, further.data.label_texts)
     return scores.text() or "its targets cannot be compared with the model's values\n"
 
 
-def _lines(further: Prediction) -> str:
-    return "".join(f"{printable(str(value))}\n" for value in further.predicted.tolist())
+def _lines(further: Prediction, path: str | None) -> str:
+    labels = outputs.labels_for(path, [str(value) for value in further.predicted.tolist()])
+    return "".join(f"{label}\n" for label in labels)

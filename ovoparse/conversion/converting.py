@@ -9,12 +9,14 @@ from typing import Any, Unpack, cast
 from ovoparse import api, reading, streaming
 from ovoparse.checks.document import Checked
 from ovoparse.checks.options import Options
-from ovoparse.conversion import comments, data, files, models, proof
+from ovoparse.conversion import comments, data, files, losses, models, proof
+from ovoparse.conversion.destination import Destination
 from ovoparse.conversion.dumping import warn
 from ovoparse.conversion.files import Writable
 from ovoparse.conversion.wishes import WRITTEN, Kind, Wishes, WriteOptions, chosen_format, formats_for_name, wishes_from
 from ovoparse.diagnostics import Report, Source
 from ovoparse.formats.writers import svm_scale
+from ovoparse.formats.writers.cells import is_formula
 from ovoparse.model import Dataset, Model
 from ovoparse.request import Request, format_for
 from ovoparse.system.input import Readable, opened
@@ -39,7 +41,7 @@ class Converted:
 class _Job:
     sources: Sequence[Callable[[], Readable]]
     request: Request
-    target: Writable
+    destination: Destination
     to: str | None
     wishes: Wishes
     reformat: bool
@@ -48,11 +50,12 @@ class _Job:
     report: Report
 
     def format(self, kind: Kind) -> str:
-        return chosen_format(kind, self.to, formats_for_name(self.target), self.own_format, self.wishes)
+        return chosen_format(kind, self.to, formats_for_name(self.destination.target), self.own_format, self.wishes)
 
     def windows(self) -> Iterator[Source]:
-        with opened(self.sources[0]()) as file:
-            yield from (window for window, _ in file.windows())
+        for source in self.sources:
+            with opened(source()) as file:
+                yield from (window for window, _ in file.windows())
 
     def copies(self, format: str) -> bool:
         """Whether the source is what is asked for already. Its spelling and comments then stay, byte for byte."""
@@ -76,11 +79,13 @@ def convert(
     to: str | None = None,
     *,
     reformat: bool = False,
+    overwrite: bool = False,
     **options: Unpack[ConvertOptions],
 ) -> Converted:
     """Write a file, or a list of mySVM's that belong together, in the format `to`.
 
     A model is read back and its predictions compared first. Data streams, and is checked to its end first.
+    An existing file that the target may name by accident is a ValueError, unless `overwrite` is given.
     """
     given: dict[str, Any] = dict(options)
     wishes = wishes_from(
@@ -89,13 +94,14 @@ def convert(
     request = api.request_for("any", cast(api.ReadOptions, given))
     if not (listed := source if isinstance(source, list | tuple) else [source]):
         raise TypeError("no source is given")
+    destination = Destination.of(target, listed, given.get("grammar"), overwrite)
     with ExitStack() as stack:
         sources = [stack.enter_context(files.rereadable(cast(Readable, one))) for one in listed]
         with opened(sources[0]()) as file:
             own = format_for(file, request)
             streams = len(sources) == 1 and streaming.streams(file, own, request)
             has_crlf = file.head.partition(b"\n")[0].endswith(b"\r")
-        job = _Job(sources, request, target, to, wishes, reformat, own.name, has_crlf, Report())
+        job = _Job(sources, request, destination, to, wishes, reformat, own.name, has_crlf, Report())
         converted, notes = _stream(job) if streams else _whole(job)
     warn(notes, 2)
     return converted
@@ -114,9 +120,8 @@ def _whole(job: _Job) -> tuple[Converted, list[str]]:
     if checked.ranges:
         format = job.format("ranges")
         job.report.settle()
-        files.write(
-            job.copy() if job.copies(format) else job.ended(svm_scale.range_file(checked.ranges), format), job.target
-        )
+        text = job.copy() if job.copies(format) else job.ended(svm_scale.range_file(checked.ranges), format)
+        job.destination.write(text, "ranges", format)
         return Converted("ranges", format), []
     asks_for_data = job.to in WRITTEN["data"] and job.to not in WRITTEN["model"]
     if checked.model and not (asks_for_data and checked.document.sections):
@@ -124,42 +129,71 @@ def _whole(job: _Job) -> tuple[Converted, list[str]]:
         job.report.settle()
         return _model(job, checked.model, checked)
     sets = reading.require_data(checked, job.report)
-    converted, notes = _data(job, lambda _: sets)
-    has_more = checked.model or checked.document.kernel or checked.document.settings
-    only_examples = ["only the examples are written, and not the kernel, the parameters or a model"]
-    return converted, only_examples * bool(has_more and not job.copies(converted.format)) + notes
+    has_more = bool(checked.model or checked.document.kernel or checked.document.settings)
+    return _data(job, lambda _: sets, has_sections=has_more)
 
 
 def _model(job: _Job, model: Model, checked: Checked) -> tuple[Converted, list[str]]:
     fitting = models.Fitting(job.format("model"), job.wishes)
     # An OVO file may leave its gamma to the reader, and what we write states it.
     if job.copies(fitting.format) and fitting.format != "ovo":
-        written, text = model, b"".join(job.copy())
+        written, text, lost = model, b"".join(job.copy()), []
         fitting.classes = {name: name for name in model.classes}
     else:
         written = models.fitted(model, fitting)
         text = b"".join(job.ended(models.model_text(written, fitting), fitting.format))
-        fitting.notes += ["the example sets that follow the model are left out"] * bool(checked.data)
+        parts = losses.comments_in(job.windows(), job.own_format) + losses.feature_names(model.feature_names)
+        lost = losses.dropped(parts, fitting.format)
+        if checked.data:
+            lost.append("the example sets that follow the model are left out")
     found = proof.prove(model, written, text, fitting)
-    files.write([text], job.target)
-    return Converted("model", fitting.format, 0, found.nb_probes, found.difference), fitting.notes + found.notes
+    # A format can hold all of a model that was in it, so its notes are then only advice.
+    changes = [] if fitting.format == job.own_format else fitting.notes
+    job.destination.write([text], "model", fitting.format, lost + changes)
+    converted = Converted("model", fitting.format, 0, found.nb_probes, found.difference)
+    return converted, fitting.notes + lost + found.notes
 
 
-def _data(job: _Job, batches: Callable[[Report], Iterable[Dataset]]) -> tuple[Converted, list[str]]:
+def _data(
+    job: _Job, batches: Callable[[Report], Iterable[Dataset]], has_sections: bool = False
+) -> tuple[Converted, list[str]]:
     """Two passes, so that nothing is written, even to a pipe, until all is known to be sound."""
     format, wishes = job.format("data"), job.wishes
     survey = data.surveyed(batches(job.report), format, wishes)
     job.report.settle()
     converted = Converted("data", format, survey.nb_rows)
-    if job.copies(format):
-        files.write(job.copy(), job.target)
+    has_formulas = survey.labels.has_formulas or any(map(is_formula, survey.feature_names))
+    if job.copies(format) and not has_formulas:
+        job.destination.write(job.copy(), "data", format)
         return converted, []
-    notes = data.data_notes(survey, format, wishes)
+    _require_label_settled(job, survey, format)
+    data.check_fit(survey, format, wishes)
     rows = data.rows(_again(batches, survey), survey, format, wishes)
     if format == job.own_format == "svmlight":
         rows = comments.with_comments(rows, comments.comment_lines(job.windows()))
-    files.write(job.ended(chain([data.header(survey, format, wishes)], rows), format), job.target)
-    return converted, notes
+        lost = data.data_losses(survey, format)
+    else:
+        lost = data.data_losses(survey, format, losses.comments_in(job.windows(), job.own_format))
+    if has_sections:
+        lost.insert(0, "only the examples are written, and not the kernel, the parameters or a model")
+    if job.own_format == "mysvm" and losses.has_several_sets(job.windows()):
+        lost.append("the example sets are joined into one")
+    text = job.ended(chain([data.header(survey, format, wishes)], rows), format)
+    job.destination.write(text, "data", format, lost)
+    return converted, lost + data.data_notes(survey, format, wishes)
+
+
+def _require_label_settled(job: _Job, survey: data.Survey, format: str) -> None:
+    """In a format without headings, a label that was taken for a feature could never be told from one again."""
+    options = job.request.options
+    if job.own_format != "csv" or format == "csv" or "y" in survey.parts:
+        return
+    has_our_headings = bool(survey.feature_names) and not losses.feature_names(survey.feature_names)
+    if options.label_column is None and options.columns is None and not has_our_headings:
+        raise ValueError(
+            f"every column is numeric and none is named as the label, so in {format} each would become a feature; "
+            "name the label with --label-column NAME or NUMBER, or give --label-column none (label_column=)"
+        )
 
 
 def _again(batches: Callable[[Report], Iterable[Dataset]], survey: data.Survey) -> Iterator[Dataset]:

@@ -1,26 +1,28 @@
 """Writes data a batch at a time, after a first pass has seen what there is and whether the format can hold it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ovoparse.conversion import names, sizes
+from ovoparse.conversion import losses, sizes
+from ovoparse.conversion.labels import Labels
 from ovoparse.conversion.wishes import Wishes
-from ovoparse.diagnostics import wording
-from ovoparse.diagnostics.wording import listed, quote
+from ovoparse.diagnostics.wording import quote
 from ovoparse.formats.writers import mysvm, svmlight, tables, text
 from ovoparse.model import Dataset
+from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import Sparse, all_finite, as_matrix, values_of, widened
 from ovoparse.system.progress import progress
 
-_RULES = {"svmlight": names.NUMBER, "mysvm": names.NUMBER, "csv": names.CELL, "saver-data": names.BARE_CELL}
-_EXTRAS = {"qid": "qids", "sid": "sids", "cost": "costs", "remarks": "comments", "alpha": "alphas"}
+_EXTRAS = {"qid": "the qids", "sid": "the sids", "cost": "the costs", "remarks": losses.COMMENTS, "alpha": "the alphas"}
+_TABLES = ("csv", "saver-data")
 _KEPT = {"svmlight": ("qid", "sid", "cost", "remarks"), "mysvm": ("alpha",)}
 _OPENING = 100
+_EXACT_INTEGERS = 2**53
 _BREAKS = re.compile(rb"[\n\r\0]+(?<!\r)|\r+(?=[^\r])")
 """All but the carriage return that a comment keeps from a CRLF line end."""
 
@@ -29,6 +31,7 @@ _BREAKS = re.compile(rb"[\n\r\0]+(?<!\r)|\r+(?=[^\r])")
 class Survey:
     """What a header must say, and what decides whether a format will do."""
 
+    labels: Labels
     nb_rows: int = 0
     width: int = 0
     nb_values: int = 0
@@ -40,10 +43,11 @@ class Survey:
     has_lists: bool = False
     parts: set[str] = field(default_factory=set)
     """Which of `y` and the extras some batch has."""
-    renamed: set[str] = field(default_factory=set)
     lacks_targets: bool = False
+    lacks_alphas: bool = False
     format: str = ""
     feature_names: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
 
 
 def in_order(data: Dataset) -> tuple[Dataset, list[str]]:
@@ -60,8 +64,17 @@ def in_order(data: Dataset) -> tuple[Dataset, list[str]]:
     for name, values in parts.items():
         if len(values) != len(features) or getattr(values, "ndim", 1) != 1:
             raise ValueError(f"{name} must have one entry for each of the {len(features):,} examples")
+    if not _spells(data.label_texts, parts.get("y")):
+        parts["label_texts"] = None
     is_broken = any(remark and _BREAKS.search(remark) for remark in (() if data.remarks is None else data.remarks))
     return replace(data, features=features, **parts), ["line breaks in comments are written as blanks"] * is_broken
+
+
+def _spells(texts: NDArray[Any] | None, y: NDArray[Any] | None) -> bool:
+    """Whether the texts are still those of `y`, which may have been replaced since it was read."""
+    if texts is None or y is None or y.dtype.kind != "f" or len(texts) != len(y):
+        return False
+    return all(as_number(text) == value for text, value in set(zip(texts.tolist(), y.tolist(), strict=True)))
 
 
 def _targets(given: Any) -> NDArray[Any]:
@@ -70,19 +83,21 @@ def _targets(given: Any) -> NDArray[Any]:
             raise ValueError("a list of labels holds whole numbers from 0 up")
         return np.fromiter(map(tuple, given), object, len(given))
     y = np.asarray(given)
-    return y.astype(np.float64, copy=False) if y.dtype.kind in "biuf" else y.astype(np.str_)
+    if y.dtype.kind in "iu" and ((y > _EXACT_INTEGERS) | (y < -_EXACT_INTEGERS)).any():
+        return y.astype(np.str_)
+    if y.dtype.kind in "biuf":
+        return y.astype(np.float64, copy=False)
+    return y if y.dtype.kind == "T" else y.astype(np.str_)
 
 
 def surveyed(batches: Iterable[Dataset], format: str, wishes: Wishes) -> Survey:
-    survey = Survey()
+    survey = Survey(Labels(format, wishes.rename))
     for data in batches:
         features, width = data.features, data.shape[1]
         if isinstance(features, Sparse):
             reaches = int(features.indices.max(initial=-1)) + 1 == width
         else:
             reaches = bool(features[:, -1:].view(np.int64).any())
-        # A file may show only in a later batch that it counts from 0, which moves the earlier columns up by one.
-        survey.width += bool(survey.nb_rows) and data.index_base < survey.index_base
         if width >= survey.width:
             survey.reaches_width = reaches or (survey.reaches_width and width == survey.width)
         survey.nb_rows += len(data)
@@ -92,47 +107,62 @@ def surveyed(batches: Iterable[Dataset], format: str, wishes: Wishes) -> Survey:
         survey.is_sparse |= isinstance(features, Sparse)
         survey.parts |= {name for name in ("y", *_EXTRAS) if getattr(data, name) is not None}
         survey.lacks_targets |= data.y is None
+        survey.lacks_alphas |= data.alpha is None
+        survey.passed_over = tuple(dict.fromkeys([*survey.passed_over, *data.passed_over]))
         survey.is_finite &= all_finite(values_of(features))
         if data.y is not None:
             survey.is_finite &= data.y.dtype.kind != "f" or all_finite(data.y)
             survey.has_lists |= data.y.dtype == object
-            _labels(data.y, format, wishes.rename, survey.renamed)
+            survey.labels.written(data)
     return survey
 
 
-def _labels(y: NDArray[Any], format: str, rename: Mapping[str, str], renamed: set[str]) -> NDArray[Any]:
-    """The labels as the format's writer takes them. Those that `rename` changes are added to `renamed`."""
-    if y.dtype == object and (format != "svmlight" or rename):
-        raise ValueError("lists of labels cannot be renamed" if rename else f"{format} cannot hold lists of labels")
-    if y.dtype == object or (y.dtype.kind == "f" and not rename):
-        return y
-    distinct, codes = np.unique(y, return_inverse=True)
-    old = [label if isinstance(label, str) else wording.number(label) for label in distinct.tolist()]
-    renamed |= {name for name in old if names.new_name(name, rename) is not None}
-    rule = _RULES[format]
-    new = names.spelt(old, rename, rule, format)
-    return np.array([float(name) for name in new] if rule.numeric else new)[codes]
+def check_fit(survey: Survey, format: str, wishes: Wishes) -> None:
+    """Refuse what the format cannot hold."""
+    survey.labels.check()
+    width = sizes.chosen_width(survey.width, wishes)
+    if "y" in survey.parts and survey.lacks_targets and not survey.has_lists:
+        raise ValueError(f"{format} cannot hold example sets of which some have targets and some have none")
+    if format not in _TABLES:
+        _base(survey, format, wishes)
+        return
+    if not width or not (survey.nb_rows or format == "saver-data"):
+        raise ValueError(f"{format} cannot hold data without {'examples' if width else 'features'}")
+    if format == "saver-data" and "y" not in survey.parts and survey.nb_rows:
+        raise ValueError("saver-data cannot hold examples without labels")
+    sizes.check_filling(survey.nb_rows, width, survey.nb_values, format)
+
+
+def data_losses(survey: Survey, format: str, skipped: Sequence[str] = ()) -> list[str]:
+    """Notes on what is not written. `skipped` is what else the file held that its reader did not keep."""
+    parts = [*survey.passed_over, *skipped]
+    parts += [words for name, words in _EXTRAS.items() if name in survey.parts and not _keeps(survey, format, name)]
+    if format != "csv":
+        return losses.dropped(parts + losses.feature_names(survey.feature_names), format)
+    notes = losses.dropped(parts, format)
+    headings = tables.headings(survey.feature_names, len(survey.feature_names))
+    if lost := [
+        name for name, heading in zip(survey.feature_names, headings, strict=True) if name not in ("", heading)
+    ]:
+        notes.append(f"the column name {quote(lost[0])} is replaced, since it would not be read back as a feature's")
+    return notes
 
 
 def data_notes(survey: Survey, format: str, wishes: Wishes) -> list[str]:
-    """What the format drops. What it cannot hold is refused."""
-    names.check_all_used(wishes.rename, survey.renamed)
-    width, notes = sizes.chosen_width(survey.width, wishes), []
-    if "y" in survey.parts and survey.lacks_targets and not survey.has_lists:
-        raise ValueError(f"{format} cannot hold example sets of which some have targets and some have none")
-    if format in ("csv", "saver-data"):
-        if not width or not (survey.nb_rows or format == "saver-data"):
-            raise ValueError(f"{format} cannot hold data without {'examples' if width else 'features'}")
-        if format == "saver-data" and "y" not in survey.parts and survey.nb_rows:
-            raise ValueError("saver-data cannot hold examples without labels")
-        sizes.check_filling(survey.nb_rows, width, survey.nb_values, format)
-    else:
-        notes += sizes.index_notes(width, _base(survey, format, wishes))
-    if format == "csv" and (lost := [name for name in survey.feature_names if name and not tables.is_heading(name)]):
-        notes.append(f"the column name {quote(lost[0])} is replaced, since it would not be read back as a feature's")
-    if dropped := [_EXTRAS[name] for name in _EXTRAS if name in survey.parts and name not in _KEPT.get(format, ())]:
-        notes.append(f"the {listed(dropped, 'and')} are dropped, since {format} has no place for them")
-    return notes + ["the data holds NaN or infinity, so reading it needs --allow-nan"] * (not survey.is_finite)
+    """What a reader of the output must know."""
+    notes = []
+    if format not in _TABLES:
+        notes += sizes.index_notes(sizes.chosen_width(survey.width, wishes), _base(survey, format, wishes))
+    if not survey.is_finite:
+        notes.append("the data holds NaN or infinity, so reading it needs --allow-nan")
+    return notes
+
+
+def _keeps(survey: Survey, format: str, extra: str) -> bool:
+    # One example set has alphas in every row or in none, and an alpha that is made up would be part of a model.
+    if extra == "alpha" and survey.lacks_alphas:
+        return False
+    return extra in _KEPT.get(format, ())
 
 
 def _base(survey: Survey, format: str, wishes: Wishes) -> int:
@@ -154,19 +184,18 @@ def header(survey: Survey, format: str, wishes: Wishes) -> bytes:
 
 def _order(survey: Survey, width: int) -> str:
     is_sparse = survey.is_sparse or width > survey.width
-    return mysvm.order_for("sparse" if is_sparse else "xy", width, "y" in survey.parts, "alpha" in survey.parts)
+    has_alphas = "alpha" in survey.parts and not survey.lacks_alphas
+    return mysvm.order_for("sparse" if is_sparse else "xy", width, "y" in survey.parts, has_alphas)
 
 
 def rows(batches: Iterable[Dataset], survey: Survey, format: str, wishes: Wishes) -> Iterator[bytes]:
     """Whole lines, one for each example."""
     width, done = sizes.chosen_width(survey.width, wishes), 0
     for data in filter(len, batches):
-        if isinstance(early := data.features, Sparse) and data.index_base > survey.index_base:
-            data = replace(data, features=replace(early, indices=early.indices.astype(np.int64) + 1, width=width))
         # Sparse rows take no memory for the zeros that widen them.
         features = data.features if data.shape[1] == width else widened(text.stored(data.features), width)
-        y = None if data.y is None else _labels(data.y, format, wishes.rename, set())
-        data = replace(data, features=features, y=y)
+        alpha = None if survey.lacks_alphas else data.alpha
+        data = replace(data, features=features, y=survey.labels.written(data), alpha=alpha, label_texts=None)
         if format == "svmlight":
             yield from _svmlight(data, survey, _base(survey, format, wishes), is_first=not done)
         elif format == "mysvm":

@@ -3,10 +3,12 @@
 import io
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Unpack
 
-from ovoparse.conversion import data, files, models
+from ovoparse import overwriting
+from ovoparse.conversion import data, files, losses, models
 from ovoparse.conversion.files import Writable
 from ovoparse.conversion.wishes import ConversionWarning, WriteOptions, chosen_format, formats_for_name, wishes_from
 from ovoparse.formats.writers import svm_scale
@@ -14,12 +16,20 @@ from ovoparse.model import Dataset, Model, Ranges
 
 
 def dump(
-    content: Model | Dataset | Ranges, target: Writable, format: str | None = None, **options: Unpack[WriteOptions]
+    content: Model | Dataset | Ranges,
+    target: Writable,
+    format: str | None = None,
+    *,
+    overwrite: bool = False,
+    **options: Unpack[WriteOptions],
 ) -> None:
     """Write to a path or an open file. Without `format`, the suffix decides, or else the content's own format.
 
-    What the format cannot express is a ValueError, and what it only drops is a ConversionWarning.
+    What the format cannot express is a ValueError, and what it only drops is a ConversionWarning. Only a
+    model takes the place of a model's file, unless `overwrite` is given.
     """
+    if not overwrite and isinstance(content, Dataset | Ranges):
+        overwriting.protect_model(target)
     files.write(_text(content, format, formats_for_name(target), options), target)
 
 
@@ -35,13 +45,15 @@ def _text(content: object, asked: str | None, suggested: tuple[str, ...], option
     if isinstance(content, Model):
         fitting = models.Fitting(chosen_format("model", asked, suggested, content.format, wishes), wishes)
         model = models.fitted(content, fitting)
-        warn(fitting.notes, 3)
+        warn(fitting.notes + losses.dropped(losses.feature_names(content.feature_names), fitting.format), 3)
         return models.model_text(model, fitting)
     if isinstance(content, Dataset):
         format = chosen_format("data", asked, suggested, content.format, wishes)
-        content, notes = data.in_order(content)
+        # What its file held besides is no part of a Dataset, so that is not lost here.
+        content, notes = data.in_order(replace(content, passed_over=()))
         survey = data.surveyed([content], format, wishes)
-        warn(notes + data.data_notes(survey, format, wishes), 3)
+        data.check_fit(survey, format, wishes)
+        warn(notes + data.data_losses(survey, format) + data.data_notes(survey, format, wishes), 3)
         return chain([data.header(survey, format, wishes)], data.rows([content], survey, format, wishes))
     if isinstance(content, Ranges):
         chosen_format("ranges", asked, suggested, "", wishes)

@@ -1,5 +1,6 @@
 """Where text goes, packed if its name says so; and sources that can be read more than once."""
 
+import hashlib
 import io
 import os
 import sys
@@ -10,9 +11,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, cast
 
+from ovoparse.diagnostics import InvalidFile
 from ovoparse.diagnostics.source import decode, encode
-from ovoparse.system.input import WINDOW, Readable
-from ovoparse.system.output import replacing
+from ovoparse.diagnostics.wording import printable_lines
+from ovoparse.system.input import WINDOW, Readable, opened
+from ovoparse.system.output import Stamp, replacing
 
 Writable = str | os.PathLike[str] | IO[bytes] | IO[str]
 """A path (`-` is standard output), or an open file."""
@@ -20,20 +23,37 @@ Writable = str | os.PathLike[str] | IO[bytes] | IO[str]
 PACKED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zip": "zipfile"}
 
 
-def write(chunks: Iterable[bytes], target: Writable) -> None:
+def write(chunks: Iterable[bytes], target: Writable, *, unchanged_since: Stamp | None = None) -> None:
     """A path is replaced only once every chunk is written. No chunk may end within a character."""
     if target == "-":
         sys.stdout.flush()
         target = sys.stdout.buffer
+        if sys.stdout.isatty():
+            chunks = (encode(printable_lines(decode(chunk))) for chunk in chunks)
     with ExitStack() as stack:
         file: Any = target
         if isinstance(target, str | os.PathLike):
-            file = _packed(stack.enter_context(replacing(target)), Path(target), stack)
+            draft = stack.enter_context(replacing(target, unchanged_since=unchanged_since))
+            file = _packed(draft, Path(target), stack)
         elif not hasattr(target, "write"):
             raise TypeError(f"expected a path or an open file, not {type(target).__name__}")
         is_text = hasattr(file, "encoding")
         for chunk in chunks:
             file.write(decode(chunk) if is_text else chunk)
+
+
+def holds(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> bool:
+    """Whether a file has just this text already."""
+    old, new = hashlib.sha256(), hashlib.sha256()
+    try:
+        with opened(path) as file:
+            for window, _ in file.windows():
+                old.update(window.data)
+    except InvalidFile:
+        return False
+    for chunk in chunks:
+        new.update(chunk)
+    return old.digest() == new.digest()
 
 
 def _packed(file: IO[bytes], path: Path, stack: ExitStack) -> Any:
@@ -54,6 +74,8 @@ def rereadable(source: Readable) -> Iterator[Callable[[], Readable]]:
     """A function that gives the source from its start. A pipe or an open file waits in a temporary file."""
     with ExitStack() as stack:
         if source == "-":
+            if sys.stdin is None:
+                raise OSError("standard input is closed")
             stream, name = cast(IO[Any], sys.stdin.buffer), "<stdin>"
         elif isinstance(source, str | os.PathLike) and os.path.exists(source) and not os.path.isfile(source):
             stream, name = stack.enter_context(open(source, "rb")), os.fspath(source)

@@ -6,11 +6,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ovoparse.diagnostics.wording import listed, printable, quote
+from ovoparse.formats.writers.cells import is_formula
 from ovoparse.model.labels import as_number
 
 _SHOWN = 3
-_FORMULA = re.compile(r"[=@].|[+-].*[(|!]")
-"""What a spreadsheet would run, and not show."""
+PLAIN_INTEGER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.0*)?")
+"""1, +1 and 1.0 are one label to everyone. 1.1 and 1.10, or 7 and 007, may be two codes."""
 
 
 @dataclass(frozen=True)
@@ -29,38 +30,33 @@ def _integer(name: str) -> str | None:
     return name if re.fullmatch(r"[+-]?[0-9]+", name) else str(int(value))
 
 
-def _matching(pattern: str, in_table: bool) -> Callable[[str], str | None]:
+def _matching(pattern: str, *, takes_formulas: bool = True) -> Callable[[str], str | None]:
     def spell(name: str) -> str | None:
-        return (
-            name
-            if re.fullmatch(pattern, name) and name.isprintable() and not (in_table and _FORMULA.match(name))
-            else None
-        )
+        if not (re.fullmatch(pattern, name) and name.isprintable()):
+            return None
+        return name if takes_formulas or not is_formula(name) else None
 
     return spell
 
 
 INTEGER = Rule("a label is a 32-bit integer", _integer)
 SIGN = Rule("the two classes are 1 and -1", lambda name: {1.0: "1", -1.0: "-1"}.get(as_number(name) or 0))
-NUMBER = Rule("a target is a number", lambda name: None if as_number(name) is None else name)
-WORD = Rule("a class name is one printable word", _matching(r"\S+", False), numeric=False)
-CELL = Rule(
-    "a label is printable, has no blank at either end, and is no spreadsheet formula",
-    _matching(r"\S(?:.*\S)?", True),
-    numeric=False,
-)
+NUMBER = Rule("a target is a number", lambda name: None if as_number(name) is None else name.strip())
+WORD = Rule("a class name is one printable word", _matching(r"\S+"), numeric=False)
+CELL = Rule("a label is printable and has no blank at either end", _matching(r"\S(?:.*\S)?"), numeric=False)
+# SAVer would take the apostrophe that keeps a formula from running for a part of the label.
 BARE_CELL = Rule(
     "a label is one printable word without , ; : or #, and is no spreadsheet formula",
-    _matching(r"[^\s,;:#]+", True),
+    _matching(r"[^\s,;:#]+", takes_formulas=False),
     numeric=False,
 )
 
 
 def new_name(name: str, rename: Mapping[str, str]) -> str | None:
     """What the user calls a class instead. Failing the same spelling, 1 stands for 1.0 and +1."""
-    if name in rename or (value := as_number(name)) is None:
+    if name in rename or not rename or not PLAIN_INTEGER.fullmatch(name):
         return rename.get(name)
-    return next((new for old, new in rename.items() if as_number(old) == value), None)
+    return next((new for old, new in rename.items() if as_number(old) == float(name)), None)
 
 
 def check_all_used(rename: Mapping[str, str], names: Collection[str]) -> None:

@@ -27,6 +27,8 @@ _SUFFIXES = {
     ".csv": ("csv", "saver-data"),
     ".range": ("svm-scale",),
 }
+TOOLS = ("saver", "caisar")
+"""The programs that need a file to be written in their own way."""
 _NOUNS = {"model": "a model", "data": "data", "ranges": "ranges"}
 
 
@@ -42,6 +44,7 @@ class WriteOptions(TypedDict, total=False):
     width: int | None
     task: str | None
     for_saver: bool
+    tool: str | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Wishes:
     width: int | None = None
     task: str | None = None
     for_saver: bool = False
+    for_caisar: bool = False
 
 
 def wishes_from(options: WriteOptions) -> Wishes:
@@ -63,7 +67,19 @@ def wishes_from(options: WriteOptions) -> Wishes:
     if (width := options.get("width")) is not None and not 1 <= width < 2**63:
         raise ValueError("width must be from 1 to 2^63−1")
     rename = {str(old): str(new) for old, new in (options.get("rename") or {}).items()}
-    return Wishes(rename, options.get("index_base"), width, options.get("task"), bool(options.get("for_saver")))
+    tool = options.get("tool") or ("saver" if options.get("for_saver") else None)
+    if tool not in (None, *TOOLS):
+        raise ValueError(f"the tool to write for is {listed(TOOLS)}, not {tool!r}")
+    if options.get("for_saver") and tool != "saver":
+        raise ValueError(f"a file is written for one tool, not for both saver and {tool}")
+    return Wishes(
+        rename=rename,
+        index_base=options.get("index_base"),
+        width=width,
+        task=options.get("task"),
+        for_saver=tool == "saver",
+        for_caisar=tool == "caisar",
+    )
 
 
 def formats_for_name(target: Writable) -> tuple[str, ...]:
@@ -74,17 +90,25 @@ def formats_for_name(target: Writable) -> tuple[str, ...]:
     return _SUFFIXES.get(PurePath(path.stem).suffix if path.suffix in PACKED else path.suffix, ())
 
 
+def _formats_of_tool(wishes: Wishes) -> tuple[str, tuple[str, ...]]:
+    if wishes.for_saver:
+        return "SAVer", ("ovo", "saver-data")
+    if wishes.for_caisar:
+        return "CAISAR", ("ovo",)
+    return "", ()
+
+
 def chosen_format(kind: Kind, asked: str | None, suggested: tuple[str, ...], own: str, wishes: Wishes) -> str:
     """The format that is asked for, or else one that the suffix suggests, or else the content's own."""
     if asked is not None and asked not in FORMATS:
         raise ValueError(f"{asked!r} cannot be written; the formats that can are {listed(FORMATS, 'and')}")
-    for_saver = ("ovo", "saver-data") * wishes.for_saver
-    wanted = (asked,) if asked else for_saver or suggested or WRITTEN[kind]
+    tool, its_formats = _formats_of_tool(wishes)
+    wanted = (asked,) if asked else its_formats or suggested or WRITTEN[kind]
     if not (fitting := [name for name in wanted if name in WRITTEN[kind]]):
         raise ValueError(f"{wanted[0]} does not hold {_NOUNS[kind]}; write {listed(WRITTEN[kind])}")
     format = own if own in fitting else fitting[0]
-    if for_saver and format not in for_saver:
-        raise ValueError(f"SAVer reads ovo and saver-data, not {format}")
+    if its_formats and format not in its_formats:
+        raise ValueError(f"{tool} reads {listed(its_formats, 'and')}, not {format}")
     if wishes.task and kind != "model":
         raise ValueError(f"a task belongs to a model, not to {_NOUNS[kind]}")
     if kind == "ranges" and wishes != Wishes():

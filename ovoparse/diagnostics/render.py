@@ -1,5 +1,6 @@
 """Diagnostics as text: full with excerpts, concise, JSON, and GitHub annotations."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -12,6 +13,9 @@ Paint = Callable[[str, str], str]
 """Colours a text for its part: `error`, `warning`, `frame` or `message`."""
 
 _BEFORE, _INSIDE, _AFTER = 44, 48, 24
+_COMMAND = re.compile(r"^([^\S\n]*)::", re.MULTILINE)
+_OLD_COMMAND = "##["
+"""GitHub's runner obeys this anywhere in a line, and `::` at its start."""
 
 
 def _plain(text: str, _part: str) -> str:
@@ -82,11 +86,16 @@ def as_json(diagnostics: Sequence[Diagnostic]) -> str:
     return json.dumps([asdict(found, dict_factory=public) for found in diagnostics], indent=2) + "\n"
 
 
+def without_commands(lines: str) -> str:
+    """Lines that GitHub's runner only shows. One can open with `::` only by a file's name, which `./` keeps true."""
+    return _COMMAND.sub(r"./\1::", lines).replace(_OLD_COMMAND, "## [")
+
+
 def github(diagnostics: Iterable[Diagnostic]) -> str:
     """Workflow commands, escaped so that no text from a file can end one or start another."""
 
     def data(text: str) -> str:
-        return printable(text).replace("%", "%25").replace("##[", "## [")
+        return printable(text).replace("%", "%25").replace(_OLD_COMMAND, "## [")
 
     lines = []
     for found in diagnostics:

@@ -12,6 +12,12 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else _spell(ord(char)) for char in text)
 
 
+def printable_lines(text: str) -> str:
+    """Like `printable`, but tabs and line ends stay."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join("\t".join(map(printable, line.split("\t"))) for line in lines)
+
+
 def _spell(point: int) -> str:
     undecodable = 0xDC80 <= point <= 0xDCFF
     return f"<0x{point - 0xDC00:02X}>" if undecodable else f"<U+{point:04X}>"

@@ -41,7 +41,9 @@ def diff(
 
     Numbers agree if they differ by at most the share `tolerance`. Of each kind of change, `limit` are spelt out.
     """
-    sides = Side.read(a, options), Side.read(b, options)
+    # Where there is data, `zero_based` speaks of that alone.
+    for_models: api.ReadOptions = options if data is None else {**options, "zero_based": False}
+    sides = Side.read(a, for_models), Side.read(b, for_models)
     batches = None if data is None else batches_for(*sides, data, {**options, "format": None, "grammar": None})
     return compare(*sides, batches, tolerance, ignore_names, limit)
 

@@ -41,38 +41,57 @@ class _Spread:
 
 
 class _Targets:
-    """They count as labels until one has a fraction, or there are too many."""
+    """They count as labels unless there are too many, or all are numbers and one has a fraction."""
 
     def __init__(self) -> None:
-        self.labels: Counter[str] | None = Counter()
-        self.spread, self.rows, self.are_lists, self.are_words = _Spread(), 0, False, False
+        self.labels: Counter[str] = Counter()
+        self.spread, self.rows = _Spread(), 0
+        self.are_lists = self.are_words = self.have_fractions = False
 
-    def add(self, y: NDArray[Any]) -> None:
+    def add(self, y: NDArray[Any], texts: NDArray[Any] | None) -> None:
         self.rows += len(y)
         if y.dtype == object:
             self.are_lists = True
             y = np.fromiter(chain.from_iterable(y), np.int64)
-        elif y.dtype.kind == "U":
+        elif y.dtype.kind in "UT":
             self.are_words = True
         else:
             self.spread.add(y)
-            if (y != np.round(y)).any():
-                self.labels = None
-        if self.labels is not None:
+            self.have_fractions |= bool((y != np.round(y)).any())
+        if len(self.labels) > MOST_LABELS:
+            return
+        if texts is not None:
+            # A later batch may show that these are words, so they are counted as they are spelt.
+            self.labels.update(texts.tolist())
+        elif self.are_words or not self.have_fractions:
             labels, counts = np.unique(y, return_counts=True)
             for label, count in zip(labels[: MOST_LABELS + 1].tolist(), counts.tolist(), strict=False):
-                self.labels[f"{label + 0:.17g}" if isinstance(label, float) else str(label)] += count
-            if len(self.labels) > MOST_LABELS:
-                self.labels = None
+                self.labels[_name(label)] += count
 
     def facts(self) -> dict[str, Any]:
-        names = sorted(self.labels or (), key=lambda name: (as_number(name) is None, as_number(name) or 0, name))
+        labels = self._counted()
+        names = sorted(labels, key=lambda name: (as_number(name) is None, as_number(name) or 0, name))
         return {
             "nb_labelled": self.rows,
-            "labels": {name: self.labels[name] for name in names} if self.labels else None,
+            "labels": {name: labels[name] for name in names} or None,
             "multilabel": self.are_lists,
             "targets": None if self.are_lists or self.are_words else self.spread.facts(),
         }
+
+    def _counted(self) -> Counter[str]:
+        if len(self.labels) > MOST_LABELS or (self.have_fractions and not self.are_words):
+            return Counter()
+        if self.are_words or self.are_lists:
+            return self.labels
+        by_number: Counter[str] = Counter()
+        for text, count in self.labels.items():
+            number = as_number(text.replace(",", "."))
+            by_number[text if number is None else _name(number)] += count
+        return by_number
+
+
+def _name(label: object) -> str:
+    return f"{label + 0:.17g}" if isinstance(label, float) else str(label)
 
 
 def data_facts(batches: Iterable[Dataset], format: str) -> dict[str, Any]:
@@ -83,11 +102,10 @@ def data_facts(batches: Iterable[Dataset], format: str) -> dict[str, Any]:
         stored = values_of(data.features)
         rows, nonzero = rows + len(data), nonzero + int(np.count_nonzero(stored))
         values.add(stored)
-        # A file may show only in a later window that it counts from 0.
         base, end = data.index_base, max(end, data.index_base + data.shape[1])
         is_sparse, is_inferred = is_sparse or isinstance(data.features, Sparse), data.width_is_inferred
         if data.y is not None:
-            targets.add(data.y)
+            targets.add(data.y, data.label_texts)
         if data.qid is not None:
             queries.update(np.unique(data.qid).tolist())
         if data.remarks is not None:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from ovoparse import api, reading, streaming
+from ovoparse import api, overwriting, reading, streaming
 from ovoparse.checks.document import Checked
 from ovoparse.diagnostics import Report
 from ovoparse.inspection.data_facts import data_facts
@@ -22,6 +22,7 @@ class Info(dict[str, Any]):
     def __init__(self, facts: Mapping[str, Any], model: Model | None = None) -> None:
         super().__init__(facts)
         self.model = model
+        self._sources: Sequence[Readable] = ()
 
     def __str__(self) -> str:
         return summary_text(self)
@@ -29,8 +30,11 @@ class Info(dict[str, Any]):
     def to_json(self) -> str:
         return json.dumps(self, default=lambda array: array.tolist(), allow_nan=False)
 
-    def plot(self, path: str | os.PathLike[str]) -> None:
+    def plot(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Draw a model, or the labels of a data set. The path's suffix gives the picture's format."""
+        if not overwrite:
+            overwriting.protect_inputs(path, self._sources)
+            overwriting.protect_model(path)
         try:
             from ovoparse.inspection.plot import draw
         except ModuleNotFoundError as error:
@@ -52,6 +56,7 @@ def info(*sources: Readable | Model | Dataset, **options: Unpack[api.ReadOptions
     found = _read(files, api.request_for("any", options), report)
     report.settle()
     assert found is not None
+    found._sources = [file for file in files if isinstance(file, str | os.PathLike) and os.path.isfile(file)]
     return found
 
 

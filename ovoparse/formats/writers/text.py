@@ -46,6 +46,9 @@ def words(given: Sequence[bytes]) -> Texts:
 
 
 def numbers(values: NDArray[Any]) -> Texts:
+    """Numbers that are given as text keep their spelling."""
+    if values.dtype.kind in "UT":
+        return words([value.encode() for value in values.tolist()])
     if values.dtype.kind == "f" and len(values) > 4 * _SAMPLE:
         bits = values.view(np.int64)
         sample = bits[:: len(bits) // _SAMPLE]
