@@ -52,8 +52,7 @@ class _Commands(click.Group):
             raise click.exceptions.Exit(1) from None
         except click.UsageError as error:
             # It may quote an argument, which may be a file's name.
-            error.message = without_commands(printable_lines(error.message))
-            raise
+            raise click.UsageError(without_commands(printable_lines(error.format_message())), error.ctx) from None
         except BrokenPipeError:
             streams.abandon(sys.stdout)
             raise click.exceptions.Exit(CLOSED_PIPE) from None

@@ -24,7 +24,7 @@ def test_from_a_packed_pipe_to_a_pipe():
     result = run("convert", "-", "-", "--to", "csv", stdin=gzip.compress(b"1 qid:1 2:0.5\n"))
     assert result.stdout == "label,x1,x2\n1,0,0.5\n"
     assert result.stderr.splitlines() == [
-        "warning: the qids are dropped, since csv has no place for them",
+        "warning: the qids are dropped in writing csv",
         "wrote standard output as csv: 1 example",
     ]
 

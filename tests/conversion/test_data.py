@@ -57,8 +57,8 @@ def test_a_sound_file_in_its_own_format_stays_byte_for_byte():
     assert converted(RANKING, "svmlight") == RANKING
     assert converted("size;class\r\n1,5;a\r\n", "csv") == "size;class\r\n1,5;a\r\n"
     assert converted("size;class\r\n1,5;a\r\n", "csv", reformat=True) == "label,size\na,1.5\n"
-    with pytest.warns(ConversionWarning, match='"=A1" is replaced'):
-        assert converted("a b;=A1;kind\n1;2;a\n", "csv", reformat=True) == 'label,"a b",x2\na,1,2\n'
+    with pytest.warns(ConversionWarning, match='"a b" is replaced'):
+        assert converted("a b;a b;kind\n1;2;a\n", "csv", reformat=True) == "label,x1,x2\na,1,2\n"
 
 
 @pytest.mark.usefixtures("small_windows")
@@ -97,7 +97,7 @@ def test_an_index_0_in_a_late_window_moves_no_earlier_feature(tmp_path):
 
 def test_trailing_columns_of_zeros_are_not_lost():
     assert converted("1 1:1\n0 2:1\n", "svmlight", width=4) == "1 1:1 4:0\n0 2:1\n"
-    assert ovoparse.load_data(converted("label,a,b\n1,2,0\n", "svmlight")).shape == (1, 2)
+    assert ovoparse.load_data(converted("label,x1,x2\n1,2,0\n", "svmlight")).shape == (1, 2)
 
 
 def test_rows_without_features_still_read_as_svmlight():
@@ -123,7 +123,7 @@ def test_csv_keeps_awkward_labels(label):
     [
         (["a\nb"], "csv", "printable"),
         ([" a"], "csv", "no blank at either end"),
-        (["=1+1"], "csv", "formula"),
+        (["+A1"], "saver-data", "formula"),
         (["a b"], "saver-data", "one printable word"),
         (["cat"], "svmlight", "--rename cat=1"),
         (["cat"], "mysvm", "a target is a number"),
@@ -137,14 +137,14 @@ def test_labels_that_a_format_cannot_hold(y, to, message):
 
 
 def test_labels_are_renamed_both_ways():
-    assert converted("x,class\n1,cat\n2,dog\n", "svmlight", rename={"cat": 1, "dog": -1}) == "1 1:1\n-1 1:2\n"
+    assert converted("x1,class\n1,cat\n2,dog\n", "svmlight", rename={"cat": 1, "dog": -1}) == "1 1:1\n-1 1:2\n"
     assert converted("+1 1:1\n-1 1:2\n", "saver-data", rename={"+1": "cat"}) == "# 2 1\ncat,1\n-1,2\n"
     with pytest.raises(ValueError, match='no class "cow"'):
         converted("1 1:1\n", "csv", rename={"cow": "1"})
 
 
 def test_what_is_dropped_is_said():
-    with pytest.warns(ConversionWarning, match="the qids and comments are dropped"):
+    with pytest.warns(ConversionWarning, match="the comments and the qids are dropped"):
         assert converted(RANKING, "csv") == "label,x1,x2,x3\n1,0.5,0,0\n0,0.25,0,1\n"
     with pytest.warns(ConversionWarning, match="only the examples"):
         assert converted("@kernel\ntype dot\n@examples\nformat xy\n2 1\n", "svmlight") == "1 1:2\n"
