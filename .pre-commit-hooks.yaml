@@ -1,7 +1,7 @@
 - id: ovoparse
   name: ovoparse
   description: Check SVM models and data files.
-  entry: ovoparse check
+  entry: ovoparse check --skip-foreign
   language: python
   files: \.(ovo|model|svm|libsvm|svmlight|range)$
   # Other tools keep binary files under .model.

@@ -7,15 +7,20 @@ from ovoparse.ast import Document
 from ovoparse.checks.document import Checked, check_structure, finish
 from ovoparse.diagnostics import Repair, Report, Source, Span
 from ovoparse.formats import Format, registry
+from ovoparse.formats.detection import is_certain
 from ovoparse.formats.transformer import Context
 from ovoparse.model import Dataset
 from ovoparse.request import Request, format_for
 from ovoparse.syntax.driver import Driver
 from ovoparse.system.input import Input, Readable, opened
+from ovoparse.system.suffixes import promised_kind
 
 
 def check_encoding(file: Input, source: Source, format: Format, report: Report) -> None:
-    """Spreadsheets write both of these into CSV, which has no tool of its own to mind."""
+    """Check the file as a whole. Unless it is certainly of the format, none of its fixes is safe."""
+    if not is_certain(format, file.head, file.name):
+        report.distrust()
+    # Spreadsheets write both of these into CSV, which has no tool of its own to mind.
     if format.grammar is None:
         return
     if source.start:
@@ -102,7 +107,16 @@ def examine(files: Sequence[tuple[Source, Format]], request: Request, report: Re
     report.adopt(outcome)
     if checked:
         finish(checked, request.options, report)
+    if checked and not report.errors and len(files) == 1 and _lacks_promised_model(checked, files[0][0], request):
+        message = "the name says that this is a model, but it has no examples with alphas"
+        report.add("wrong-kind", checked.document.span, message, help="rename it, or name its format with --format")
     return checked
+
+
+def _lacks_promised_model(checked: Checked, source: Source, request: Request) -> bool:
+    """A mySVM file shows only when it has been read whether it is a model."""
+    is_open = request.format is None and request.kind == "any"
+    return is_open and promised_kind(source.name) == "model" and checked.document.model is None
 
 
 def _lines_tell_more(source: Source, format: Format) -> bool:

@@ -1,6 +1,7 @@
 """How a file is to be read, and which format that comes to."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import field, replace
 
@@ -8,13 +9,16 @@ from ovoparse.ast import Document, Value
 from ovoparse.checks.options import Options
 from ovoparse.checks.settings import DEFAULTS
 from ovoparse.diagnostics import NOWHERE, InvalidFile
-from ovoparse.diagnostics.source import decode
-from ovoparse.formats import Format, registry
-from ovoparse.formats.detection import detect
+from ovoparse.formats import Format, registry, strangers
+from ovoparse.formats.detection import detect, identify, is_certain
 from ovoparse.formats.format import FileKind
+from ovoparse.formats.opening import Opening
+from ovoparse.formats.tabular import has_numbers
 from ovoparse.internal import internal
 from ovoparse.model import Model
-from ovoparse.system.input import Input
+from ovoparse.system.binary import Stranger
+from ovoparse.system.input import MAX_HEAD, Input
+from ovoparse.system.suffixes import promised_kind
 
 GrammarPath = str | os.PathLike[str]
 
@@ -42,27 +46,89 @@ def chosen_format(format: str | None, grammar: GrammarPath | None) -> Format | N
 
 
 def format_for(file: Input, request: Request) -> Format:
-    """The file's format. One that is empty, or of another kind than was asked for, is refused."""
-    known = registry.builtin_formats()
-    if not file.head.removeprefix(b"\xef\xbb\xbf").strip() and len(file.head) < 1 << 16:
+    """The file's format. One that is empty, foreign, or of another kind than was asked for, is refused."""
+    if not file.head.removeprefix(BOM_UTF8).strip() and len(file.head) < MAX_HEAD:
         raise file.refusal("empty-file", "the file is empty")
-    detected, asked = detect(file.head), request.format
-    if asked:
-        if detected is None and asked is known["svmlight"] and _is_table(file.head):
-            message = "this looks like CSV, not SVMlight data: it has no index:value pairs"
-            raise file.refusal("wrong-kind", message, "use --format csv", quoting=True)
-        if detected and asked.name in known and {detected.kind, asked.kind} == {"model", "data"}:
-            raise _wrong_kind(file, detected, asked.kind)
-        return asked
+    if request.format:
+        _refuse_other_than(request.format, file)
+        return request.format
+    found = identify(file.head, file.name)
+    if beside := _format_beside(file, request, found):
+        return beside
+    if isinstance(found, Stranger):
+        if not _is_said_to_be_table(file, request):
+            raise refusal_of(file, found)
+        found = registry.builtin_formats()["csv"]
+    promised = promised_kind(file.name)
+    if "any" not in (promised, found.kind) and found.kind != promised:
+        raise _broken_promise(file, found, promised)
+    if "any" not in (request.kind, found.kind) and found.kind != request.kind:
+        raise _wrong_kind(file, found, request.kind)
+    return found
+
+
+def refusal_of(file: Input, stranger: Stranger) -> InvalidFile:
+    return file.refusal(stranger.code, stranger.message, stranger.help, quoting=True)
+
+
+def _refuse_other_than(asked: Format, file: Input) -> None:
+    """A named format is taken at the user's word, unless the file is plainly something else."""
+    known = registry.builtin_formats()
+    if asked is not known["csv"] and is_certain(asked, file.head, file.name):
+        return
+    stranger = strangers.by_content(Opening(file.head))
+    if asked is not known.get(asked.name):
+        # A user's grammar may well be for XML or JSON, but not for a stand-in such as a Git LFS pointer.
+        if stranger and stranger.may_be_ours:
+            raise refusal_of(file, stranger)
+        return
+    if stranger and not is_certain(asked, file.head, file.name):
+        raise refusal_of(file, stranger)
+    detected = detect(file.head)
+    if detected and {detected.kind, asked.kind} == {"model", "data"}:
+        raise _wrong_kind(file, detected, asked.kind)
+    if detected is None and asked is known["svmlight"] and _is_csv(file):
+        message = "this looks like CSV, not SVMlight data: it has no index:value pairs"
+        raise file.refusal("wrong-kind", message, "use --format csv", quoting=True)
+
+
+def _is_csv(file: Input) -> bool:
+    opening = Opening(file.head)
+    is_table = identify(file.head) is registry.builtin_formats()["csv"]
+    return is_table and b":" not in opening.excerpts[0] and _is_table(file.head)
+
+
+def _format_beside(file: Input, request: Request, found: Format | Stranger) -> Format | None:
+    """mySVM, for a file of rows that belongs to one of its models or parameter files."""
+    known = registry.builtin_formats()
     beside = request.beside or next((known["mysvm"] for earlier in request.earlier if earlier.sections), None)
-    if beside and beside.kind == "any" and (detected is None or detected.name in ("svmlight", "mysvm")):
-        stated = {name for earlier in request.earlier for name in earlier.settings or ()} & {"format", "delimiter"}
-        if stated or (detected is None and not _is_table(file.head, blanks=False)) or detected is known["mysvm"]:
-            return beside
-    detected = detected or known["csv"]
-    if "any" not in (request.kind, detected.kind) and detected.kind != request.kind:
-        raise _wrong_kind(file, detected, request.kind)
-    return detected
+    if not beside or beside.kind != "any":
+        return None
+    if found is known["mysvm"]:
+        return beside
+    if isinstance(found, Stranger):
+        has_plain_rows = not strangers.by_content(Opening(file.head))
+    else:
+        has_plain_rows = found is known["csv"]
+    states_rows = any({"format", "delimiter"} & set(earlier.settings or ()) for earlier in request.earlier)
+    if states_rows and (has_plain_rows or found is known["svmlight"]):
+        return beside
+    return beside if has_plain_rows and not _is_table(file.head, blanks=False) else None
+
+
+def _is_said_to_be_table(file: Input, request: Request) -> bool:
+    """Whether an option says how to read a table, so that the table's reader is the one to explain the file."""
+    options, opening = request.options, Opening(file.head)
+    stated = (options.label_column, options.header, options.columns, options.decimal, options.skip_columns or None)
+    return (
+        any(value is not None for value in stated) and not strangers.by_content(opening) and has_numbers(opening.text)
+    )
+
+
+def _broken_promise(file: Input, found: Format, promised: str) -> InvalidFile:
+    message = f"the name says that this is {_KINDS[promised]}, but it reads as {_KINDS[found.kind]} ({found.name})"
+    help = f"if its header was lost, restore it; otherwise rename it, or use --format {found.name}"
+    return file.refusal("wrong-kind", message, help, quoting=True)
 
 
 def _is_table(head: bytes, blanks: bool = True) -> bool:
@@ -79,13 +145,6 @@ def _is_table(head: bytes, blanks: bool = True) -> bool:
 
 
 def _wrong_kind(file: Input, found: Format, wanted: str) -> InvalidFile:
-    if found.name == "csv" and not any(char.isdigit() for char in decode(file.head[:200].partition(b"\n")[0])):
-        return file.refusal(
-            "unknown-format",
-            f"this is not {_KINDS[wanted]} in any known format",
-            "`ovoparse formats` lists them; --grammar adds one",
-            quoting=True,
-        )
     return file.refusal(
         "wrong-kind", f"this is {_KINDS[found.kind]} ({found.name}), not {_KINDS[wanted]}", quoting=True
     )

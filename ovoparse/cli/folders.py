@@ -1,48 +1,140 @@
-"""Finds the files to check in a folder."""
+"""Finds the files to check in a folder: those that are ours by their suffix, or unmistakably by their content."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from ovoparse import api
 from ovoparse.api import ReadOptions
-from ovoparse.diagnostics import InvalidFile
-from ovoparse.formats.detection import detect
-from ovoparse.system.input import opened
+from ovoparse.cli import terminal
+from ovoparse.diagnostics import Diagnostic, InvalidFile
+from ovoparse.diagnostics.wording import printable
+from ovoparse.formats import strangers
+from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable
+from ovoparse.internal import internal
+from ovoparse.request import chosen_format, refusal_of
+from ovoparse.system.binary import Stranger
+from ovoparse.system.input import Input, NotText, opened
+from ovoparse.system.suffixes import OURS, suffix_of
 
-SUFFIXES = (".ovo", ".model", ".svm", ".libsvm", ".svmlight", ".range")
-"""In a folder, a file with one of these is checked whatever it holds."""
-_NEVER = (".md", ".rst", ".py", ".lark", ".toml", ".json", ".yaml", ".yml", ".html", ".pred", ".sh", ".ipynb", ".log")
-_TARGET = re.compile(rb"[\xef\xbb\xbf +.-]*[0-9][^\s:]*(?:\s|$)")
-
-
-def files_under(paths: Sequence[str], options: ReadOptions) -> Iterator[str]:
-    for path in paths:
-        if path == "-" or not os.path.isdir(path):
-            yield path
-            continue
-        for folder, inner, names in os.walk(path):
-            inner[:] = sorted(
-                name for name in inner if not name.startswith(".") and not Path(folder, name, "pyvenv.cfg").exists()
-            )
-            files = (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
-            yield from (file for file in files if _is_ours(file, options))
+_DOCUMENTS = frozenset((".md", ".rst", ".html", ".ipynb", ".toml", ".json", ".yaml", ".yml", ".log", ".pred"))
+"""These may quote an SVM file, but are none. They are opened only for a user's grammar, which may be for JSON."""
+_ONLY_OURS = ".ovo"
+"""No other program uses this suffix."""
 
 
-def _is_ours(path: str, options: ReadOptions) -> bool:
-    """A table is not, since a folder has many that are no SVM data."""
-    if not os.path.isfile(path) or path.endswith(_NEVER):
+@internal
+class File:
+    """A file to check. One of another program has a `warning` instead."""
+
+    path: str
+    was_searched_for: bool = True
+    warning: Diagnostic | None = None
+
+
+class Search:
+    """With `skip_foreign`, files that are named are sifted too, as a commit hook needs."""
+
+    def __init__(self, options: ReadOptions, *, skip_foreign: bool) -> None:
+        self._options, self._skip_foreign = options, skip_foreign
+        self._format = chosen_format(options.get("format"), options.get("grammar"))
+        self._never = strangers.SOURCE_CODE if options.get("grammar") else strangers.SOURCE_CODE | _DOCUMENTS
+
+    def files(self, paths: Sequence[str]) -> Iterator[File]:
+        for path in paths:
+            # A folder that cannot be listed is opened as a file, which gives the system's reason.
+            if path != "-" and os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK):
+                yield from filter(None, map(self._sifted, _walk(path)))
+            elif self._skip_foreign and os.path.isfile(path):
+                yield from filter(None, [self._sifted(path, is_named=True)])
+            else:
+                yield File(path, was_searched_for=False)
+
+    def check(self, file: File) -> list[Diagnostic]:
+        if file.warning:
+            return [file.warning]
+        found = api.check(file.path, **self._options)
+        # The header of a fork, such as SVM-multiclass, also shows a model to be another program's.
+        is_fork = [(fault.code, fault.line) for fault in found] == [("unsupported", 1)]
+        if file.was_searched_for and is_fork and suffix_of(file.path) != _ONLY_OURS:
+            return [replace(found[0], severity="warning")]
+        return found
+
+    def _sifted(self, path: str, is_named: bool = False) -> File | None:
+        suffix = suffix_of(path)
+        if suffix == _ONLY_OURS:
+            return File(path)
+        if suffix in self._never and not is_named:
+            return None
+        try:
+            with opened(path) as file:
+                if suffix in OURS:
+                    return File(path, warning=self._as_foreign(file))
+                is_ours = self._is_ours(file.head, path) or (is_named and _has_format(file))
+        except NotText as refusal:
+            text = refusal.start.partition(b"\0")[0]
+            if suffix in OURS:
+                return File(path, warning=_as_foreign_binary(refusal, text))
+            is_ours = self._is_ours(text, path)
+        except OSError:
+            is_ours = suffix in OURS or is_named
+        return File(path) if is_ours else None
+
+    def _is_ours(self, head: bytes, path: str) -> bool:
+        if self._format is None:
+            return is_unmistakable(head, path)
+        if self._format.grammar is None and detect(head):
+            return False
+        return is_certain(self._format, head, path)
+
+    def _as_foreign(self, file: Input) -> Diagnostic | None:
+        """The warning for a text file that has one of our suffixes, but is plainly another program's."""
+        if self._format and is_certain(self._format, file.head, file.name):
+            return None
+        found = identify(file.head, file.name)
+        if not isinstance(found, Stranger) or found.may_be_ours:
+            return None
+        if self._format and found is strangers.UNKNOWN_TEXT:
+            # Nothing says that it is not a damaged file of the named format.
+            return None
+        return _as_warning(refusal_of(file, found))
+
+
+def _has_format(file: Input) -> bool:
+    return not isinstance(identify(file.head, file.name), Stranger)
+
+
+def _as_foreign_binary(refusal: NotText, text: bytes) -> Diagnostic | None:
+    """A binary file is another program's, unless it is all zeros or opens as ours, as a damaged one does."""
+    is_binary = refusal.diagnostics[0].code == "binary-file"
+    may_be_ours = not refusal.start.strip(b"\0") or detect(text) is not None
+    return _as_warning(refusal) if refusal.stranger or (is_binary and not may_be_ours) else None
+
+
+def _as_warning(refusal: InvalidFile) -> Diagnostic:
+    return replace(refusal.diagnostics[0], severity="warning")
+
+
+def _walk(top: str) -> Iterator[str]:
+    """The files under a folder, but for hidden ones, virtual environments, and links that lead out of it."""
+    root = os.path.realpath(top)
+    for folder, inner, names in os.walk(top, onerror=_note_unsearched):
+        inner[:] = sorted(name for name in inner if _is_searched(folder, name))
+        paths = (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if _is_file_inside(path, root))
+
+
+def _is_searched(folder: str, name: str) -> bool:
+    return not name.startswith(".") and not os.path.exists(os.path.join(folder, name, "pyvenv.cfg"))
+
+
+def _is_file_inside(path: str, root: str) -> bool:
+    """A link to nothing counts, since a model that is missing must not pass. Pipes and devices do not."""
+    if os.path.islink(path) and not Path(os.path.realpath(path)).is_relative_to(root):
         return False
-    if path.endswith(SUFFIXES):
-        return True
-    try:
-        with opened(path) as file:
-            if options.get("format") or options.get("grammar"):
-                return True
-            format = detect(file.head)
-            first = next((line for line in file.head.splitlines() if line.strip() and not line.startswith(b"#")), b"")
-    except InvalidFile:
-        return False
-    except OSError:
-        return True
-    return format is not None and (format.name != "svmlight" or _TARGET.match(first) is not None)
+    return os.path.isfile(path) or not os.path.exists(path)
+
+
+def _note_unsearched(error: OSError) -> None:
+    terminal.say(f"{printable(str(error.filename))} is not searched: {error.strerror}.\n", err=True)

@@ -1,55 +1,175 @@
-"""Tells a file's format from its first lines."""
+"""Tells what a file is from its first lines. A format is claimed on evidence, and none is a fallback.
+
+Keywords and signatures only nominate a format, which saves loading every grammar. The format's grammar then
+has to read the lines.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import nearest
+from ovoparse.formats import strangers, tabular
+from ovoparse.formats.evidence import fit
 from ovoparse.formats.format import Format
+from ovoparse.formats.opening import Opening
 from ovoparse.formats.registry import builtin_formats, plugins
+from ovoparse.system.binary import Stranger
+from ovoparse.system.suffixes import OURS, TABLES, suffix_of
 
-_FIRST_LINES = 14
-_COMMENT_LINES = re.compile(rb"(?:[ \t\r]*(?:#[^\n]*)?\n)*+")
 _SAVER = re.compile(rb"\s*#(?:[ \t]*[^\s,]?[0-9][0-9OlI]*+[^\s,]{0,3}+){1,3}+[ \t\r,]*\n\s*[^\n:;]*,[^\n:;]*(?:\n|\Z)")
+_COUNTS_ONLY = re.compile(rb"\s*#[ \t]*[0-9]+[ \t]+[0-9]+[ \t\r,]*\s*\Z")
 _PAIR = re.compile(
     rb"^(?:[^\n#;\"]{0,200}?[ \t\x80-\xff])?(?:[-+]?[0-9.]+|qid):(?![0-9]+:[0-9]|[0-9]{2}[,;][^\n]*[,;])", re.MULTILINE
 )
 _PAIR_ROW = re.compile(rb"[-+]?[0-9.]+ (?:[0-9]+|qid):[-+]?[0-9.]")
-_COUNTS_ONLY = re.compile(rb"\s*#[ \t]*[0-9]+[ \t]+[0-9]+[ \t\r,]*\s*\Z")
+_TARGETS_ALONE = re.compile(rb"(?:[-+.,0-9]*+[ \t\r]*+\n)*+")
+_PADDED_NUMBER = re.compile(rb"(?:^|[\s:])0[0-9]")
+_MYSVM_HEADER = re.compile(rb"^\s*(?:@(?:parameters|kernel|examples)\b|# svm example set|format )", re.MULTILINE)
+_SHORT_LINE = 3
+"""The words of a header's first line. A sentence that opens with a keyword has more."""
+
+
+def identify(head: bytes, name: str = "") -> Format | Stranger:
+    """The format of a file that starts so and has that name, or else what it seems to be."""
+    opening, suffix = Opening(head), suffix_of(name)
+    found = _by_grammar(opening, has_our_suffix=suffix in OURS)
+    if isinstance(found, Format) and is_certain(found, head, name):
+        return found
+    if isinstance(found, Format) and found.name not in builtin_formats():
+        return found
+    if found := _other_than(found, opening, name):
+        return found
+    if tabular.is_table(opening.text) or (suffix in TABLES and tabular.has_numbers(opening.text)):
+        return builtin_formats()["csv"]
+    if not opening.lines and OURS.get(suffix) == "any":
+        return builtin_formats()["svmlight"]
+    return strangers.by_name(name) or strangers.unrecognised(opening)
+
+
+def _other_than(doubtful: Format | Stranger | None, opening: Opening, name: str) -> Format | Stranger | None:
+    """A doubtful claim stands unless the file is plainly something else."""
+    if isinstance(doubtful, Stranger):
+        return doubtful
+    if stranger := strangers.by_content(opening):
+        return stranger
+    return doubtful and (strangers.by_name(name) or doubtful)
 
 
 def detect(head: bytes) -> Format | None:
-    """The format of a file that starts so, or None for plain rows of fields."""
-    text = head.removeprefix(b"\xef\xbb\xbf")
-    comments = _COMMENT_LINES.match(text)
-    body = text[comments.end() if comments else 0 :]
-    first = decode(b"".join(body[:200].split()[:1]))
-    known = builtin_formats()
+    """The format with a grammar that a file seems to have by its content, be it damaged."""
+    found = _by_grammar(Opening(head), has_our_suffix=False)
+    return found if isinstance(found, Format) else None
+
+
+def is_unmistakable(head: bytes, name: str) -> bool:
+    """Whether the content alone shows an SVM file, among files of all kinds. A table never does."""
+    opening = Opening(head)
+    found = _by_grammar(opening, has_our_suffix=False)
+    if not isinstance(found, Format) or not is_certain(found, head, name):
+        return False
+    match found.name:
+        case "mysvm":
+            # Its other headers, such as `b 1` above rows of numbers, could be anybody's.
+            return _MYSVM_HEADER.search(opening.excerpts[-1]) is not None
+        case "svmlight":
+            rows = _from_first_pair(opening).lines
+            return len(rows) > 1 or rows[0].count(b":") > 1
+        case "svm-scale":
+            return len(opening.lines) > 2
+    return True
+
+
+def is_certain(format: Format, head: bytes, name: str) -> bool:
+    """Whether a file that is read as `format` certainly has it, as a safe fix needs: most of its first lines parse."""
+    opening, suffix = Opening(head), suffix_of(name)
+    if format.grammar is None:
+        return tabular.is_table(opening.text) and not strangers.by_name(name)
+    if format.name == "svmlight" and format is builtin_formats()["svmlight"]:
+        opening = _from_first_pair(opening)
+        if not _is_mostly_pairs(opening) or (suffix not in OURS and strangers.lookalike_of_pairs(opening)):
+            return False
+    return fit(format, opening).is_most
+
+
+def _by_grammar(opening: Opening, has_our_suffix: bool) -> Format | Stranger | None:
+    """The first nominated format whose grammar reads most of the lines, or else the first that reads some."""
+    known, damaged = builtin_formats(), None
+    for format in _nominated(opening):
+        if format.name not in known:
+            # A plug-in's keywords and signature are its own word on which files are its.
+            return format
+        if variant := strangers.variant_of(format.name, opening):
+            return variant
+        if format is known["svmlight"]:
+            return _as_svmlight(_from_first_pair(opening), has_our_suffix) or damaged
+        if fit(format, opening).is_most:
+            return format
+        if damaged is None and _is_damaged(format, opening, has_our_suffix):
+            damaged = format
+    return damaged
+
+
+def _nominated(opening: Opening) -> Iterator[Format]:
+    """The formats worth a try, the likeliest first."""
+    known, words = builtin_formats(), opening.first_words
+    first = decode(words[0]) if words else ""
+    before_number = len(words) > 1 and words[1][:1] in b"+-0123456789"
     # Before a number, a keyword in another letter case is no column name.
-    spelt = first.lower() if re.match(rb"\s*\S+[ \t]+[0-9]", body) else first
-    if exact := _by_keyword(known.values(), spelt, exactly=True):
-        return exact
-    lines = b"\n".join(line[:300] for line in text.split(b"\n", 4 * _FIRST_LINES)[: 4 * _FIRST_LINES] if line.strip())
-    lines = b"\n".join(lines.split(b"\n")[:_FIRST_LINES])
-    if _PAIR_ROW.match(text):
+    yield from _by_keyword(known.values(), first.lower() if before_number else first)
+    if _PAIR_ROW.match(opening.text):
         # Settled without a look for plug-ins, which takes longer than checking a small file does.
-        return known["svmlight"]
+        yield known["svmlight"]
     formats = [*plugins().formats.values(), *known.values()]
-    if found := _by_keyword(formats, first, exactly=True) or _by_signature(formats, lines):
-        return found
-    if _SAVER.match(text) or _COUNTS_ONLY.match(text):
-        return known["saver-data"]
-    if re.match(rb"\s*\S+[ \t]+(?:[-+0-9]|Version)|\s*@", body) and (
-        near := _by_keyword(formats, first, exactly=False)
-    ):
-        return near
-    return known["svmlight"] if (b":" in body and _PAIR.search(body)) or not body.strip() else None
+    yield from _by_keyword(plugins().formats.values(), first)
+    for format in formats:
+        if format.signature and any(map(format.signature.search, opening.excerpts)):
+            yield format
+    if _SAVER.match(opening.text) or _COUNTS_ONLY.match(opening.text):
+        yield known["saver-data"]
+    if before_number or words[1:2] == [b"Version"] or first.startswith("@"):
+        keywords = [keyword.split()[0] for format in formats for keyword in format.keywords]
+        yield from _by_keyword(formats, nearest(first, keywords) or "")
+    if b":" in opening.body and any(map(_PAIR.match, _from_first_pair(opening).lines)):
+        yield known["svmlight"]
 
 
-def _by_keyword(formats: Iterable[Format], word: str, exactly: bool) -> Format | None:
-    owners = {keyword.split()[0]: format for format in reversed(list(formats)) for keyword in format.keywords}
-    return owners.get(word if exactly else nearest(word, owners) or "")
+def _by_keyword(formats: Iterable[Format], word: str) -> list[Format]:
+    return [format for format in formats if any(keyword.split()[0] == word for keyword in format.keywords)]
 
 
-def _by_signature(formats: Iterable[Format], lines: bytes) -> Format | None:
-    return next((format for format in formats if format.signature and format.signature.search(lines)), None)
+def _is_damaged(format: Format, opening: Opening, has_our_suffix: bool) -> bool:
+    """Whether a file is of a format although most of its first lines are faulty."""
+    if format.name == "saver-data":
+        return True
+    lines, words = fit(format, opening), opening.first_words
+    if words and _by_keyword([format], decode(words[0])):
+        return lines.count > 0 or len(words) <= _SHORT_LINE or has_our_suffix
+    if format.name == "mysvm" and _MYSVM_HEADER.search(opening.comments):
+        return True
+    return lines.count > 0 and (has_our_suffix or lines.lines[0])
+
+
+def _from_first_pair(opening: Opening) -> Opening:
+    """A target alone is an SVMlight row too, but shows nothing."""
+    targets = _TARGETS_ALONE.match(opening.body)
+    return Opening(opening.body[targets.end() :]) if targets and targets.end() else opening
+
+
+def _is_mostly_pairs(opening: Opening) -> bool:
+    """Whether a third of the words after the targets have a colon, which leaves room for slips."""
+    words = [word for line in opening.lines for word in line[:200].partition(b"#")[0].split()[1:]]
+    has_pair = any(map(_PAIR.match, opening.lines))
+    return has_pair and 3 * sum(b":" in word for word in words) >= len(words)
+
+
+def _as_svmlight(opening: Opening, has_our_suffix: bool) -> Format | Stranger | None:
+    svmlight = builtin_formats()["svmlight"]
+    if has_our_suffix:
+        return svmlight if _is_mostly_pairs(opening) or fit(svmlight, opening).count else None
+    if not _is_mostly_pairs(opening):
+        return None
+    # No SVM tool pads a number with a zero, as 06:00 has it.
+    if (lookalike := strangers.lookalike_of_pairs(opening)) and _PADDED_NUMBER.search(opening.excerpts[0]):
+        return lookalike
+    return svmlight

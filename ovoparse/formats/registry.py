@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import cast, get_args
 
 from ovoparse.diagnostics import InvalidFile
+from ovoparse.diagnostics.source import decode
 from ovoparse.formats import spelling
 from ovoparse.formats.format import FileKind, Format
 from ovoparse.formats.mysvm import MySvmTransformer
@@ -18,6 +20,7 @@ from ovoparse.syntax.loading import builtin_folder, read_grammar
 from ovoparse.vocabulary import ROLES
 
 ENTRY_POINTS = "ovoparse.formats"
+_IMPORT = re.compile(r"%import([\w. \t]+)")
 
 
 def _builtin(name: str, description: str, kind: FileKind, keywords: str = "", signature: bytes = b"") -> Format:
@@ -157,14 +160,29 @@ def grammar_of(format: Format) -> Grammar:
     path = Path(format.grammar)
     if path.parent == builtin_folder():
         return _shipped(path)
-    stamps = tuple(
-        sorted(
-            (str(file.resolve()), file.read_bytes())
-            for file in {path, *path.parent.glob("*.lark")}
-            if file == path or file.exists()
-        )
-    )
-    return _users(path, stamps, format.transformer is not FormatTransformer)
+    return _users(path, _with_imports(path), format.transformer is not FormatTransformer)
+
+
+def _with_imports(path: Path) -> tuple[tuple[Path, bytes], ...]:
+    """A grammar and every file that it may import, each with its text: if one changes, so does the grammar."""
+    texts = {path.resolve(): path.read_bytes()}
+    pending = [(path, texts[path.resolve()])]
+    while pending:
+        importer, text = pending.pop()
+        for imported in _imported_by(importer, text, root=path):
+            if imported.resolve() not in texts and imported.is_file():
+                texts[imported.resolve()] = imported.read_bytes()
+                pending.append((imported, texts[imported.resolve()]))
+    return tuple(texts.items())
+
+
+def _imported_by(importer: Path, text: bytes, root: Path) -> Iterator[Path]:
+    """`%import a.b.c` means the file a/b/c.lark or a name in a/b.lark, beside the importer or the first grammar."""
+    for dotted in _IMPORT.findall(decode(text)):
+        parts = re.findall(r"\w+", dotted)
+        for folder in dict.fromkeys((importer.parent, root.parent)):
+            yield Path(folder, "/".join(parts) + ".lark")
+            yield Path(folder, "/".join(parts[:-1]) + ".lark")
 
 
 @cache

@@ -17,6 +17,7 @@ from ovoparse.lsp.survey import Survey
 from ovoparse.lsp.text import Text
 from ovoparse.request import Request
 from ovoparse.syntax.columns import Indices
+from ovoparse.system.input import named
 
 Splice = tuple[int, int, bytes]
 
@@ -68,7 +69,8 @@ class Analysis:
     def all_repairs(self) -> list[Splice]:
         """What `check --fix` would change, a line at a time, which keeps the editor's cursor and marks in place."""
         old = self.text
-        new = Text.of(api.repair(old.data, ignore=self.settings.ignore, **self.settings.options), old.encoding)
+        file = named(old.data, self.source.name)
+        new = Text.of(api.repair(file, ignore=self.settings.ignore, **self.settings.options), old.encoding)
         whole = [(0, len(old.data), new.data)]
         if len(old.starts) != len(new.starts):
             return whole
@@ -77,12 +79,12 @@ class Analysis:
         return changed if 0 < len(changed) <= MOST_SPLICES or new.data == old.data else whole
 
 
-def analyse(text: Text, settings: Settings) -> Analysis:
+def analyse(text: Text, settings: Settings, name: str = "<bytes>") -> Analysis:
     """Raises ValueError or OSError if the settings name a format or grammar that is not there."""
-    report, source, survey, refusals = Report(), Source("<bytes>", text.data), None, []
+    report, source, survey, refusals = Report(), Source(name, text.data), None, []
     try:
         request = api.request_for("any", settings.options)
-        files = reading.load_sources([text.data], request, report)
+        files = reading.load_sources([named(text.data, name)], request, report)
         source = files[0][0]
         if checked := reading.examine(files, request, report):
             survey = Survey(checked, request.options.zero_based, partial(_blocks_as_parsed, files, request, checked))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
+from urllib.parse import unquote, urlsplit
 
 from ovoparse.lsp.analysis import Analysis, analyse
 from ovoparse.lsp.settings import Settings
@@ -28,7 +29,7 @@ class Revision:
     @cached_property
     def _outcome(self) -> Analysis | str:
         try:
-            return analyse(self.text, self.settings)
+            return analyse(self.text, self.settings, name=unquote(urlsplit(self.uri).path) or self.uri)
         except OSError as error:
             return f"cannot open {error.filename}: {error.strerror}"
         except Exception as error:
