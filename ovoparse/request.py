@@ -126,7 +126,7 @@ def _is_said_to_be_table(file: Input, request: Request) -> bool:
 
 
 def _broken_promise(file: Input, found: Format, promised: str) -> InvalidFile:
-    message = f"the name says that this is {_KINDS[promised]}, but it reads as {_KINDS[found.kind]} ({found.name})"
+    message = f"this is {_KINDS[found.kind]} ({found.name}), not {_KINDS[promised]} as its name says"
     help = f"if its header was lost, restore it; otherwise rename it, or use --format {found.name}"
     return file.refusal("wrong-kind", message, help, quoting=True)
 
@@ -158,6 +158,7 @@ def for_model(request: Request, model: Model) -> Request:
         nb_ins=model.nb_ins,
         any_width=not model.fixed_width,
         feature_names=model.feature_names,
+        model=model,
     )
     if "delimiter" not in model.parameters:
         return replace(request, options=options)

@@ -11,10 +11,8 @@ _NO_SVM = "ovoparse reads SVM models and their data; `ovoparse formats` lists th
 _NAME_IT = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
 _AS_CSV = "save its rows as CSV"
 
-SOURCE_CODE = frozenset(
-    ".bat .c .cc .cpp .cs .css .cu .cxx .go .h .hpp .java .js .jl .kt .lark .lua .php .pl .pm .py .pyi .r .rb .rs"
-    " .scala .sh .sql .swift .tex .ts .vim".split()
-)
+_PROGRAMS = "bat c cc cpp cs css cu cxx go h hpp java js jl kt lark lua php pl pm py pyi r rb rs scala sh sql swift ts"
+SOURCE_CODE = frozenset(f".{suffix}" for suffix in _PROGRAMS.split())
 """The suffixes of programs."""
 
 
@@ -44,7 +42,7 @@ _MARKS = (
     ),
     (rb"<opencv_storage|opencv[-_]ml[-_]svm", Stranger("an OpenCV model", _GRAMMAR)),
     (rb"<PMML\b", Stranger("a PMML model", _GRAMMAR)),
-    (rb"(?i)\A(?:\s*%.*\n)*\s*@relation\s", Stranger("an ARFF data set", _AS_CSV)),
+    (rb"(?m)^(?:Classifier for classes: |BinarySMO\b)", Stranger("a model as Weka prints it", _GRAMMAR)),
     (rb"\A%%MatrixMarket", Stranger("a Matrix Market file", "read it with SciPy and give it to ovoparse.Dataset")),
     (
         rb"\A## (?:LambdaMART|MART|RankNet|RankBoost|AdaRank|Coordinate|ListNet|Random F)",
@@ -59,11 +57,12 @@ _MARKS = (
     (rb"\A[-+0-9. ]+(?:'\S*)?\|\S* +\S", Stranger("Vowpal Wabbit data", _GRAMMAR)),
     (rb"\A\S+(?: [0-9]+:[0-9]+:[0-9]+\.[0-9]+){2}", Stranger("LIBFFM data, of field:index:value", _GRAMMAR)),
     (rb"\A\s*<(?:\?xml|!--|!DOCTYPE|[A-Za-z][\w:.-]*(?:>\s*<|\s+[\w:]+=))", _unknown("XML", _GRAMMAR)),
-    (rb"\A\s*(?:\{\s*[\"}]|\[\s*(?:[\[{\"\]]|[-0-9.]+\s*[,\]]))", _unknown("JSON", _GRAMMAR)),
+    (rb"\A\s*(?:\{\s*[\"}]|\[[\s\[]*(?:[{\"\]]|[-+0-9.eE]+\s*[,\]]))", _unknown("JSON", _GRAMMAR)),
     (rb"\A%YAML", _unknown("YAML", _GRAMMAR)),
     (rb"\A#!/", _unknown("a script")),
 )
 
+_ARFF = re.compile(rb"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)
 _WORD_VECTORS = re.compile(rb"([0-9]+) ([0-9]+)")
 _CLOCK_TIME = re.compile(rb"(?:[01]?[0-9]|2[0-4]):[0-5][0-9]")
 
@@ -79,6 +78,9 @@ def by_content(opening: Opening) -> Stranger | None:
     for mark, stranger in _MARKS:
         if any(re.search(mark, excerpt) for excerpt in opening.excerpts):
             return stranger
+    # Its comments open with %, and often fill all of the first lines.
+    if _ARFF.match(opening.body):
+        return Stranger("an ARFF data set", _AS_CSV)
     if _is_word_vectors(opening):
         return Stranger("a word2vec model", _NO_SVM)
     return None

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ovoparse import api, reading
+from ovoparse import api, reading, repairing
 from ovoparse.ast import Block
 from ovoparse.checks.document import Checked
 from ovoparse.diagnostics import Diagnostic, Edit, InvalidFile, Related, Report, Source
@@ -88,6 +88,7 @@ def analyse(text: Text, settings: Settings, name: str = "<bytes>") -> Analysis:
         source = files[0][0]
         if checked := reading.examine(files, request, report):
             survey = Survey(checked, request.options.zero_based, partial(_blocks_as_parsed, files, request, checked))
+        repairing.confirm(files, request, report)
     except InvalidFile as refusal:
         refusals = refusal.diagnostics
     found = [d for d in report.diagnostics() + refusals if d.code not in settings.ignore]
