@@ -39,6 +39,8 @@ class Dataset:
     """Each row's label as a table spelt it, such as `01`, in an array of objects."""
     passed_over: tuple[str, ...] = ()
     """What the file held that a Dataset does not, in words: "the title", "the column `id`"."""
+    is_checked: bool = False
+    """Set by the package's own code, whose parts need no second check and no copy. `replace` carries it along."""
 
     def __len__(self) -> int:
         return len(self.features)

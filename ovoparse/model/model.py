@@ -64,6 +64,8 @@ class Model:
     """The index of the first feature of the training data, where the user or the trainer has said it."""
     gamma_place: Literal["kernel", "last_line", "none"] = "kernel"
     """Where an OVO file states its polynomial's gamma. Writing keeps to that: SAVer cannot read it in the kernel."""
+    is_checked: bool = False
+    """Set by the package's own code, whose parts need no second check and no copy. `replace` carries it along."""
 
     def __post_init__(self) -> None:
         for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
