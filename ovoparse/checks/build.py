@@ -1,15 +1,15 @@
 """The step from a clean AST to a Model or Ranges."""
 
 from dataclasses import replace
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 
-from ovoparse.ast import RangesNode
+from ovoparse.ast import ModelNode, RangesNode
 from ovoparse.checks.build_data import features, per_row
 from ovoparse.checks.cardinality import Shape, coefficients_on_lines
 from ovoparse.checks.kernels import build_kernel
-from ovoparse.checks.naming import listed_order
+from ovoparse.checks.naming import listed_order, positive_class
 from ovoparse.checks.options import Options
 from ovoparse.model import Model, Ranges
 from ovoparse.model.decision import Density, Logistic, Platt, Probability
@@ -56,10 +56,6 @@ def build_model(shape: Shape, base: int, options: Options, format: str) -> Model
         vectors = Sparse(np.ones(len(serials)), serials, vectors.indptr, int(serials.max(initial=0)) + 1)
     if "highest_score_wins" in node.conventions and shape.has_weights and outputs == 2:
         vectors, intercepts = _first_less_second(vectors), intercepts[:1] - intercepts[1:]
-    favours_second = (
-        "positive_favours_second" in node.conventions and shape.nb_classes == 2 and task == "classification"
-    )
-    is_reversed = (listed_order(shape)[:1] == [1]) != favours_second
     open_ended = isinstance(vectors, Sparse) or "extra_features_allowed" in node.conventions
     model = Model(
         task,
@@ -69,16 +65,29 @@ def build_model(shape: Shape, base: int, options: Options, format: str) -> Model
         intercepts,
         classes=_classes(shape, task),
         class_sizes=shape.class_sizes,
-        positive=int(is_reversed),
+        positive=positive_class(shape),
         index_base=base,
         fixed_width=not open_ended,
         probability=_probability(shape, task, numbers),
         targets=per_row(node.vectors, "target", 0.0) if node.vectors is not None else None,
         parameters={**node.parameters, **_laplace_scale(task, numbers)},
         format=format,
-        base_is_stated=options.model_base is not None,
+        zero_is_positive="zero_favours_positive" in node.conventions and shape.nb_classes == 2,
+        gamma_place=_gamma_place(node),
+        is_checked=True,
+        stated_base=0 if options.model_base is None and options.zero_based else options.model_base,
     )
     return with_scaling(model)
+
+
+def _gamma_place(node: ModelNode) -> Literal["kernel", "last_line", "none"]:
+    if node.kernel is None or node.kernel.kind != "polynomial" or "gamma_may_default_to_one" not in node.conventions:
+        return "kernel"
+    gamma = node.kernel.parameters.get("gamma")
+    if gamma is None:
+        return "none"
+    follows_header = gamma.span.start > node.span.start
+    return "last_line" if follows_header else "kernel"
 
 
 def _first_less_second(weights: Matrix) -> Matrix:

@@ -67,31 +67,34 @@ def finish(checked: Checked, options: Options, report: Report) -> None:
     """Build the model of a sound document, settle what it leaves out, and audit it."""
     if report.errors or (shape := checked.shape) is None:
         return
-    from ovoparse.checks import unstated
+    from ovoparse.checks import class_order, unstated
     from ovoparse.checks.audit import audit
 
     how = unstated.unstated_gamma(shape.node.kernel)
+    gamma = None
     if how:
-        shape = unstated.with_gamma(shape, options.gamma or 1 / max(shape.nb_ins or 1, 1))
+        gamma = unstated.known_gamma(shape, how, options)
+        shape = unstated.with_gamma(shape, gamma or unstated.auto_gamma(shape))
     elif options.gamma:
-        _report_unused_gamma(shape.node, report)
+        _check_given_gamma(shape.node, options.gamma, report)
     model = build.build_model(shape, checked.base, options, checked.document.format)
-    model, shape = unstated.unreverse(model, shape, report)
-    unstated.check_favoured(model, shape, report)
-    if how in ("omitted", "scale") and not options.gamma:
-        try:
-            model = unstated.prove_gamma(model, shape, how, report)
-        except OverflowError:
-            report.add(
-                "gamma-unknown", shape.node.span, "gamma is left out, and the support vectors' products overflow"
-            )
+    if class_order.is_unreversed(model, shape):
+        shape = class_order.unreversed(shape, report)
+        model = build.build_model(shape, checked.base, options, checked.document.format)
+    class_order.check_favoured(model, shape, report)
+    if how and gamma is None:
+        model = unstated.infer_gamma(model, shape, how, report)
     if not report.errors:
         checked.model, checked.shape = model, shape
         if shape.node.kernel or ("kernel" not in shape.node.spelling and not checked.document.sections):
             audit(model, shape, options.deep, report)
 
 
-def _report_unused_gamma(node: ModelNode, report: Report) -> None:
+def _check_given_gamma(node: ModelNode, gamma: float, report: Report) -> None:
+    """The option is for a gamma that a file leaves out, and this one leaves none out."""
+    stated = node.kernel.parameters.get("gamma") if node.kernel else None
+    if stated and stated.value == gamma:
+        return
     message = "the gamma that was given by hand is not used, since the file leaves none out"
     report.add("unused-gamma", node.kernel.span if node.kernel else node.span, message, severity="warning")
 

@@ -109,8 +109,10 @@ def _check_vectors(shape: Shape, table: Table, options: Options, report: Report)
     else:
         due = Value(k - 1, name=f"there must be {k - 1}")
     is_lookup = node.kernel is not None and node.kernel.kind == "precomputed"
-    is_zero_based = options.zero_based if options.model_base is None else options.model_base == 0
-    check = TableCheck(Options(zero_based=is_zero_based or is_lookup), report, due)
+    numbering = (
+        Options(zero_based=True) if is_lookup else Options(zero_based=options.zero_based, model_base=options.model_base)
+    )
+    check = TableCheck(numbering, report, due)
     table = check.feed(
         replace(table, nb_ins=table.nb_ins or node.counts.get("nb_ins") or _highest_index(node, table, report))
     )

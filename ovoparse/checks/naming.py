@@ -13,6 +13,19 @@ def listed_order(shape: Shape) -> list[int]:
     return [1, 0] if count == 2 and "two_classes_reversed" in shape.node.conventions else list(range(count))
 
 
+def positive_class(shape: Shape) -> int:
+    """Of two classes, the number of the one that a value above 0 favours."""
+    node = shape.node
+    if shape.nb_classes != 2:
+        return 0
+    is_classifier = node.task is not None and node.task.value == "classification"
+    # Where each class has its own score, the value is the first listed one's less the other's.
+    has_two_scores = "highest_score_wins" in node.conventions and shape.has_weights
+    favours_second = is_classifier and "positive_favours_second" in node.conventions and not has_two_scores
+    is_reversed = listed_order(shape) == [1, 0]
+    return int(is_reversed != favours_second)
+
+
 def class_title(shape: Shape, number: int) -> str:
     names, order = shape.node.class_names.items if shape.node.class_names else (), listed_order(shape)
     name = names[order[number]] if number < len(order) == len(names) else None

@@ -122,14 +122,6 @@ class _Stream:
     def _last(self, edge: int) -> Span:
         return self._numbers.span(edge - 1) if edge > 0 else self._block.span
 
-    def _doubt_commas(self, start: int, stop: int) -> None:
-        """Where numbers are missing, a comma among them may stand for a blank and not for a point."""
-        if (
-            stop > start
-            and b"," in (span := self._last(start + 1).to(self._last(stop))).source.data[span.start : span.end]
-        ):
-            self._report.doubt("decimal-comma")
-
     def _holds_unread(self, start: int, stop: int) -> bool:
         return bool(np.diff(np.searchsorted(self._numbers.unread, [start, stop]))[0])
 
@@ -220,8 +212,6 @@ class _Stream:
         def add(line: int) -> None:
             width, name = int(lines.widths[line]), body.width.name if body.width else ""
             last = self._last(int(lines.edges[line + 1]))
-            if width < plan.width:
-                self._doubt_commas(*lines.edges[line : line + 2].tolist())
             report.add(
                 code,
                 last if width > plan.width else last.after,
@@ -264,8 +254,6 @@ class _Stream:
         part, found = parts[0], stop - start
         expected = sum(part.count for part in parts)
         span = self._last(stop) if found > expected else self._last(stop).after
-        if found < expected:
-            self._doubt_commas(start, stop)
         span = self._within(part, start, stop, found - expected) or span
         help = f"expected {' + '.join(map(str, parts))}, found {found:,}"
         if part.role == "intercept" and found == 2 * expected:
@@ -298,7 +286,6 @@ class _Stream:
         body = self._parts[self._at or 0]
         if vector is None or plan.width + self.difference < 1:
             return False
-        self._doubt_commas(0, len(self._numbers) * (self.difference < 0))
         self._report.add(
             _CODES[body.role],
             self._numbers.span(plan.head + vector * plan.width),
@@ -315,7 +302,6 @@ class _Stream:
         if len(self._parts) == 1:
             self._part(self._parts, 0, total)
             return
-        self._doubt_commas(0, total * (self.difference < 0))
         help = self._formula()
         if any(part.role == "intercept" and part.count == self.difference for part in self._parts):
             help += "; the surplus is what two intercepts for each pair of classes would give, but a pair has one"

@@ -1,19 +1,20 @@
-"""Settles what a file leaves out by the model's own numbers: gamma, the order of two classes, the kernel."""
+"""Settles what a file leaves out, by the user's word or by the model's own numbers: gamma, and the kernel."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ovoparse.ast import KernelNode, Value
-from ovoparse.checks import margins, signs
-from ovoparse.checks.audit import has_laws
+from ovoparse.checks import gamma_evidence, margins
 from ovoparse.checks.cardinality import Shape
-from ovoparse.checks.gamma import GammaSearch, Tunable
-from ovoparse.checks.naming import listed_order
-from ovoparse.diagnostics import Repair, Report
+from ovoparse.checks.gamma import Tunable
+from ovoparse.checks.gamma_evidence import SAVER_GAMMA, Verdict
+from ovoparse.checks.options import Options
+from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.model import Model
 
 _BY_HAND = "--gamma (gamma=) gives it by hand"
+_BY_TOOL = "--gamma (gamma=) settles it, and so does reading it with --for saver or --for caisar (tool=)"
 
 
 def unstated_gamma(node: KernelNode | None) -> str | None:
@@ -26,6 +27,21 @@ def unstated_gamma(node: KernelNode | None) -> str | None:
     return "omitted" if node.defaults.get("gamma") == "auto" else None
 
 
+def auto_gamma(shape: Shape) -> float:
+    return 1 / max(shape.nb_ins or 1, 1)
+
+
+def known_gamma(shape: Shape, how: str, options: Options) -> float | None:
+    """The gamma that needs no look at the numbers: the user gives it, or names the tool, or the file says `auto`."""
+    if options.gamma:
+        return options.gamma
+    if how == "auto":
+        return auto_gamma(shape)
+    if how == "omitted" and _has_two_conventions(shape):
+        return {"saver": SAVER_GAMMA, "caisar": auto_gamma(shape)}.get(options.tool or "")
+    return None
+
+
 def with_gamma(shape: Shape, gamma: float) -> Shape:
     node = shape.node.kernel
     assert node is not None
@@ -34,81 +50,96 @@ def with_gamma(shape: Shape, gamma: float) -> Shape:
     return replace(shape, node=replace(shape.node, kernel=replace(node, defaults={**node.defaults, "gamma": gamma})))
 
 
-def prove_gamma(model: Model, shape: Shape, how: str, report: Report) -> Model:
-    """`model` has 1/nb_ins, which stays unless the margins prove another value."""
+def infer_gamma(model: Model, shape: Shape, how: str, report: Report) -> Model:
+    """The model with the gamma that its numbers show. It comes with 1/nb_ins."""
     kernel, node = model.kernel, shape.node.kernel
-    if not isinstance(kernel, Tunable) or node is None or model.coefficients is None:
+    if not isinstance(kernel, Tunable) or node is None:
         return model
-    gamma, default, fits = None, kernel.gamma, True
-    if has_laws(model):
-        search = GammaSearch(model, kernel, margins.members_of(model, model.coefficients))
-        found = search.at(default)
-        fits = not found.wrong.any()
-        gamma = default if found.proves(2) else 1.0 if search.at(1.0).proves(2) else search.proven()
-    given = node.parameters.get("gamma")
-    span = given.span if given else node.span
-    if how == "scale" and gamma is None:
-        message = "gamma is `scale`, which depends on the training data, and the model's numbers do not prove its value"
+    try:
+        if how == "scale":
+            gamma = _scale_gamma(model, node.parameters["gamma"].span, report)
+        else:
+            gamma = _omitted_gamma(model, shape, node.span, report)
+    except OverflowError:
+        message = "gamma is left out, and the support vectors' products overflow"
+        report.add("gamma-unknown", node.span, message, help=_BY_HAND)
+        return model
+    return model if gamma is None else replace(model, kernel=replace(kernel, gamma=gamma))
+
+
+def _has_two_conventions(shape: Shape) -> bool:
+    kernel = shape.node.kernel
+    return kernel is not None and kernel.kind == "polynomial" and "gamma_may_default_to_one" in shape.node.conventions
+
+
+def _scale_gamma(model: Model, span: Span, report: Report) -> float | None:
+    said = "gamma is `scale`, which depends on the training data"
+    gamma = gamma_evidence.proven_gamma(model)
+    if gamma is None:
+        message = f"{said}, and the model's numbers do not prove its value"
         report.add("gamma-unknown", span, message, help=f"write the estimator's _gamma here; {_BY_HAND}")
-    elif gamma is None and not fits:
-        message = f"gamma is left out and taken as 1/nb_ins = {default:g}, though the vectors then miss their margin"
-        report.add("gamma-unknown", span, message, severity="warning", help=_BY_HAND)
-    elif gamma is not None and (how == "scale" or gamma != default):
-        text = repr(gamma) if given else f" {shape.node.spelling.get('gamma', 'gamma')} {gamma!r}"
-        said = (
-            "`scale`, which depends on the training data"
-            if given
-            else f"left out, which the specification takes as 1/nb_ins = {default:g}"
-        )
+        return None
+    report.add(
+        "gamma-inferred",
+        span,
+        f"{said}; the model's own margins prove {gamma:g}, so that is used",
+        severity="warning",
+        help=f"other readers cannot read the word; {_BY_HAND}",
+        repair=Repair(f"write {gamma!r}", span, repr(gamma), safe=True),
+    )
+    return gamma
+
+
+def _omitted_gamma(model: Model, shape: Shape, span: Span, report: Report) -> float | None:
+    default = auto_gamma(shape)
+    if _has_two_conventions(shape):
+        verdict = gamma_evidence.choose_convention(model)
+    else:
+        gamma = gamma_evidence.proven_gamma(model) or default
+        verdict = Verdict(gamma, f"the model's own margins prove {gamma:g}")
+    if verdict.gamma is None:
+        _report_open_gamma(model, default, span, report)
+    elif verdict.gamma != default:
         report.add(
             "gamma-inferred",
             span,
-            f"gamma is {said}; the model's own margins prove {gamma:g}, so that is used",
+            f"gamma is left out, which the specification takes as 1/nb_ins = {default:g}; "
+            f"{verdict.reason}, so that is used",
             severity="warning",
-            help=f"other readers may take another value; {_BY_HAND}",
-            repair=Repair(f"write {text.strip()}", span if given else span.after, text, safe=True),
+            help=_other_readers(shape, verdict.gamma),
+            repair=_statement(shape, span, verdict.gamma),
         )
-    return replace(model, kernel=replace(kernel, gamma=gamma or default))
+    return verdict.gamma
 
 
-def unreverse(model: Model, shape: Shape, report: Report) -> tuple[Model, Shape]:
-    """Read a two-class file whose class lines the signs show not to be reversed, as old exporters wrote it."""
-    sizes, coefficients, listing = model.class_sizes, model.coefficients, shape.node.class_sizes
-    if coefficients is None or listing is None or len(set(sizes)) != 2 or listed_order(shape) != [1, 0]:
-        return model, shape
-    if signs.sizes_from_signs(coefficients) != list(sizes[::-1]) or coefficients[0, 0] >= 0:
-        return model, shape
-    report.add(
-        "class-order",
-        listing.span,
-        "two classes are listed in reverse, class 1 first, but the coefficients' signs show that these are not",
-        severity="warning",
-        help="exporters before May 2021 wrote this; it is read as meant, "
-        "but other readers swap the labels: swap the two lines",
+def _report_open_gamma(model: Model, default: float, span: Span, report: Report) -> None:
+    message = (
+        f"gamma is left out: the specification takes 1/nb_ins = {default:g} and SAVer takes 1, "
+        "and this trained model's numbers favour neither"
     )
-    conventions = {name: span for name, span in shape.node.conventions.items() if name != "two_classes_reversed"}
-    shape = replace(
-        shape,
-        class_sizes=sizes[::-1],
-        node=replace(shape.node, conventions={**conventions, "intercept_subtracted": listing.span}),
-    )
-    flipped = replace(model, classes=model.classes[::-1], class_sizes=sizes[::-1], positive=0)
-    return replace(flipped, coefficients=-coefficients, intercepts=-model.intercepts), shape
+    if gamma_evidence.labels_depend_on_gamma(model):
+        report.add("gamma-unknown", span, message, help=_BY_TOOL)
+    else:
+        message += "; the labels are the same with both, and the values are the specification's"
+        report.add("gamma-unknown", span, message, severity="warning", help=_BY_TOOL)
 
 
-def check_favoured(model: Model, shape: Shape, report: Report) -> None:
-    """A trained vector's coefficient has the sign that favours its own class, and the first class's come first."""
-    names = shape.node.class_names
-    if names and model.nb_classes == 2 and not model.positive and model.coefficients is not None and has_laws(model):
-        row = model.coefficients[0]
-        if len(row) > 3 and row[0] < 0 < row[-1] and (np.diff(np.sign(row)) >= 0).all():
-            report.add(
-                "class-order",
-                names.span,
-                "a value above 0 is read as the first class, but the first vectors' coefficients are negative",
-                severity="warning",
-                help="scikit-learn's arrays favour the second class; a grammar says that with positive_favours_second",
-            )
+def _other_readers(shape: Shape, gamma: float) -> str:
+    if not _has_two_conventions(shape):
+        return f"other readers may take another value; {_BY_HAND}"
+    if gamma == SAVER_GAMMA:
+        return "SAVer takes 1 too, so --for saver (tool=) reads it without this warning; CAISAR misreads it"
+    return "SAVer and CAISAR both misread it; convert --for saver, or --for caisar, writes a file that they read"
+
+
+def _statement(shape: Shape, kernel: Span, gamma: float) -> Repair | None:
+    """Never a safe repair: SAVer cannot read the keyword in the kernel, nor may other tools after the numbers."""
+    if not _has_two_conventions(shape):
+        return None
+    source = kernel.source
+    end = source.text_end(len(source.data))
+    line_end = "\r\n" if source.data.startswith(b"\r\n", end) else "\n"
+    return Repair(f"add the last line `gamma {gamma!r}`", Span(source, end, end), f"{line_end}gamma {gamma!r}")
 
 
 def default_kernel_is_wrong(model: Model) -> bool:

@@ -116,10 +116,28 @@ def without_empty_classes(model: Model) -> Model:
 
 
 def negated(model: Model) -> Model:
-    """Two classes with the other one positive.
+    """Two classes with the other one positive. A value of exactly 0 stays with its class."""
+    return replace(
+        model,
+        coefficients=-coefficients_of(model),
+        intercepts=0.0 - model.intercepts,
+        positive=1 - model.positive,
+        zero_is_positive=not model.zero_is_positive,
+    )
 
-    A value of exactly 0 belongs to the negative class. The next float up as the intercept keeps it with the same
-    class, and moves no other value across 0. C's readers may refuse the subnormal that follows 0.
-    """
-    intercepts = np.where(model.intercepts == 0, sys.float_info.min, np.nextafter(-model.intercepts, np.inf))
-    return replace(model, coefficients=-coefficients_of(model), intercepts=intercepts, positive=1 - model.positive)
+
+def with_zero_rule(model: Model, *, zero_is_positive: bool) -> Model:
+    """Two classes for a format that has this rule for a value of exactly 0, which is to keep its class."""
+    if model.nb_classes != 2 or model.zero_is_positive == zero_is_positive:
+        return model
+    return replace(off_zero(model, upwards=model.zero_is_positive), zero_is_positive=zero_is_positive)
+
+
+def off_zero(model: Model, *, upwards: bool) -> Model:
+    """With the next float as each intercept, a value of exactly 0 gets a sign, and no other value loses its own."""
+    direction = 1.0 if upwards else -1.0
+    intercepts = np.nextafter(model.intercepts, direction * np.inf)
+    # C's readers may refuse subnormal numbers, so the step goes over them: from 0 to the least normal one, and back.
+    is_subnormal = abs(intercepts) < sys.float_info.min
+    beyond = np.where(model.intercepts == 0, direction * sys.float_info.min, 0.0)
+    return replace(model, intercepts=np.where(is_subnormal, beyond, intercepts))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ovoparse.checks.gamma_evidence import choose_convention
 from ovoparse.conversion import identities, names, sizes
 from ovoparse.conversion.wishes import Wishes
 from ovoparse.diagnostics.wording import counted, listed
@@ -55,6 +56,7 @@ def fitted(model: Model, fitting: Fitting) -> Model:
         model = replace(model, vectors=widened(stored(model.vectors), width))
     with np.errstate(all="ignore"):
         model = _FITS[fitting.format](model, fitting)
+    model = identities.with_zero_rule(model, zero_is_positive=fitting.format == "ovo")
     names.check_all_used(wishes.rename, fitting.classes)
     if not _is_finite(model):
         raise fitting.refusal("this model", "its numbers overflow when they are rewritten")
@@ -63,9 +65,8 @@ def fitted(model: Model, fitting: Fitting) -> Model:
 
 def model_text(model: Model, fitting: Fitting) -> Iterator[bytes]:
     """The text of a fitted model."""
-    if fitting.format == "ovo":
-        return ovo.model_file(model, states_gamma=not fitting.wishes.for_saver)
-    writer = {"libsvm": libsvm, "liblinear": liblinear, "svmlight-model": svmlight, "mysvm": mysvm}[fitting.format]
+    writers = {"ovo": ovo, "libsvm": libsvm, "liblinear": liblinear, "svmlight-model": svmlight, "mysvm": mysvm}
+    writer = writers[fitting.format]
     chunks: Iterator[bytes] = writer.model_file(model)
     return chunks
 
@@ -101,9 +102,34 @@ def _ovo(model: Model, fitting: Fitting) -> Model:
     model = identities.as_expansion(_plain(model, fitting, ("linear", "rbf", "polynomial")))
     model = identities.without_negative_gamma(_without_probabilities(model, fitting))
     model = identities.without_empty_classes(identities.grouped(identities.with_positive(model, 1)))
+    model = _filled(replace(model, vectors=widened(model.vectors, max(model.nb_ins, 1))), fitting)
     if fitting.wishes.for_saver:
-        model = identities.with_unit_gamma(model)
-    return _filled(replace(model, vectors=widened(model.vectors, max(model.nb_ins, 1))), fitting)
+        return _for_saver(model)
+    if fitting.wishes.for_caisar:
+        return replace(model, gamma_place="kernel")
+    return _with_gamma_placed(model, fitting)
+
+
+def _for_saver(model: Model) -> Model:
+    if model.nb_classes > 2 and model.format != "ovo":
+        # SAVer gives a pair's value of exactly 0 to its first class, and the model's own tool to the second.
+        model = identities.off_zero(model, upwards=False)
+    return replace(identities.with_unit_gamma(model), gamma_place="last_line")
+
+
+def _with_gamma_placed(model: Model, fitting: Fitting) -> Model:
+    """A polynomial's gamma stays left out if the numbers show it. Otherwise it goes where SAVer does not look."""
+    kernel = model.kernel
+    if not isinstance(kernel, Polynomial) or model.gamma_place != "none":
+        return model
+    as_specified = replace(model, kernel=replace(kernel, gamma=1 / model.nb_ins))
+    if choose_convention(as_specified).gamma == kernel.gamma:
+        return model
+    fitting.notes.append(
+        f"the model's numbers do not show its gamma, so a last line says that it is {kernel.gamma:g}; "
+        "SAVer ignores that line and takes 1, and --for caisar (tool=) states gamma in the kernel instead"
+    )
+    return replace(model, gamma_place="last_line")
 
 
 def _libsvm(model: Model, fitting: Fitting) -> Model:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 
 from ovoparse.checks.cardinality import Shape
-from ovoparse.checks.naming import class_of, class_title, listed_order
+from ovoparse.checks.naming import class_of, class_title, positive_class
 from ovoparse.model.decision import pair_number
 
 
@@ -28,12 +28,6 @@ def coefficient(shape: Shape, row: int, number: int, noun: str = "support vector
     return f"dual coefficient{which} of {vector(shape, number, noun)}"
 
 
-def _is_unreversed(shape: Shape) -> bool:
-    """Whether the checker found two classes in the old order, and turned all signs to make up for it."""
-    listing = shape.node.class_sizes
-    return listing is not None and shape.node.conventions.get("intercept_subtracted") is listing.span
-
-
 def _names_classes(shape: Shape) -> bool:
     task = shape.node.task
     return bool(task and task.value == "classification" and (shape.node.class_names or shape.class_sizes))
@@ -45,7 +39,7 @@ def pair(shape: Shape, output: int) -> tuple[str, str] | None:
     if not _names_classes(shape) or count < 2 or (shape.has_weights and shape.nb_outputs != 1):
         return None
     if count == 2:
-        first = int(listed_order(shape) == [1, 0] or _is_unreversed(shape))
+        first = positive_class(shape)
         return class_name(shape, first), class_name(shape, 1 - first)
     low = bisect_right(range(count - 1), output, key=lambda low: pair_number(low, low + 1, count)) - 1
     return class_name(shape, low), class_name(shape, low + 1 + output - pair_number(low, low + 1, count))
@@ -55,11 +49,14 @@ def whose(shape: Shape, output: int, word: str) -> str:
     """The classes of a decision value, after a blank and `word`. Empty for a model without classes."""
     if classes := pair(shape, output):
         return f" {word} {classes[0]} against {classes[1]}"
-    return f" {word} class {class_name(shape, output)}" if shape.has_weights and _names_classes(shape) else ""
+    if not shape.has_weights or not _names_classes(shape):
+        return ""
+    # Of two classes with weights each, the positive one's come first.
+    return f" {word} class {class_name(shape, output ^ positive_class(shape))}"
 
 
 def intercept(shape: Shape, output: int) -> str:
-    is_subtracted = "intercept_subtracted" in shape.node.conventions and not _is_unreversed(shape)
+    is_subtracted = "intercept_subtracted" in shape.node.conventions
     return f"intercept{whose(shape, output, 'of')}, {'subtracted' if is_subtracted else 'added'}"
 
 

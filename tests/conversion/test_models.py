@@ -140,12 +140,36 @@ def test_for_saver_folds_gamma_in():
     svc, _, _ = fitted(kernel="poly", degree=3, coef0=0.6)
     assert "\npolynomial gamma 0.3 3.0 0.6\n" in converted(ovo_text(svc), "ovo")
     out = io.StringIO()
-    with pytest.warns(ConversionWarning, match="gamma is left out"):
-        ovoparse.convert(ovo_text(svc), out, for_saver=True)
+    ovoparse.convert(ovo_text(svc), out, for_saver=True)
     assert "\npolynomial 3.0 2.0\n" in out.getvalue()
-    assert np.allclose(
-        ovoparse.load_model(out.getvalue(), gamma=1).decision_function(FRESH), svc.decision_function(FRESH)
-    )
+    assert out.getvalue().endswith("\ngamma 1\n")
+    assert np.allclose(ovoparse.load_model(out.getvalue()).decision_function(FRESH), svc.decision_function(FRESH))
+
+
+@pytest.mark.parametrize("to", ["ovo", "libsvm", "liblinear", "svmlight-model", "mysvm"])
+@pytest.mark.parametrize("names", [("1", "-1"), ("-1", "1")])
+@pytest.mark.parametrize("edge", [0, 1, -2, 0.75])
+@pytest.mark.parametrize("source", ["ovo", "libsvm"])
+def test_an_example_on_the_boundary_keeps_its_class(tmp_path, source, edge, names, to):
+    positive, negative = map(int, names)
+    if source == "ovo":
+        text, tied = f"ovo 2 2 linear {positive} 1 {negative} 1\n-0.5 0.5\n-1 0\n1 0\n{-edge}\n", positive
+    else:
+        text, tied = LINE.replace("label 1 -1", f"label {positive} {negative}").replace("0.25", str(edge)), negative
+    X = np.array([[edge, 0], [edge + 1e-9, 0], [edge - 1e-9, 0]])
+    expected, written = [tied, positive, negative], converted(text, to)
+    assert ovoparse.load_model(text).predict(X).tolist() == expected
+    signs = (-1, 1) if to == "svmlight-model" else None
+    assert ovoparse.load_model(written).predict(X, classes=signs).tolist() == expected
+    if to == "libsvm":
+        assert by_libsvm(tmp_path, written, X)[0] == expected
+    if to == "liblinear":
+        assert by_liblinear(tmp_path, written, X) == expected
+
+
+def test_for_saver_no_pair_is_left_on_the_boundary():
+    written = converted(converted(THREE, "libsvm"), "ovo", for_saver=True)
+    assert (ovoparse.load_model(written).decision_function([[0, 0]]) < 0).all()
 
 
 def test_features_unseen_by_a_sparse_model_count_once_there_is_room():
@@ -197,7 +221,7 @@ def test_a_single_class_goes_between_libsvm_and_liblinear(tmp_path):
 def test_a_model_without_vectors_is_its_intercept(to):
     text = LINE.split("0.5 1:1")[0].replace("total_sv 2", "total_sv 0").replace("nr_sv 1 1", "nr_sv 0 0")
     back = ovoparse.load_model(converted(text, to, width=2))
-    assert back.decision_function([[1, 2]]).tolist() == [-0.25]
+    assert back.decision_function([[1, 2]]).tolist() == pytest.approx([-0.25], abs=1e-16)
 
 
 THREE = "ovo 2 3\nlinear\n1 1\n2 1\n3 1\n1 -1 -1 1 1 -1\n1 0\n0 1\n1 1\n0 0 0\n"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sklearn.svm
 from scipy.sparse import csr_matrix
 
 import ovoparse
@@ -49,30 +50,17 @@ def test_two_classes_in_the_old_order_are_read_as_meant():
         assert ovoparse.load_model("\n".join(lines)).predict(NEW).tolist() == svc.predict(NEW).tolist()
 
 
-@pytest.mark.parametrize(
-    ("trained", "line"),
-    [
-        ({"kernel": "poly", "degree": 2, "gamma": 1, "coef0": 1}, "polynomial 2.0 1.0"),
-        ({"kernel": "poly", "degree": 2, "gamma": "scale", "coef0": 1}, "poly 2.0 1.0"),
-        ({"kernel": "rbf", "gamma": "scale"}, "rbf scale"),
-    ],
-)
-def test_a_gamma_that_is_left_out_is_proven_by_the_margins(trained, line):
-    svc, _, _ = fitted(rows=150, C=10, **trained)
-    text = ovo_text(svc, line)
-    with pytest.warns(ovoparse.FileWarning, match="gamma-inferred"):
-        assert ovoparse.load_model(text).kernel.gamma == pytest.approx(svc._gamma, rel=2e-3)
-    assert faults(ovoparse.repair(text)) == []
-    assert ovoparse.load_model(text, gamma=svc._gamma).kernel.gamma == svc._gamma
-
-
-@pytest.mark.parametrize(("kernel", "line"), [("poly", "polynomial 3.0 0.0"), ("rbf", "rbf auto")])
-def test_the_default_gamma_is_one_over_nb_ins(kernel, line):
-    assert ovoparse.load_model(ovo_text(fitted(kernel=kernel, gamma="auto")[0], line)).kernel.gamma == 1 / 4
-
-
-def test_rbf_scale_is_an_error_where_nothing_proves_it():
-    assert faults("ovo 2 2\nrbf scale\na 1\nb 1\n-1 1\n0 1\n1 0\n0\n") == [("gamma-unknown", 2, 5)]
+@pytest.mark.parametrize("old_order", [False, True])
+@pytest.mark.filterwarnings("ignore::ovoparse.FileWarning")
+def test_a_two_class_value_of_zero_goes_where_scikit_learn_puts_it(old_order):
+    svc = sklearn.svm.SVC(kernel="linear").fit([[-1, 1], [-1, -1], [1, 0]], ["a", "a", "b"])
+    svc.intercept_[:] = svc._intercept_[:] = 0
+    lines = ovo_text(svc).split("\n")
+    if old_order:
+        lines[2:4] = lines[3], lines[2]
+    model, X = ovoparse.load_model("\n".join(lines)), [[0, 0], [1, 0], [-1, 0]]
+    assert model.predict(X).tolist() == svc.predict(X).tolist() == ["b", "b", "a"]
+    np.testing.assert_allclose(model.decision_function(X), svc.decision_function(X))
 
 
 SVC = fitted(rows=45)[0]

@@ -145,6 +145,11 @@ def test_scikit_learns_two_class_arrays_favour_the_second(tmp_path):
         == svc.predict(X).tolist()
     )
     assert faults(text, grammar=grammar(tmp_path, BLOCKS)) == [("class-order", 1, 1)]
+    with pytest.raises(ovoparse.InvalidFile, match=r'may mean class "0".* or class "1"'):
+        ovoparse.load_model(text, grammar=grammar(tmp_path, BLOCKS))
+    with pytest.warns(ovoparse.FileWarning, match="class-order"):
+        swapped = ovoparse.load_model(text, grammar=grammar(tmp_path, BLOCKS, "positive_favours_first"))
+    assert swapped.predict(X).tolist() == (1 - svc.predict(X)).tolist()
 
 
 @pytest.mark.usefixtures("either_way")

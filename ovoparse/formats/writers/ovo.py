@@ -7,21 +7,25 @@ from ovoparse.model import Model
 from ovoparse.model.kernels import Kernel, Polynomial, Rbf
 
 
-def model_file(model: Model, *, states_gamma: bool = True) -> Iterator[bytes]:
-    """Of two classes the second must be the positive one. SAVer cannot read a polynomial's gamma."""
+def model_file(model: Model) -> Iterator[bytes]:
+    """Of two classes the second must be the positive one. A polynomial's gamma goes to its `gamma_place`."""
     assert model.coefficients is not None
     classes = [f"{name} {size}" for name, size in zip(model.classes, model.class_sizes, strict=True)]
-    head = [f"ovo {model.nb_ins} {model.nb_classes}", _kernel(model.kernel, states_gamma)]
+    head = [f"ovo {model.nb_ins} {model.nb_classes}", _kernel(model.kernel, states_gamma=model.gamma_place == "kernel")]
     yield "\n".join([*head, *(classes[::-1] if len(classes) == 2 else classes), ""]).encode()
     yield from text.long_line(model.coefficients.ravel())
     yield from text.dense_lines(model.vectors)
     yield from text.long_line(model.intercepts)
+    if isinstance(model.kernel, Polynomial) and model.gamma_place == "last_line":
+        gamma = repr(float(model.kernel.gamma)).removesuffix(".0")
+        yield f"gamma {gamma}\n".encode()
 
 
-def _kernel(kernel: Kernel, states_gamma: bool) -> str:
+def _kernel(kernel: Kernel, *, states_gamma: bool) -> str:
     match kernel:
         case Rbf(gamma):
             return f"rbf {float(gamma)!r}"
         case Polynomial(degree, gamma, coef0):
-            return "polynomial" + f" gamma {float(gamma)!r}" * states_gamma + f" {degree}.0 {float(coef0)!r}"
+            opening = f"polynomial gamma {float(gamma)!r}" if states_gamma else "polynomial"
+            return f"{opening} {degree}.0 {float(coef0)!r}"
     return "linear"
