@@ -152,7 +152,9 @@ def require_data(checked: Checked, report: Report) -> list[Dataset]:
     """A file's example sets. The one of a mySVM model counts if there is no other."""
     model = checked.model
     if not checked.data and model and checked.document.sections and model.coefficients is not None:
-        return [Dataset(model.vectors, model.targets, alpha=model.coefficients[0], format=model.format)]
+        return [
+            Dataset(model.vectors, model.targets, alpha=model.coefficients[0], format=model.format, is_checked=True)
+        ]
     if not checked.data:
         report.add("wrong-kind", checked.document.span, "this is not a data file: it has no examples")
     return checked.data
