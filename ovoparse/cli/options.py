@@ -92,7 +92,7 @@ _TOOL = click.option(
 
 def reading_options(command: Command) -> Command:
     """Adds the options. The command takes them as `**reading`, and hands that to `read_options`."""
-    return reading_options_without_tool(command)
+    return reading_options_without_tool(_TOOL(command))
 
 
 def reading_options_without_tool(command: Command) -> Command:

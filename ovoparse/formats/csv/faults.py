@@ -1,0 +1,139 @@
+"""Says what is wrong with a row that could not be read."""
+
+import re
+from dataclasses import replace
+
+from ovoparse.checks.cardinality import surplus
+from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.diagnostics.wording import counted, quote
+from ovoparse.formats import registry
+from ovoparse.formats.csv import rows
+from ovoparse.formats.csv.cells import locate
+from ovoparse.formats.csv.layout import Layout
+from ovoparse.formats.csv.numerals import Content, content_of, mark_in, may_be_grouped
+from ovoparse.syntax.causes import Slip
+from ovoparse.syntax.numbers import NumberRun
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+_DECIMAL_HELP = "give the decimal mark with --decimal (decimal=); marks of thousands must be removed"
+_ONE_READING = frozenset({"unicode-minus", "look-alike", "invisible-character", "odd-space"})
+"""The causes whose repair can be safe in a table. There `2l` may be litres, and `O2` a name."""
+
+
+def explain_row(line: Span, layout: Layout, report: Report, *, allow_nan: bool) -> None:
+    cells = locate(line.text, layout.delimiter)
+    spans = rows.cell_spans(line, cells)
+    stray_quotes = [span for span, cell in zip(spans, cells, strict=True) if cell.has_stray_quote]
+    if stray_quotes:
+        message = "this field opens with a quote that does not close at its end"
+        help = "a field cannot go on in the next line, and a quote inside it is doubled"
+        _add(report, "unexpected-text", stray_quotes[0], message, help)
+    elif rows.may_be_commented_out(line.text, layout):
+        message = "this line may be a comment, or an example"
+        help = "delete the line or its #; a label that opens with # stands in quotes"
+        _add(report, "commented-row", line.whole_line, message, help)
+    elif not rows.has_width([cell.text for cell in cells], layout):
+        _explain_width(line, len(cells), layout, report)
+    else:
+        _explain_cells(line, spans, layout, report, allow_nan=allow_nan)
+
+
+def _add(report: Report, code: str, span: Span, message: str, help: str | None, repair: Repair | None = None) -> None:
+    report.syntax_errors += 1
+    report.add(code, span, message, help=help, repair=repair)
+
+
+def _explain_width(line: Span, count: int, layout: Layout, report: Report) -> None:
+    report.syntax_errors += 1
+    message = f"this row has {counted(count, 'field')}, but the other rows have {layout.width:,}"
+    report.add("example-length", line.whole_line.after, message, label=surplus(count - layout.width, "field"))
+
+
+def _explain_cells(line: Span, spans: list[Span], layout: Layout, report: Report, *, allow_nan: bool) -> None:
+    for column in layout.margins:
+        if spans[column].text:
+            message = f"column {column + 1} has no heading, and is empty in the first rows"
+            _add(report, "table-columns", spans[column], message, "--skip-columns (skip_columns=) leaves it out")
+    if layout.label is not None and rows.label_text(spans[layout.label].text, layout) is None:
+        _explain_label(spans[layout.label], layout, report)
+    may_be_header = line.source.offset + line.start == layout.first_row
+    for column in layout.features:
+        if report.explains and rows.feature_value(spans[column].text, layout, allow_nan=allow_nan) is None:
+            _explain_number(spans[column], layout, report, may_be_header=may_be_header)
+
+
+def _explain_label(span: Span, layout: Layout, report: Report) -> None:
+    if span.text:
+        _explain_mark(span, ",", layout, report)
+    elif any(layout.first_labels):
+        _add(report, "missing-target", span, "this row has no label, but other rows have one", None)
+    else:
+        help = "--skip-columns (skip_columns=) leaves an empty label column out"
+        _add(report, "missing-target", span, "this row has no label", help)
+
+
+def _explain_number(span: Span, layout: Layout, report: Report, *, may_be_header: bool) -> None:
+    text = span.text
+    if not text:
+        help = "--allow-nan (allow_nan=True) reads it as NaN"
+        _add(report, "missing-token", span, "this field is empty, but must be a number", help)
+    elif mark := mark_in(text):
+        _explain_mark(span, mark, layout, report)
+    elif slip := _named_cause(span, layout):
+        if slip.repair and (may_be_header or not _has_one_reading(slip, text, layout)):
+            slip = replace(slip, repair=replace(slip.repair, safe=False))
+        slip.report(report)
+    else:
+        help = _help_for(text, may_be_header=may_be_header)
+        _add(report, "unexpected-text", span, f"expected a number, found {quote(text)}", help)
+
+
+def _help_for(text: str, *, may_be_header: bool) -> str:
+    if may_be_header:
+        return "if this row names the columns, give --header (header=True)"
+    if content_of(text) is Content.NUMBER:
+        return "write the number alone, without a unit or marks of thousands"
+    return "if this column is no feature, give it to --label-column or --skip-columns"
+
+
+def _explain_mark(span: Span, mark: str, layout: Layout, report: Report) -> None:
+    """A number whose point or comma is not known to be the table's decimal mark."""
+    text = span.text
+    if layout.decimal is None:
+        as_decimal = text.replace(",", ".")
+        as_thousands = text.replace(mark, "")
+        message = f"{quote(text)} may be {as_decimal} or {as_thousands}"
+        if not may_be_grouped(text):
+            message = f"{quote(text)} has a {_MARK_NAMES[mark]}, but the table's decimal mark is not known"
+        _add(report, "decimal-mark", span, message, _DECIMAL_HELP)
+        return
+    message = (
+        f"{quote(text)} has a {_MARK_NAMES[mark]}, but the table's decimal mark is the {_MARK_NAMES[layout.decimal]}"
+    )
+    if may_be_grouped(text):
+        _add(report, "decimal-mark", span, f"{message}, so it may mark thousands", _DECIMAL_HELP)
+        return
+    # Only suggested: a table with both marks was put together from two, and 1.5 may be a date in one of them.
+    meant = text.replace(mark, layout.decimal)
+    can_be_written = layout.decimal != layout.delimiter
+    repair = Repair(f"write {quote(meant)}", span, meant) if can_be_written else None
+    code = "decimal-comma" if mark == "," else "decimal-mark"
+    _add(report, code, span, message, "--decimal (decimal=) names the mark, and a table has one", repair)
+
+
+def _named_cause(span: Span, layout: Layout) -> Slip | None:
+    """The causes of bad numbers are those that the grammars know. They write a decimal point."""
+    if "," in span.text or (layout.decimal == "," and "." in span.text):
+        return None
+    grammar = registry.grammar_of(registry.format_named("liblinear"))
+    run = grammar.run(next(iter(grammar.rewritten.runs)))
+    return run.slip_in(span) if isinstance(run, NumberRun) else None
+
+
+def _has_one_reading(slip: Slip, text: str, layout: Layout) -> bool:
+    """Whether the repair is certain, and gives a number that this table reads."""
+    # Something unseen between digits may stand for a dash or a separator.
+    parts_digits = re.search(r"[0-9][^\d.\uff0eeE+-]+[0-9]", text) is not None
+    if slip.code not in _ONE_READING or slip.repair is None or parts_digits:
+        return False
+    return rows.feature_value(slip.repair.text, layout, allow_nan=False) is not None

@@ -1,0 +1,260 @@
+"""Tells the titles and the header above a table from its first example."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import field
+
+from ovoparse.checks.options import Options
+from ovoparse.diagnostics import Span
+from ovoparse.diagnostics.wording import counted
+from ovoparse.formats.csv import numbered_header
+from ovoparse.formats.csv.cells import BLANKS, is_hashed
+from ovoparse.formats.csv.formulas import unprotected
+from ovoparse.formats.csv.headings import Meaning, meanings
+from ovoparse.formats.csv.numerals import Content
+from ovoparse.formats.csv.refusal import Refusal
+from ovoparse.formats.csv.sample import Line, Sample, filled_lines
+from ovoparse.formats.csv.shape import Kind, column_kinds, fits
+from ovoparse.internal import internal
+
+HEADER_HELP = "say which with --header or --no-header (header=)"
+
+
+@internal
+class Top:
+    """What stands above the examples. `headings` has one name a column, or none."""
+
+    headings: list[str] = field(default_factory=list)
+    header: Line | None = None
+    titles: list[Line] = field(default_factory=list)
+    units: list[Line] = field(default_factory=list)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [*self.titles, *filter(None, [self.header]), *self.units]
+
+
+def find_top(sample: Sample, width: int, options: Options) -> Top:
+    return _TopFinder(sample, width, options).find()
+
+
+class _TopFinder:
+    def __init__(self, sample: Sample, width: int, options: Options) -> None:
+        self._sample = sample
+        self._width = width
+        self._options = options
+        self._rows = [line for line in sample.lines if line.has_number and fits(line, width)]
+        # The first line with a number may be a header, so the others say what a row looks like.
+        self._body = self._rows[1:] or self._rows
+        kinds = column_kinds(self._body, width)
+        self._text_columns = [column for column in range(width) if kinds[column] is Kind.TEXT]
+        self._number_columns = [column for column in range(width) if kinds[column] is Kind.NUMBERS]
+
+    def find(self) -> Top:
+        lines = self._sample.lines
+        first = next((line for line in lines if self._is_like_row(line)), self._rows[0])
+        above = lines[: lines.index(first)]
+        if self._options.header is False:
+            return self._without_header(above)
+        if header := self._header_among(above):
+            return self._with_header(header, header.cells)
+        if above and (headings := self._short_header(above[-1])):
+            return self._with_header(above[-1], headings)
+        if comment := self._commented_header(first):
+            titles = [line for line in above if line.span.start < comment.span.start]
+            return Top(self._padded(comment.cells), comment, self._without_header(titles).titles)
+        if self._is_header_with_numbers(first):
+            return self._with_header(first, first.cells)
+        return self._without_header(above)
+
+    def _is_like_row(self, line: Line) -> bool:
+        """Whether a line has a number where the rows do, or nothing but missing values beside a row's label."""
+        if not fits(line, self._width):
+            return False
+        contents = [line.contents[column] for column in self._number_columns]
+        if Content.NUMBER in contents:
+            return not self._is_note_above_header(line)
+        if self._shares_label(line):
+            return True
+        written = [column for column in self._number_columns if line.cells[column]]
+        missing = [column for column in written if line.contents[column] is Content.MISSING]
+        return 2 * len(missing) > len(written)
+
+    def _is_note_above_header(self, line: Line) -> bool:
+        """Such as `Year,2020,,` in a sheet: mostly padding, with a row of names to follow."""
+        if line.filled_width == self._width or line.contents[0] is not Content.WORD or self._shares_label(line):
+            return False
+        later = self._sample.lines[self._sample.lines.index(line) + 1 :]
+        following = next((other for other in later if other.filled_width == self._width), None)
+        return following is not None and not following.has_number and not self._shares_label(following)
+
+    def _shares_label(self, line: Line) -> bool:
+        """Whether a text of the line recurs in its column, which a heading does not."""
+        columns = [column for column in self._text_columns if column < len(line.cells) and line.cells[column]]
+        others = [row for row in self._body if row is not line]
+        return any(row.cells[column] == line.cells[column] for column in columns for row in others)
+
+    def _has_known_heading(self, line: Line) -> bool:
+        if any(meaning is not Meaning.NOTHING for meaning in meanings(line.cells)):
+            return True
+        return self._has_models_names(line)
+
+    def _has_models_names(self, line: Line) -> bool:
+        names = set(self._options.feature_names)
+        return bool(names) and names <= set(map(unprotected, line.cells))
+
+    def _is_prose(self, line: Line) -> bool:
+        """Whether the line's separators may be those of a sentence."""
+        if self._sample.delimiter == BLANKS:
+            return True
+        spaced = self._sample.delimiter + " "
+        return spaced in line.text and spaced not in self._rows[0].text
+
+    def _header_among(self, lines: list[Line]) -> Line | None:
+        """Of lines without numbers, the one that names the columns."""
+
+        def merit(line: Line) -> tuple[bool, bool, bool, int]:
+            is_full = all(line.cells[1 : self._width])
+            # Titles come before the header, and units after it.
+            if self._is_prose(line):
+                return False, False, is_full, line.span.start
+            return True, self._has_known_heading(line), is_full, -line.span.start
+
+        return max(filter(self._may_be_header, lines), key=merit, default=None)
+
+    def _may_be_header(self, line: Line) -> bool:
+        if len(line.cells) < self._width:
+            return False
+        if any(line.contents[column] is Content.NUMBER for column in self._number_columns):
+            return False
+        # A column that is empty in every row may still have its heading.
+        if line.filled_width > max(len(row.cells) for row in self._rows):
+            return False
+        is_padded_title = line.filled_width == 1 and self._width > 1
+        is_directive = line.text.startswith(("sep=", '"sep='))
+        return not is_padded_title and not is_directive
+
+    def _short_header(self, line: Line) -> list[str] | None:
+        """R, and pandas when it prints, put no heading above the row names."""
+        if len(line.cells) == self._width - 1 and not line.has_number and self._has_row_names(line):
+            return ["", *line.cells]
+        return None
+
+    def _has_row_names(self, header: Line) -> bool:
+        names = [row.cells[0] for row in self._rows]
+        if len(set(names)) < len(names):
+            return False
+        is_quoted_alone = re.match(r'"[^"]*".(?!"[-+.0-9])', self._rows[0].text) is not None
+        if self._options.header or (is_quoted_alone and header.text.startswith('"')):
+            return True
+        is_aligned = header.text.startswith(" ") or not self._is_prose(header) or self._has_known_heading(header)
+        return is_aligned and numbered_header.counts_up(names)
+
+    def _commented_header(self, first: Line) -> Line | None:
+        """NumPy's `savetxt` writes the header as a comment."""
+        source = self._sample.source
+        before = list(filled_lines(source, source.start, first.span.start))
+        if not before or not is_hashed(before[-1].text):
+            return None
+        span = before[-1]
+        opener = re.compile(rb"\s*#+ *").match(source.data, span.start, span.end)
+        assert opener is not None
+        line = Line(Span(source, opener.end(), span.end), self._sample.delimiter)
+        if line.filled_width != self._width or line.has_number:
+            return None
+        if not line.cells[0]:
+            line.cells[0] = "#"
+        is_sure = self._options.header or self._has_known_heading(line)
+        return line if is_sure or (self._width > 1 and not self._is_prose(line)) else None
+
+    def _is_header_with_numbers(self, line: Line) -> bool:
+        """Whether a line that is like a row is the header all the same."""
+        if self._options.header or self._has_models_names(line):
+            return True
+        if self._shares_label(line):
+            return False
+        below = [row for row in self._rows if row.span.start > line.span.start]
+        if self._names_a_column(line, below):
+            return True
+        contents = [line.contents[column] for column in self._number_columns]
+        if contents.count(Content.WORD) >= max(1, contents.count(Content.NUMBER)):
+            message = "this row has words above columns of numbers: it may be the header, or a faulty example"
+            raise Refusal("header-row", line.span.whole_line, message, HEADER_HELP)
+        verdict = numbered_header.judge(line, below, self._number_columns)
+        if verdict is numbered_header.Verdict.EITHER:
+            message = "this row may be an example, or a header that names the columns by numbers"
+            raise Refusal("numbered-header", line.span.whole_line, message, HEADER_HELP)
+        return verdict is numbered_header.Verdict.HEADER
+
+    def _names_a_column(self, line: Line, below: Sequence[Line]) -> bool:
+        """Whether `label`, `id` or the like stands above a column, where it cannot be a class of that column."""
+        for column, meaning in enumerate(meanings(line.cells[: self._width])):
+            if meaning is Meaning.NOTHING or not below:
+                continue
+            if column in self._number_columns or line.cells[column].lower() in ("label", "labels", "class", "target"):
+                return True
+        return False
+
+    def _with_header(self, header: Line, headings: list[str]) -> Top:
+        lines = self._sample.lines
+        place = lines.index(header)
+        titles = lines[:place]
+        for title in titles:
+            if Content.WORD not in title.contents and title.filled_width > 1:
+                message = "this row of values stands above the header"
+                raise Refusal("header-row", title.span.whole_line, message, "move it down, or delete it")
+        units = [line for line in lines[place + 1 : place + 2] if self._is_units(line)]
+        return Top(self._padded(headings), header, titles, units)
+
+    def _padded(self, headings: list[str]) -> list[str]:
+        names = [unprotected(heading) for heading in headings]
+        while len(names) > self._width and not names[-1]:
+            names.pop()
+        return names
+
+    def _is_units(self, line: Line) -> bool:
+        """Whether the line under the header cannot be an example: it has no number, and no label or only brackets."""
+        if line.has_number or not fits(line, self._width):
+            return False
+        if all(re.fullmatch(r"\(.*\)|\[.*\]|-*", cell) for cell in line.cells):
+            return bool(re.search(r"[(\[]", line.text)) or self._lacks_label(line)
+        return Content.WORD in line.contents and self._lacks_label(line)
+
+    def _lacks_label(self, line: Line) -> bool:
+        return bool(self._text_columns) and not any(line.cells[column] for column in self._text_columns)
+
+    def _without_header(self, above: list[Line]) -> Top:
+        """The titles end at the first line that can be taken for a row, which then gets its error."""
+        titles = []
+        for line in above:
+            if not self._is_title(line):
+                break
+            titles.append(line)
+        if titles and self._options.header is None:
+            self._refuse_misfit_header(titles[-1])
+        return Top(titles=titles)
+
+    def _is_title(self, line: Line) -> bool:
+        if line.text.startswith(("sep=", '"sep=')):
+            return True
+        if self._shares_label(line) or line.filled_width == self._width or Content.WORD not in line.contents:
+            return False
+        numbers = line.contents.count(Content.NUMBER)
+        if self._is_prose(line):
+            return 2 * numbers < line.filled_width
+        return not numbers
+
+    def _refuse_misfit_header(self, line: Line) -> None:
+        if line.filled_width < 2 or line.has_number:
+            return
+        names_label = Meaning.LABEL in meanings(line.cells) and abs(line.filled_width - self._width) == 1
+        if self._is_prose(line) and not names_label and not self._has_models_names(line):
+            return
+        message = (
+            f"this line has {counted(line.filled_width, 'name')} and the rows have {counted(self._width, 'field')}: "
+            "it may be a title, or a header that does not fit"
+        )
+        help = "give each column its heading; --no-header (header=False) passes over a title"
+        if line.filled_width == self._width - 1:
+            help += ", and --header takes the first column for row names"
+        raise Refusal("header-row", line.span.whole_line, message, help)

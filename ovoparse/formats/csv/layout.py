@@ -1,0 +1,88 @@
+"""Works out a table's layout from its first lines and the options."""
+
+from ovoparse.ast import Value
+from ovoparse.checks.options import Options
+from ovoparse.diagnostics import Source, Span
+from ovoparse.formats.csv import decimal_mark
+from ovoparse.formats.csv.cells import is_hashed
+from ovoparse.formats.csv.columns import choose_columns
+from ovoparse.formats.csv.header import Top, find_top
+from ovoparse.formats.csv.refusal import Refusal
+from ovoparse.formats.csv.sample import Line, Sample, filled_lines, take_sample
+from ovoparse.formats.csv.shape import Kind, column_kinds, fits, row_width
+from ovoparse.internal import internal
+
+
+@internal
+class Layout:
+    """Rows begin at byte `start`, and have `width` columns, which count from 0. Empty fields may follow those."""
+
+    delimiter: str
+    decimal: str | None
+    """None until a number shows it."""
+    start: int
+    width: int
+    features: tuple[int, ...]
+    label: int | None
+    margins: tuple[int, ...]
+    """Columns without a heading or a value, which must stay empty."""
+    feature_names: tuple[str, ...]
+    first_labels: frozenset[str]
+    has_hashed_rows: bool
+    """Whether some of the first rows open with #, as the labels #1 and #ff0000 do."""
+    first_row: int
+    """Where the first row is if there is no header, since a fault in it may mean that it is one. Otherwise -1."""
+    passed_over: tuple[Value[str], ...]
+
+
+def find_layout(source: Source, options: Options) -> Layout:
+    """Raises `Refusal` where the table has no reading, or two."""
+    sample = take_sample(source, options.decimal)
+    if not any(line.has_number for line in sample.lines):
+        message = "the file is in no known format, and has no rows of numbers"
+        help = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
+        raise Refusal("unknown-format", Span(source, source.start, source.start), message, help)
+    width = row_width(sample.lines)
+    top = find_top(sample, width, options)
+    width = max(width, len(top.headings))
+    start = max((line.span.end for line in top.lines), default=source.start)
+    rows = [line for line in sample.lines if line.span.start >= start and fits(line, width)]
+    kinds = _kinds(rows, width)
+    place = (top.header or rows[0]).span.whole_line
+    choice = choose_columns(top.headings, kinds, options, place)
+    accounted_for = {*choice.features, choice.label, *choice.skipped}
+    feature_cells = [row.cells[column] for row in rows for column in choice.features]
+    skipped = [Value(words, place) for words in choice.skipped.values()]
+    return Layout(
+        delimiter=sample.delimiter,
+        decimal=options.decimal or decimal_mark.commonest(feature_cells, sample.delimiter),
+        start=start,
+        width=width,
+        features=choice.features,
+        label=choice.label,
+        margins=tuple(column for column in range(width) if column not in accounted_for),
+        feature_names=tuple(top.headings[column] for column in choice.features if top.headings),
+        first_labels=frozenset(row.cells[choice.label] for row in rows if choice.label is not None),
+        has_hashed_rows=any(is_hashed(row.text) for row in rows),
+        first_row=-1 if top.header else rows[0].span.start,
+        passed_over=(*_above_rows(sample, top, start), *skipped),
+    )
+
+
+def _kinds(rows: list[Line], width: int) -> list[Kind]:
+    """A row without a number, such as a repeated header, says nothing of the columns."""
+    telling = [row for row in rows if row.has_number]
+    if not telling:
+        return [Kind.NUMBERS] * width
+    return column_kinds(telling, width)
+
+
+def _above_rows(sample: Sample, top: Top, start: int) -> list[Value[str]]:
+    parts = [Value("the title", line.span) for line in top.titles[:1]]
+    parts += [Value("the row of units", line.span) for line in top.units]
+    source = sample.source
+    line_ends = {line.span.end for line in top.lines}
+    for span in filled_lines(source, source.start, start):
+        if is_hashed(span.text) and span.end not in line_ends:
+            return [*parts, Value("the comments", span)]
+    return parts
