@@ -8,17 +8,19 @@ import numpy as np
 
 from ovoparse import api
 from ovoparse.diagnostics.wording import quote
+from ovoparse.inspection.boundaries import boundary_drift
 from ovoparse.inspection.changes import LIMIT, TOLERANCE, Change, Diff
 from ovoparse.inspection.expansions import compare_expansions
 from ovoparse.inspection.findings import Findings
 from ovoparse.inspection.forms import linear_form, normal_form
 from ovoparse.inspection.model_facts import decision_rule
-from ovoparse.inspection.outcomes import Drift, changed_predictions, drift
+from ovoparse.inspection.outcomes import Drift, changed_predictions, drift, is_always_zero, usual_size
 from ovoparse.inspection.pairing import Pairing, label_keys, pairings
 from ovoparse.inspection.planes import compare_planes
 from ovoparse.inspection.sides import Comparable, Side, aligned
 from ovoparse.model import Dataset
 from ovoparse.model.decision import Density, Platt
+from ovoparse.model.kernels import UserKernel
 from ovoparse.model.matrix import as_matrix
 
 _VALUE_FACTOR = 100
@@ -67,6 +69,8 @@ def compare(
     a, b = aligned(a, b)
     found, best = Findings(tolerance, limit), None
     _outline(a, b, found)
+    _feature_names(a, b, found)
+    _kernel_code(a, b, found)
     for candidate in pairings(a.model, b.model, ignore_names):
         trial = _numbers(a, b, candidate, Findings(tolerance, limit))
         best = (candidate, trial) if best is None or len(trial) < len(best[1]) else best
@@ -76,6 +80,7 @@ def compare(
     if best:
         _classes(a, b, best[0], ignore_names, found)
         found.join(best[1])
+        _zero_rule(a, b, best[0], found)
         _probabilities(a, b, best[0], found)
         if not found.is_exact or best[1]:
             _values(a, b, best[0], found, agree=not best[1])
@@ -87,7 +92,8 @@ def compare(
         found.add(Change("changed class", "classes", next(names), next(names), *places))
     predictions = None
     if batches is not None:
-        predictions = changed_predictions(a.model, b.model, pairing, batches, _VALUE_FACTOR * tolerance)
+        least = 0.0 if a.model.classes else usual_size(a, b, pairing)
+        predictions = changed_predictions(a.model, b.model, pairing, batches, _VALUE_FACTOR * tolerance, least)
         if predictions.changed and not found:
             found.notes.append("the models' numbers agree, but on this data a rounding or a tie decides")
     is_equivalent = not found and not (predictions and predictions.changed)
@@ -112,6 +118,28 @@ def _outline(a: Side, b: Side, found: Findings) -> None:
         found.add(Change("changed setting", "min_prediction", *floors))
     if a.first != b.first and old.kernel.kind != "precomputed":
         found.notes.append(f"A counts features from {a.first} and B from {b.first}; equal written indices are compared")
+
+
+def _feature_names(a: Side, b: Side, found: Findings) -> None:
+    """Named columns go by name, so the same numbers under other names are another model."""
+    old, new = a.model.feature_names, b.model.feature_names
+    if bool(old) != bool(new):
+        found.notes.append(f"only {'A' if old else 'B'} has feature names, so features are compared by their place")
+    for place, (was, now) in enumerate(zip(old, new, strict=False), 1):
+        if was != now:
+            found.add(Change("renamed feature", f"name of feature {place}", was, now))
+
+
+def _kernel_code(a: Side, b: Side, found: Findings) -> None:
+    """A custom kernel is its code, which no file holds."""
+    ours, theirs = ([part for part in side.model.kernel.walk() if isinstance(part, UserKernel)] for side in (a, b))
+    for old, new in zip(ours, theirs, strict=False):
+        if old.name.lower() != new.name.lower():
+            found.add(Change("kernel change", "custom kernel", old.name, new.name))
+        elif old.function and new.function and old.function != new.function:
+            found.add(Change("kernel change", "code of the custom kernel", repr(old.function), repr(new.function)))
+        elif not (old.function and new.function):
+            found.notes.append("the custom kernel's code is taken to be the same in both")
 
 
 def _numbers(a: Side, b: Side, pairing: Pairing, found: Findings) -> Findings:
@@ -151,7 +179,7 @@ def _numbers(a: Side, b: Side, pairing: Pairing, found: Findings) -> Findings:
 
 
 def _exceeds(measured: Drift | None, tolerance: float) -> bool:
-    return measured is not None and measured.gap > _VALUE_FACTOR * tolerance * measured.size
+    return measured is not None and measured.exceeds(_VALUE_FACTOR * tolerance)
 
 
 def _values(a: Side, b: Side, pairing: Pairing, found: Findings, agree: bool) -> None:
@@ -159,12 +187,28 @@ def _values(a: Side, b: Side, pairing: Pairing, found: Findings, agree: bool) ->
     measured = drift(a, b, pairing)
     if agree:
         found.notes.append(f"the numbers are not identical, but agree to within {found.tolerance:g} of their size")
-    if measured is None or not measured.gap:
-        return
-    if agree and _exceeds(measured, found.tolerance):
+    if agree and measured and _exceeds(measured, found.tolerance):
         found.add(Change("changed value", "the rounding moves a decision value", measured.old, measured.new))
+    elif agree and (moved := boundary_drift(a, b, pairing)) and _exceeds(moved, found.tolerance):
+        found.add(Change("changed value", "the rounding moves the value on A's boundary", moved.old, moved.new))
+    elif measured and measured.largest:
+        found.notes.append(f"on a sample of support vectors the decision values differ by up to {measured.largest:.2g}")
+
+
+def _zero_rule(a: Side, b: Side, pairing: Pairing, found: Findings) -> None:
+    """Which of two classes a value of exactly 0 gets."""
+    old, new = a.model, b.model
+    if (old.nb_classes, new.nb_classes) != (2, 2):
+        return
+    ours, theirs = (int(model.class_from(np.zeros(1))[0]) for model in (old, new))
+    if pairing.classes[ours] == theirs:
+        return
+    if is_always_zero(a, b, pairing):
+        found.add(Change("changed class", "the class of a value of 0", old.classes[ours], new.classes[theirs]))
     else:
-        found.notes.append(f"on a sample of support vectors the decision values differ by up to {measured.gap:.2g}")
+        found.notes.append(
+            f"a value of exactly 0 is {quote(old.classes[ours])} in A, and {quote(new.classes[theirs])} in B"
+        )
 
 
 def _classes(a: Side, b: Side, pairing: Pairing, ignore_names: bool, found: Findings) -> None:
@@ -200,7 +244,7 @@ def _probabilities(a: Side, b: Side, pairing: Pairing, found: Findings) -> None:
     elif isinstance(old, Density) and isinstance(new, Density):
         tables = [("density_mark", "density mark", old.marks, new.marks, np.arange(len(old.marks)))]
     elif type(old) is not type(new):
-        found.notes.append("the models work out their probabilities in different ways")
+        found.add(Change(kind, "the method of the probabilities", type(old).__name__, type(new).__name__))
     cells = [(table, int(at)) for table in tables for at in np.flatnonzero(found.apart(table[2], table[3]))]
 
     def change(cell: Any) -> Change:

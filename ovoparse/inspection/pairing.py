@@ -1,5 +1,6 @@
 """Which class of one model is which of the other, and so which decision value is which."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,9 @@ import numpy as np
 
 from ovoparse.model import Model
 from ovoparse.model.decision import pair_number
-from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import Floats, Integers
+
+_WHOLE_NUMBER = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,99}))(?:\.0*)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,14 @@ class Pairing:
 
 def label_keys(model: Model) -> list[Any]:
     """What tells the classes apart: 1, +1 and 1.0 are one label, unless a model has two of them."""
-    keys = [name if (number := as_number(name)) is None else number for name in model.classes]
-    exact = [
-        int(name) if key != name and name.lstrip("+-").isdecimal() else key
-        for name, key in zip(model.classes, keys, strict=True)
-    ]
-    return exact if len(set(exact)) == len(exact) else list(model.classes)
+    keys = [_label_key(name) for name in model.classes]
+    return keys if len(set(keys)) == len(keys) else list(model.classes)
+
+
+def _label_key(name: str) -> str | int:
+    """Other spellings of a number, such as 007 or 1.10, may be codes."""
+    whole = _WHOLE_NUMBER.fullmatch(name)
+    return int(whole[1]) if whole else name
 
 
 def pairings(a: Model, b: Model, ignore_names: bool = False) -> Iterator[Pairing]:

@@ -1,7 +1,7 @@
 """Compares two linear models by their hyperplanes, whatever form each has."""
 
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,20 @@ from ovoparse.interop.folding import hyperplanes
 from ovoparse.model.matrix import Floats, Integers
 
 
-def compare_planes(a: Side, b: Side, pairing: Pairing, found: Findings) -> None:
-    """Both are in `linear_form`. A weight that is a sum may be off by the tolerance of all of its terms."""
+class Planes(NamedTuple):
+    """Two models' hyperplanes in A's order: a row for each, a column for each of `features`, and the intercept."""
+
+    features: Integers
+    old: Floats
+    new: Floats
+    sizes: Floats
+    """The magnitudes of the terms that each number is the sum of."""
+    outputs: Integers
+    """Which of B's values each row is."""
+
+
+def paired_planes(a: Side, b: Side, pairing: Pairing) -> Planes:
+    """Both are in `linear_form`."""
     by_class = decision_rule(a.model) == decision_rule(b.model) == "highest"
     planes = [[hyperplanes(side.model, sizes=sizes) for sizes in (False, True)] for side in (a, b)]
     own = [both[0][0].astype(np.int64) + side.first for side, both in zip((a, b), planes, strict=True)]
@@ -34,8 +46,14 @@ def compare_planes(a: Side, b: Side, pairing: Pairing, found: Findings) -> None:
         return pairwise_values(side.model, both[0]), np.tile(2 * both[1].max(axis=0), (len(outputs), 1))
 
     (old, old_sizes), (new, new_sizes) = table(0, a), table(1, b)
-    new = signs[:, None] * new[outputs]
-    wrong = found.apart(old, new, old_sizes + new_sizes[outputs])
+    return Planes(features, old, signs[:, None] * new[outputs], old_sizes + new_sizes[outputs], outputs)
+
+
+def compare_planes(a: Side, b: Side, pairing: Pairing, found: Findings) -> None:
+    """Both are in `linear_form`. A weight that is a sum may be off by the tolerance of all of its terms."""
+    by_class = decision_rule(a.model) == decision_rule(b.model) == "highest"
+    features, old, new, sizes, outputs = paired_planes(a, b, pairing)
+    wrong = found.apart(old, new, sizes)
     sides: Any = contests(a.model) if by_class or len(old) == 1 else list(combinations(a.model.classes, 2))
 
     def at(side: Side, output: int, feature: int | None) -> Place | None:

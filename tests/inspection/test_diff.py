@@ -1,6 +1,7 @@
 """`diff`: one model in many forms is equivalent, and every edit is found on its line."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -191,3 +192,65 @@ def test_models_in_several_files(tmp_path, monkeypatch):
     assert run("diff", "p", "svm", "line").exit_code == 2
     assert run("diff", "line", "line", "--format-b", "ovo").exit_code == 1
     assert ovoparse.diff(["p", "svm"], "line").equivalent
+
+
+def weights(rows, labels="1 -1", solver="L2R_LR"):
+    head = f"solver_type {solver}\nnr_class {max(2, len(labels.split()))}\n" + (f"label {labels}\n" if labels else "")
+    return head + f"nr_feature {len(rows) - 1}\nbias 1\nw\n" + "".join(f"{row}\n" for row in rows)
+
+
+def one_vector(threshold):
+    return f"SVM-light Version V6.02\n0\n3\n1\n1\n1\nempty\n1\n10\n2\n{threshold}\n1 1:1 #\n"
+
+
+def with_outlier(rho):
+    head = f"svm_type c_svc\nkernel_type polynomial\ndegree 2\ngamma 1\ncoef0 0\nnr_class 2\ntotal_sv 3\nrho {rho}\n"
+    return head + "label 1 -1\nnr_sv 2 1\nSV\n1e-3 1:1000.0005\n1e-30 1:1e7\n-1e-9 1:1000\n"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "x"),
+    [
+        (weights([1, -1700000000]), weights([1, -1700010000]), 1700005000),
+        (weights([1, -1700000000]), weights([1.000005, -1700000000]), 1699995000),
+        (weights([1e-9, -1.7]), weights([1e-9, -1.70001]), 1700005000),
+        (weights(["1 0 -1", "-1.7e9 0 0"], "1 2 3"), weights(["1 0 -1", "-1.70001e9 0 0"], "1 2 3"), 1700005000),
+        (weights(["2 1 0", "1e9 1e9 1e9"], "1 2 3"), weights(["2 1 0", "1.000005e9 1e9 1e9"], "1 2 3"), -100),
+        (weights([1, -1.7e9], "", "L2R_L2LOSS_SVR"), weights([1, -1.70001e9], "", "L2R_L2LOSS_SVR"), 1700005000),
+        (one_vector(1700000000), one_vector(1700010000), 1700005000),
+        (with_outlier(1000000001), with_outlier(1000005001), 1000.001),
+        (weights([0, 0]), weights([0, 0], "-1 1"), 1),
+        (weights([1, 0], "7 2"), weights([1, 0], "007 2"), 1),
+    ],
+)
+def test_close_numbers_that_predict_otherwise_are_different(a, b, x):
+    old, new = (ovoparse.load_model(text).predict([[x]])[0] for text in (a, b))
+    assert str(old) != str(new)
+    assert not ovoparse.diff(a, b).equivalent
+    assert not ovoparse.diff(b, a).equivalent
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_six_digits_of_ordinary_weights_are_enough(classes):
+    linear = LinearSVC().fit(*blobs(0, classes))
+    rows, labels = np.column_stack([linear.coef_, linear.intercept_]).T, "1 2 3 4"[: 2 * classes - 1]
+    assert ovoparse.diff(*(weights([numbers(row, digits) for row in rows], labels) for digits in (6, 17))).equivalent
+
+
+def test_the_same_numbers_under_other_feature_names():
+    model = ovoparse.load_model(LINE)
+    named, swapped = (replace(model, feature_names=names) for names in (("a", "b"), ("b", "a")))
+    assert ovoparse.diff(named, swapped).counts == {"renamed feature": 2}
+    assert ovoparse.diff(named, model).equivalent
+
+
+def test_a_custom_kernel_is_its_code():
+    text = SCORE.replace("V6.02\n0", "V6.02\n4")
+    one, other = (ovoparse.load_model(text, user_kernel=code) for code in (lambda *_: 1.0, lambda *_: 2.0))
+    assert ovoparse.diff(one, one).equivalent
+    assert not ovoparse.diff(one, other).equivalent
+
+
+def test_one_huge_value_hides_no_other_change_in_the_data():
+    found = ovoparse.diff(SCORE, SCORE.replace("2:2", "2:4"), [[1e9, 0], [0, 3]]).predictions
+    assert found.first == (2,)

@@ -11,7 +11,9 @@ from ovoparse.formats.writers.text import key_line
 from ovoparse.model import Model
 from ovoparse.model.decision import Density, Platt
 from ovoparse.model.kernels import Precomputed
+from ovoparse.model.matrix import Sparse
 
+_ROWS_WITH_INDEX_0 = 2
 _TYPES = {"classification": ("c_svc", "nu_svc"), "regression": ("epsilon_svr", "nu_svr"), "one_class": ("one_class",)}
 
 
@@ -25,11 +27,26 @@ def model_file(model: Model) -> Iterator[bytes]:
         vectors, base = replace(vectors, data=serials, indices=np.zeros(len(serials), np.int64)), 0
     else:
         vectors = text.showing_width(vectors)
+        if base == 0:
+            vectors = _showing_base(vectors)
 
     def work(some: slice) -> bytes:
         return text.lines(text.fields(coefficients[some]), text.pairs(vectors[some], base), trim=True)
 
     yield from text.blocks(vectors, work, dense=False, others=max(1, coefficients.shape[1]))
+
+
+def _showing_base(vectors: Sparse) -> Sparse:
+    """Only its indices say that a model counts from 0, and a lone index 0 looks like a slip: so two rows have one."""
+    have_it = vectors.rows[vectors.indices == 0]
+    if len(have_it) >= _ROWS_WITH_INDEX_0:
+        return vectors
+    wanted = np.setdiff1d(np.arange(min(len(vectors), _ROWS_WITH_INDEX_0)), have_it)
+    starts = vectors.indptr[wanted]
+    edges = vectors.indptr + np.searchsorted(wanted, np.arange(len(vectors) + 1))
+    return Sparse(
+        np.insert(vectors.data, starts, 0.0), np.insert(vectors.indices, starts, 0), edges, max(vectors.width, 1)
+    )
 
 
 def _header(model: Model) -> Iterator[str]:
