@@ -16,6 +16,7 @@ from ovoparse.formats import mysvm_joining, mysvm_kernels, mysvm_rows
 from ovoparse.formats.mysvm_kernels import Section
 from ovoparse.formats.phrase import Phrase
 from ovoparse.formats.transformer import Context, FormatTransformer
+from ovoparse.syntax.characters import may_mark_thousands
 from ovoparse.syntax.cursor import Leaf
 from ovoparse.syntax.stepper import Steer
 
@@ -89,9 +90,16 @@ class MySvmTransformer(FormatTransformer):
     def _number(self, leaf: Leaf, is_real: bool, name: str, warns: bool) -> Value[Any] | None:
         if warns and b"," in leaf.text:
             text = decode(leaf.text).replace(",", ".")
-            message = f"{quote(decode(leaf.text))} is read as {text}, but mySVM takes no decimal comma here"
-            repair = Repair(f"write {text}", leaf.span, text, safe=True)
-            self.context.report.add("decimal-comma", leaf.span, message, severity="warning", repair=repair)
+            written = decode(leaf.text)
+            if may_mark_thousands(written):
+                message = f"{quote(written)} may be {text} or {written.replace(',', '')}, and mySVM takes no comma here"
+                help = "write a decimal point, or leave the comma out if it marks thousands"
+                repair = Repair(f"write {text}", leaf.span, text)
+                self.context.report.add("decimal-comma", leaf.span, message, help=help, repair=repair)
+            else:
+                message = f"{quote(written)} is read as {text}, but mySVM takes no decimal comma here"
+                repair = Repair(f"write {text}", leaf.span, text, safe=True)
+                self.context.report.add("decimal-comma", leaf.span, message, severity="warning", repair=repair)
         return self.value_of(leaf, "float" if is_real else "int", name)
 
     def _layout(self, name: str, leaf: Leaf) -> Value[str] | None:

@@ -127,4 +127,4 @@ class Statements:
         if whole:
             self._take_fields(whole)
         message = f"{self.spelling.get(name, name).removeprefix('a ')} is given twice"
-        self._report.add("repeated-key", value.span, message, related=[(first.span, "first here")])
+        self._report.add("repeated-key", value.span, message, related=[(first.span, "first here")], help="delete one")
