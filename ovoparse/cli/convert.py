@@ -49,6 +49,7 @@ def command(sources: Sequence[str], target: str, to: str | None, reader: str | N
     wishes = {name: given[name] for name in ("rename", "index_base", "width", "task", "reformat", "overwrite")}
     options: dict[str, Any] = {**read_options(given), **wishes, "tool": reader}
     converted = convert(list(sources), target, to, **options)
+    terminal.flush()
     where = "standard output" if target == "-" else printable(target)
     terminal.say(f"wrote {where} as {converted.format}{_evidence(converted)}\n", err=True)
 

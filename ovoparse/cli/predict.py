@@ -81,6 +81,7 @@ def command(files: Sequence[str], scale: str | None, output: str | None, overwri
                 write(text)
                 scores.add(part.y, predicted, part.label_texts)
         terminal.settle(report)
+    terminal.flush()
     terminal.say(scores.text(), err=True)
 
 

@@ -32,7 +32,8 @@ def boundary_drift(a: Side, b: Side, pairing: Pairing) -> Drift | None:
         squares, along, intercepts, shifts = terms(planes.old, planes.new - planes.old)
         gaps = shifts - intercepts * along / squares
         lengths = np.sqrt(squares)
-        sizes = _sizes(lengths, has_classes=bool(a.model.classes), has_vectors=bool(a.model.nb_svs or b.model.nb_svs))
+        has_margin = a.model.task == "classification"
+        sizes = _sizes(lengths, has_margin=has_margin, has_vectors=bool(a.model.nb_svs or b.model.nb_svs))
         shares = np.where(squares > 0, abs(gaps) / sizes, 0)
     worst = int(np.nan_to_num(shares).argmax())
     if not shares[worst] > 0:
@@ -40,12 +41,12 @@ def boundary_drift(a: Side, b: Side, pairing: Pairing) -> Drift | None:
     return Drift(old=0.0, new=float(gaps[worst]), size=float(sizes[worst]))
 
 
-def _sizes(lengths: Floats, *, has_classes: bool, has_vectors: bool) -> Floats:
+def _sizes(lengths: Floats, *, has_margin: bool, has_vectors: bool) -> Floats:
     """What a change of the value is measured by: the margin, which is 1, or a step of 1 across the boundary."""
     if has_vectors:
         # Rounded vectors nearly cancel in w, and the values at those vectors are compared as well.
         return np.maximum(lengths, 1)
-    return np.minimum(lengths, 1) if has_classes else lengths
+    return np.minimum(lengths, 1) if has_margin else lengths
 
 
 def _terms(planes: Floats, changes: Floats) -> tuple[Floats, Floats, Floats, Floats]:

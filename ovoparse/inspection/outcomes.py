@@ -72,11 +72,11 @@ def _sizes(model: Model, values: Floats) -> Floats:
         usual = magnitudes.max()
         if any(part.kind == "rbf" for part in model.kernel.walk()):
             usual = max(usual, abs(model.intercepts[0]))
-    elif not model.classes and (spread := np.ptp(values)):
+    sizes: Floats = np.maximum(magnitudes, usual)
+    if model.task == "regression" and (spread := np.ptp(values)):
         # An offset that all the values share says nothing of how finely they matter.
-        centred = abs(values - np.median(values))
-        return np.maximum(np.minimum(magnitudes, centred), np.median(centred) or spread)
-    return np.maximum(magnitudes, usual)
+        return np.minimum(sizes, float(spread))
+    return sizes
 
 
 def usual_size(a: Side, b: Side, pairing: Pairing | None) -> float:

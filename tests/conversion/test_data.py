@@ -171,3 +171,60 @@ def test_a_late_error_writes_nothing(tmp_path, to):
         with pytest.raises(ovoparse.InvalidFile, match="<stream>:51:"):
             ovoparse.convert(io.StringIO("1 1:0.5\n" * 50 + "2 3:x\n"), target, to)
     assert (out.getvalue(), list(tmp_path.iterdir())) == (b"", [])
+
+
+CODES = "label,x1\n1.1,5\n1.10,0.1\n007,-5\n9007199254740993,1\n1e3,1\n"
+
+
+@pytest.mark.usefixtures("small_windows")
+@pytest.mark.parametrize("text", [CODES, "label,x1\n" + "01,1\n1.0,2\n" * 40 + "cat,3\n"])
+def test_labels_keep_their_spelling(text):
+    assert converted(text, "csv", reformat=True) == text
+
+
+def test_a_label_with_a_decimal_comma_stays_a_number():
+    assert converted("label;x1\n1,5;2,5\n", "csv", reformat=True) == "label,x1\n1.5,2.5\n"
+
+
+def test_two_labels_do_not_become_one_number():
+    with pytest.raises(ValueError, match=r"--rename 1\.10=1\.1"):
+        converted(CODES, "svmlight")
+    assert converted(CODES, "svmlight", rename={"1.10": "2"}).split()[:8:2] == ["1.1", "2", "007", "9007199254740993"]
+    assert converted("label,x1\n1,1\n1.0,2\n", "svmlight") == "1 1:1\n1.0 1:2\n"
+
+
+def test_a_table_with_formulas_is_not_copied_as_it_is():
+    assert converted("label,x1\n=1+1,1\n-1,2\n", "csv") == 'label,x1\n"\'=1+1",1\n-1,2\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "words"),
+    [
+        ("Spring\nlabel,x1\na,1\nb,2\n", "csv", "the title"),
+        ("label,x1\na,1\n# checked up to here\nb,2\n", "csv", "the comments"),
+        (",label,x1\n0,a,1\n1,b,2\n", "csv", "the row names"),
+        ("label,width\n1,1\n", "svmlight", "the feature names"),
+        ("# from the lab\n1 1:1\n", "csv", "the comments"),
+        ("@examples\n# from the lab\nformat xy\n1 1\n", "mysvm", "the comments"),
+        ("@examples\nformat xy\n1 1\n@examples\nformat xy\n2 1\n", "svmlight", "joined into one"),
+        ("@examples\nformat xy\n" + "1.000000000 2 1\n" * 6000 + "@kernel\ntype dot\n", "svmlight", "not the kernel"),
+        ("SVM-light Version V6.02\n0\n3\n1\n1\n1\nempty\n1\n9\n2\n0\n1 1:1 #doc-7\n", "svmlight-model", "the comments"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_a_file_holds_besides_its_numbers_is_not_dropped_in_silence(text, to, words):
+    with pytest.warns(ConversionWarning, match=words):
+        converted(text, to, reformat=True)
+
+
+def test_alphas_are_not_made_up_for_a_set_without_them():
+    with pytest.warns(ConversionWarning) as notes:
+        text = converted("@examples\nformat xy\n1 2 1\n@examples\nformat xya\n3 4 -1 0.5\n", "mysvm", reformat=True)
+    assert text.endswith("format xy\n1 2 1\n3 4 -1\n")
+    assert "the alphas" in str(notes[0].message)
+
+
+def test_a_table_of_numbers_must_say_whether_it_has_a_label():
+    with pytest.raises(ValueError, match="--label-column"):
+        converted("0.5,1.5,2\n2.5,3.5,1\n", "svmlight")
+    assert converted("0.5,2\n2.5,1\n", "svmlight", label_column="none") == "1:0.5 2:2\n1:2.5 2:1\n"
