@@ -1,5 +1,6 @@
 """The step from a checked table to a matrix or a Dataset."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,12 @@ from numpy.typing import NDArray
 
 from ovoparse.ast import Rows, Table
 from ovoparse.checks.indices import disordered, rising_order
-from ovoparse.checks.label_values import label_numbers, text_array
+from ovoparse.checks.label_values import has_text_classes, label_numbers, text_array
 from ovoparse.checks.options import Options
 from ovoparse.checks.tables import TableCheck
 from ovoparse.diagnostics.source import decode
 from ovoparse.model import Dataset
+from ovoparse.model.index_base import Numbering
 from ovoparse.model.matrix import Matrix, Sparse, stack
 
 
@@ -58,8 +60,8 @@ def build_dataset(table: Table, check: TableCheck, options: Options, format: str
     y: NDArray[Any] | None
     label_texts = None
     if words is not None:
-        y, label_texts = _labels(words, check)
-    elif check.targets.has_lists:
+        y, label_texts = _labels(words, check, options)
+    elif check.targets.census.has_lists:
         y = _label_lists(table)
     else:
         y = _numeric_targets(table, check)
@@ -71,30 +73,48 @@ def build_dataset(table: Table, check: TableCheck, options: Options, format: str
         cost=per_row(table, "cost", 1.0),
         remarks=None if remarks is None else remarks.tolist(),
         alpha=per_row(table, "coefficient", 0.0),
-        index_base=check.base,
+        index_base=_index_base(check, options),
         width_is_inferred=not check.is_declared and (options.nb_ins is None or options.any_width),
         format=format,
         feature_names=table.feature_names,
         label_texts=label_texts,
         passed_over=tuple(part.value for part in table.passed_over),
+        is_checked=True,
     )
+
+
+def _index_base(check: TableCheck, options: Options) -> int:
+    """Data for a model that is known to count from 1 takes its numbering, which is that of its range file too."""
+    model = options.model
+    if model is not None and not model.fixed_width and Numbering.of(model).first_index == 1:
+        return 1
+    return check.base
 
 
 def _numeric_targets(table: Table, check: TableCheck) -> NDArray[Any] | None:
     targets = per_row(table, "target", 0.0)
-    if targets is None and check.targets.has_targets:
+    if targets is None and check.targets.census.nb_singles:
         return np.zeros(len(table))
     return targets
 
 
-def _labels(words: NDArray[Any], check: TableCheck) -> tuple[NDArray[Any], NDArray[Any]]:
+def has_text_labels(table: Table, options: Options) -> bool:
+    """Whether these rows alone make texts of all the labels of their file."""
+    words = {
+        word for rows in table.blocks if "class_name" in rows.columns for word in rows.columns["class_name"].values
+    }
+    return has_text_classes(options.model) or label_numbers([decode(word) for word in words], options.model) is None
+
+
+def _labels(words: NDArray[Any], check: TableCheck, options: Options) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each row's label as a value, and as it is spelt."""
     code_of = {word: code for code, word in enumerate(dict.fromkeys(words))}
     codes = np.fromiter(map(code_of.__getitem__, words), np.int64, len(words))
     names = [decode(word or b"") for word in code_of]
-    values = None if check.targets.has_words else label_numbers(names)
+    census = check.targets.census
+    values = None if census.has_texts else label_numbers(names, options.model)
     if values is None:
-        check.targets.has_words = True
+        check.targets.census = replace(census, has_texts=True)
         values = text_array(names)
     return values[codes], np.array(names, object)[codes]
 

@@ -1,4 +1,4 @@
-"""The rules for the indices of sparse rows: they start at the base, are unique, rise, and fit the width."""
+"""The rules for the indices of sparse rows: they are unique, rise, and fit the width."""
 
 import numpy as np
 
@@ -7,36 +7,8 @@ from ovoparse.checks.cardinality import declarations
 from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.diagnostics.record import Severity
 from ovoparse.diagnostics.source import decode
-from ovoparse.diagnostics.wording import counted
 from ovoparse.model.matrix import Integers
 from ovoparse.syntax.values import MAX_INTEGER
-
-
-def check_base(rows: Rows, base: int, zero_is_legal: bool, report: Report) -> bool:
-    """Gives whether index 0 occurs."""
-    indices = rows.columns["index"].values
-    if (lowest := indices.min()) > 0:
-        return False
-
-    def add(place: int) -> None:
-        report.add(
-            "index-negative", rows.span("index", place), f"index {indices[place]} is negative; indices start at {base}"
-        )
-
-    if lowest < 0:
-        report.each("index-negative", np.flatnonzero(indices < 0), add)
-    if base and len(zeros := np.flatnonzero(indices == 0)):
-        report.tally(
-            "index-zero",
-            len(zeros),
-            lambda: rows.span("index", int(zeros[0])),
-            lambda total: f"index 0 occurs {counted(total, 'time')}, but indices start at 1",
-            severity="warning" if zero_is_legal else "error",
-            help="the model is read as zero-based, and so is the data that it is given"
-            if zero_is_legal
-            else "if the file counts from 0, say so with --zero-based (zero_based=True)",
-        )
-    return bool((indices == 0).any())
 
 
 def disordered(rows: Rows) -> Integers:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.diagnostics.source import encode
+from ovoparse.model import Model
 from ovoparse.model.labels import as_number
 
 _PADDED_CODE = re.compile(r"0[0-9]+")
@@ -16,18 +17,39 @@ _LONGEST_PADDED = 32
 """NumPy's plain strings give every row the room of the longest, which is worth it only up to here."""
 
 
-def label_numbers(names: Sequence[str]) -> NDArray[np.float64] | None:
-    """The labels as floats, or None if one is a word or a code. Each label decides this by itself."""
+def has_text_classes(model: Model | None) -> bool:
+    """Whether the model predicts texts, so that the labels of its data are texts even if all are numerals."""
+    return model is not None and bool(model.classes) and model.labels.dtype.kind in "UT"
+
+
+def label_numbers(names: Sequence[str], model: Model | None) -> NDArray[Any] | None:
+    """The labels as numbers, or None if one is a word or a code. Each label decides this by itself.
+
+    Beside a model that predicts numbers, `01` is the number 1.
+    """
     numbers = [as_number(name) for name in names]
-    if None in numbers or any(map(_is_code, names)):
+    if None in numbers:
         return None
+    if model is None:
+        return None if any(map(_is_code, names)) else np.array(numbers, np.float64)
+    if any(map(_is_long_integer, model.classes)):
+        return _exact_integers(names)
     return np.array(numbers, np.float64)
+
+
+def _exact_integers(names: Sequence[str]) -> NDArray[np.int64] | None:
+    try:
+        return np.array([int(name) for name in names], np.int64)
+    except (ValueError, OverflowError):
+        return None
 
 
 def _is_code(numeral: str) -> bool:
     """Whether a float would lose part of it: the zeros of `007`, or the last digits of a long id."""
-    if _PADDED_CODE.fullmatch(numeral):
-        return True
+    return _PADDED_CODE.fullmatch(numeral) is not None or _is_long_integer(numeral)
+
+
+def _is_long_integer(numeral: str) -> bool:
     return _LONG_INTEGER.fullmatch(numeral) is not None and abs(float(numeral)) >= 2**53
 
 

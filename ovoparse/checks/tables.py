@@ -9,8 +9,10 @@ import numpy as np
 
 from ovoparse.ast import Column, Rows, Table, Value
 from ovoparse.checks import indices
+from ovoparse.checks.bases import BaseCheck
 from ovoparse.checks.cardinality import declarations, report_count, surplus
 from ovoparse.checks.finite import check_finite
+from ovoparse.checks.label_values import has_text_classes
 from ovoparse.checks.options import Options
 from ovoparse.checks.targets import TargetCheck
 from ovoparse.diagnostics import Report, Span
@@ -34,7 +36,6 @@ class TableCheck:
 
     def __init__(self, options: Options, report: Report, coefficients: Value[int] | None = None) -> None:
         self._options, self.report, self._coefficients = options, report, coefficients
-        self.base = 1
         self.width = 0
         """The number of features so far, declared or seen."""
         self.is_declared = False
@@ -42,19 +43,27 @@ class TableCheck:
         """All rows, and those so damaged that they may stand for none or for two."""
         self._ends_badly = False
         self._dense: Value[int] | None = None
-        self.targets = TargetCheck(report)
+        self._has_fitting_rows = False
+        self._common_misfit: int | None = None
+        """The width that was reported as that of every row, against the declared one."""
+        self.bases = BaseCheck(options, report, is_model=coefficients is not None)
+        self.targets = TargetCheck(report, has_texts=has_text_classes(options.model))
+
+    @property
+    def base(self) -> int:
+        return self.bases.base
 
     def reporting_to(self, report: Report) -> "TableCheck":
         """A copy that goes on from here by itself."""
         twin = copy(self)
-        twin.report, twin.targets = report, copy(self.targets)
-        twin.targets.report = report
+        twin.report = report
+        twin.bases = self.bases.reporting_to(report)
+        twin.targets = self.targets.reporting_to(report)
         return twin
 
     def feed(self, table: Table) -> Table:
         """Check a table's rows, and give it back with joined fields split by their roles."""
-        if self._options.zero_based or "zero_based" in table.conventions:
-            self.base = 0
+        self.bases.start(table)
         self.targets.start(table)
         blocks, known = [], table.nb_ins
         for rows, declared in zip_longest(table.blocks, table.widths):
@@ -68,6 +77,8 @@ class TableCheck:
         return abs(self.rows - count) <= self.doubtful or (self._ends_badly and self.rows < count)
 
     def finish(self, table: Table) -> None:
+        self.targets.settle()
+        self.bases.finish(table)
         if (declared := table.nb_rows) and not self.agrees_with(declared.value):
             but = f"there {'is' if self.rows == 1 else 'are'} {counted(self.rows, table.noun)}"
             advisory = "counts_are_advisory" in table.conventions
@@ -87,6 +98,8 @@ class TableCheck:
                 if column.values.dtype == np.float64:
                     check_finite(column.values, partial(rows.span, role), report, help)
         self.targets.feed(rows, table)
+        if not rows.parts and "class_name" not in rows.columns:
+            self.bases.check_comments(rows.source)
         if "no_empty_lines" in table.conventions and len(rows):
             report.each(
                 "empty-line", rows.gaps[rows.gaps < rows.starts[-1]], partial(self._empty_line, rows), "warning"
@@ -124,9 +137,7 @@ class TableCheck:
 
     def _sparse_rows(self, table: Table, rows: Rows, declared: Value[int] | None) -> None:
         report, options = self.report, self._options
-        zero_is_legal = "index_zero_allowed" in table.conventions
-        if indices.check_base(rows, self.base, zero_is_legal, report) and zero_is_legal:
-            self.base = 0
+        self.bases.feed(rows, table)
         indices.check_order(rows, self.base, "indices_in_any_order" in table.conventions, report)
         highest = int(rows.columns["index"].values.max())
         if options.nb_ins is not None and not options.any_width and highest + 1 - self.base > options.nb_ins:
@@ -156,41 +167,66 @@ class TableCheck:
         self.width = max(self.width, declared.value)
         wrong = (counts != declared.value) & ~rows.damaged
         self._dense = self._dense if wrong.all() else declared
-        due = self._options.nb_ins
+        self._has_fitting_rows |= not (wrong | rows.damaged).all()
         if wrong.any():
             self._wrong_widths(table, rows, role, counts, np.flatnonzero(wrong), declared, sum(sizes))
-        elif due and (declared.value < due or (declared.value > due and not self._options.any_width)):
-            message = f"the examples have {counted(declared.value, 'feature')}, but the model takes {due:,}"
-            self.report.tally("input-count", 1, lambda: rows.row_span(0), lambda _: message)
-        elif due and declared.value > due and rows.parts in ((), ("value",)) and not rows.damaged.any():
-            self._surplus_columns(rows, role, declared.value, due)
         sizes = [size or declared.value * (part == "value") for size, part in zip(sizes, parts, strict=True)]
-        return _split(replace(rows, damaged=rows.damaged | wrong), role, parts, sizes)
+        rows = _split(replace(rows, damaged=rows.damaged | wrong), role, parts, sizes)
+        if self._options.nb_ins and not rows.damaged.all():
+            self._check_model_width(table, rows, declared, self._options.nb_ins)
+        return rows
 
-    def _surplus_columns(self, rows: Rows, role: str, width: int, due: int) -> None:
-        """A sparse model has no index for a feature that was always 0, so wider rows may be right."""
-        if np.mean(rows.columns[role].values[width - 1 :: width] != 0) > 0.5:
-            message = f"the examples have {width:,} features, but the model knows only the first {due:,}"
-            help = "a column that is no feature, such as an id, shifts those after it"
-            self.report.tally(
-                "input-count", 1, lambda: rows.row_span(0), lambda _: message, severity="warning", help=help
-            )
+    def _check_model_width(self, table: Table, rows: Rows, width: Value[int], due: int) -> None:
+        if self.bases.model and self.bases.model.lacks_first_feature:
+            due += 1
+        file_says_features = bool(width.name) or "extra_features_allowed" in table.conventions
+        if width.value < due or (width.value > due and not self._options.any_width):
+            first_sound = int(rows.damaged.argmin())
+            message = f"the examples have {counted(width.value, 'feature')}, but the model takes {due:,}"
+            help = None if file_says_features else "in a table, --columns or --skip-columns chooses the features"
+            self.report.tally("input-count", 1, partial(rows.row_span, first_sound), lambda _: message, help=help)
+            return
+        user_says_features = self._options.columns is not None or bool(self._options.skip_columns)
+        if width.value > due and not (file_says_features or user_says_features):
+            self._check_surplus_columns(rows, width.value, due)
+
+    def _check_surplus_columns(self, rows: Rows, width: int, due: int) -> None:
+        """A sparse model has no index for a last feature that was always 0, so columns of zeros may follow."""
+        surplus_values = rows.columns["value"].values.reshape(-1, width)[:, due:]
+        if not surplus_values.any():
+            return
+        row, column = np.argwhere(surplus_values)[0].tolist()
+        message = (
+            f"the table has {width:,} columns of features, but the model knows {due:,}: "
+            "either the last are features that it never met, or some column is an id or a label"
+        )
+        help = (
+            "leave a column out with --skip-columns or --label-column, or name all features with --columns; "
+            "if the model counts from 0 but has no index 0, give --model-base 0"
+        )
+        place = partial(rows.span, "value", row * width + due + column)
+        self.report.tally("input-count", 1, place, lambda _: message, help=help)
 
     def _wrong_widths(
         self, table: Table, rows: Rows, role: str, counts: Integers, wrong: Integers, due: Value[int], others: int
     ) -> None:
-        if (
+        if self._common_misfit is not None:
+            wrong = wrong[counts[wrong] != self._common_misfit]
+        elif (
             due.span.end
-            and len(wrong) == np.count_nonzero(~rows.damaged) > 1
+            and not self._has_fitting_rows
+            and len(wrong) > 1
             and np.ptp(counts[wrong]) == 0
             and counts[wrong[0]] > 0
         ):
-            found = int(counts[wrong[0]])
+            found = self._common_misfit = int(counts[wrong[0]])
             but = (
                 f"every {table.noun} has {counted(found, 'value')}"
                 + f" besides its {counted(others, 'other number')}" * bool(others)
             )
             report_count(self.report, "input-count", due, found, but, [(rows.row_span(int(wrong[0])), "from here on")])
+            return
+        if not len(wrong):
             return
         wraps = (np.diff(wrong) == 1) & (counts[wrong[:-1]] + counts[wrong[1:]] + others == due.value)
         code = "support-vector-length" if self._coefficients else "example-length"
@@ -201,10 +237,12 @@ class TableCheck:
             last = rows.span(role, stop - 1) if stop > first else rows.row_span(row)
             found, expected = int(counts[row]) + others, due.value + others
             why = f"{due.name} is {due.value}" if due.name else f"the other rows have {expected:,}"
+            # A byte range does not know how many examples come before it.
+            subject = f"{table.noun} {self.rows + row + 1}" if self._coefficients else f"this {table.noun}"
             self.report.add(
                 code,
                 last if found > expected else last.after,
-                f"{table.noun} {self.rows + row + 1} has {counted(found, 'number' if others else 'value')}, but {why}"
+                f"{subject} has {counted(found, 'number' if others else 'value')}, but {why}"
                 + f", which with the rest of the row makes {expected:,}" * bool(others and due.name),
                 label=f"{surplus(found - expected)} on this line",
                 help="it seems to go on in the next line, but a row is one line"

@@ -1,60 +1,139 @@
 """Checks what a row says besides its features: its target or labels, and its ids."""
 
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import repeat
+
 import numpy as np
 
 from ovoparse.ast import Rows, Table
 from ovoparse.checks.cardinality import declarations
+from ovoparse.checks.suspects import Suspects
 from ovoparse.diagnostics import Report
-from ovoparse.diagnostics.record import Severity
+from ovoparse.model.matrix import Integers
+
+
+@dataclass(frozen=True)
+class Census:
+    """Which kinds of target a table has. One row, anywhere, can decide how all the others are read."""
+
+    nb_singles: int = 0
+    nb_lists: int = 0
+    declares_labels: bool = False
+    has_texts: bool = False
+    """Whether some label of a table is a word or a code, so that all are texts."""
+
+    @property
+    def has_lists(self) -> bool:
+        return self.nb_lists > 0 or self.declares_labels
 
 
 class TargetCheck:
-    """Every row has a target or none has, unless targets are lists of labels, which may be empty."""
+    """Every row has a target or none has, unless targets are lists of labels, which may be empty.
 
-    def __init__(self, report: Report) -> None:
+    Whether a row breaks that rule depends on rows that may come in a later window, so `settle` gives the verdict.
+    """
+
+    def __init__(self, report: Report, has_texts: bool = False) -> None:
         self.report = report
-        self.has_lists = self.has_targets = self.has_words = False
-        self._bare: Rows | None = None
-        """The first rows of an earlier window, if none of them had a target."""
+        self.census = Census(has_texts=has_texts)
+        self._census_is_complete = False
+        self._reads_missing_as_zero = False
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop the rows that await a verdict."""
+        self._bare = self._reals = self._lists = Suspects()
+
+    def reporting_to(self, report: Report) -> "TargetCheck":
+        """A copy that goes on from here by itself."""
+        twin = copy(self)
+        twin.report = report
+        return twin
+
+    def foresee(self, census: Census) -> None:
+        """Take the census of the whole file from an earlier pass."""
+        self.census, self._census_is_complete = census, True
 
     def start(self, table: Table) -> None:
-        self.has_lists |= table.has("label") or table.nb_labels is not None
-        self.has_targets |= table.has("target")
+        self._reads_missing_as_zero = "counts_are_advisory" in table.conventions
+        if table.nb_labels is not None:
+            self.census = replace(self.census, declares_labels=True)
 
     def feed(self, rows: Rows, table: Table) -> None:
-        lenient = "counts_are_advisory" in table.conventions
-        if self.has_lists:
-            self._labels(rows, table)
-        elif self.has_targets:
-            for bare in filter(None, (self._bare, rows)):
-                self._missing(bare, "warning" if lenient else "error")
-            self._bare = None
-        elif self._bare is None and len(rows):
-            self._bare = rows.slice(0, 1)
-        for role in ("target", "coefficient") if "indices_in_any_order" in table.conventions else ():
-            self._twice(rows, role)
+        self._sort_rows(rows)
+        self._check_label_range(rows, table)
+        if "indices_in_any_order" in table.conventions:
+            self._check_once_a_row(rows, "target")
+            self._check_once_a_row(rows, "coefficient")
         if "sid" in rows.columns:
             self._each(rows, "sid", rows.columns["sid"].values < 1, "out-of-range", "a sid must be at least 1")
         if "kernel_id" in rows.columns:
             message = "only kernel id 0 is supported; SVMlight combines vectors of equal ids only"
             self._each(rows, "kernel_id", rows.columns["kernel_id"].values != 0, "unsupported", message)
 
-    def _each(self, rows: Rows, role: str, wrong: np.ndarray, code: str, message: str) -> None:
-        self.report.each(
-            code, np.flatnonzero(wrong), lambda place: self.report.add(code, rows.span(role, place), message)
-        )
+    def release_window(self) -> None:
+        """Keep only the lines of the rows that await a verdict, and not the window around them."""
+        self._bare = self._bare.detached()
+        self._reals = self._reals.detached()
+        self._lists = self._lists.detached()
 
-    def _missing(self, rows: Rows, severity: Severity) -> None:
-        def add(row: int) -> None:
-            message = "this row has no target, but other rows have one" + "; it is read as 0" * (severity == "warning")
-            self.report.add("missing-target", rows.row_span(row), message, severity=severity)
+    def settle(self) -> None:
+        """Report the rows that do not fit the kind of targets that the census shows."""
+        if self.census.has_lists:
+            self._report_mixed()
+        elif self.census.nb_singles:
+            self._report_missing()
 
-        if "target" not in rows.columns or len(rows.columns["target"].values) != len(rows) or severity == "warning":
-            self.report.each(
-                "missing-target", np.flatnonzero((rows.counts("target") == 0) & ~rows.damaged), add, severity
+    def _sort_rows(self, rows: Rows) -> None:
+        has_single = rows.counts("target") > 0
+        has_list = rows.counts("label") > 0
+        if not self._census_is_complete:
+            self.census = replace(
+                self.census,
+                nb_singles=self.census.nb_singles + int(np.count_nonzero(has_single)),
+                nb_lists=self.census.nb_lists + int(np.count_nonzero(has_list)),
             )
+        if "class_name" not in rows.columns:
+            bare = np.flatnonzero(~(has_single | has_list | rows.damaged))
+            self._bare = self._bare.plus(bare, rows.row_span)
+        if "target" in rows.columns:
+            targets = rows.columns["target"].values
+            is_no_label = (targets != np.floor(targets)) | (targets < 0) | (targets > 2**53)
+            self._reals = self._reals.plus(np.flatnonzero(is_no_label), partial(rows.span, "target"))
+        if "label" in rows.columns:
+            first_labels: Integers = rows.columns["label"].offsets[:-1][has_list]
+            self._lists = self._lists.plus(first_labels, partial(rows.span, "label"))
 
-    def _twice(self, rows: Rows, role: str) -> None:
+    def _report_missing(self) -> None:
+        message = "this row has no target, but other rows have one"
+        if self._reads_missing_as_zero:
+            self._bare.report(self.report, "missing-target", f"{message}; it is read as 0", severity="warning")
+        else:
+            self._bare.report(self.report, "missing-target", message)
+        self._bare = Suspects()
+
+    def _report_mixed(self) -> None:
+        """Among real or signed targets, 1,5 is a number with a decimal comma and not a list. The fewer are blamed."""
+        if not self._reals.count:
+            return
+        if 0 < self.census.nb_lists <= self.census.nb_singles:
+            message = "this reads as a list of labels, but other rows have real targets; is it a decimal comma?"
+            self._lists.report(self.report, "mixed-targets", message)
+            self._lists = Suspects()
+        else:
+            message = "other rows have lists of labels, and a label is a whole number from 0 up"
+            self._reals.report(self.report, "mixed-targets", message)
+            self._reals = Suspects()
+
+    def _each(self, rows: Rows, role: str, wrong: np.ndarray, code: str, message: str) -> None:
+        def add(place: int) -> None:
+            self.report.add(code, rows.span(role, place), message)
+
+        self.report.each(code, np.flatnonzero(wrong), add)
+
+    def _check_once_a_row(self, rows: Rows, role: str) -> None:
         def add(row: int) -> None:
             first = int(rows.columns[role].offsets[row])
             message = f"this row has a second {'alpha' if role == 'coefficient' else 'target'}"
@@ -64,32 +143,21 @@ class TargetCheck:
 
         self.report.each("repeated-field", np.flatnonzero(rows.counts(role) > 1), add)
 
-    def _labels(self, rows: Rows, table: Table) -> None:
-        report = self.report
-        # Beside values with decimal commas, 1,5 may be a number too, and mending only the values would hide that.
-        report.doubt("decimal-comma")
-        if "target" in rows.columns:
-            single = rows.columns["target"].values
-            real = (single != np.floor(single)) | (single < 0) | (single > 2**53)
-            if real.any() and "label" in rows.columns and np.count_nonzero(rows.counts("label")) <= len(single):
-                # Among real or signed targets, 1,5 is a number with a decimal comma and not a list.
-                firsts = np.zeros(len(rows.columns["label"].values), np.bool_)
-                firsts[rows.columns["label"].offsets[:-1][rows.counts("label") > 0]] = True
-                message = "this reads as a list of labels, but other rows have real targets; is it a decimal comma?"
-                self._each(rows, "label", firsts, "mixed-targets", message)
-            else:
-                self._each(
-                    rows,
-                    "target",
-                    real,
-                    "mixed-targets",
-                    "other rows have lists of labels, and a label is a whole number from 0 up",
-                )
-        if declared := table.nb_labels:
-            for role in rows.columns.keys() & {"target", "label"}:
+    def _check_label_range(self, rows: Rows, table: Table) -> None:
+        if (declared := table.nb_labels) is None:
+            return
+        # Single labels and lists are in two columns, and are merged so that the file's first faults are shown.
+        found: list[tuple[int, str, int]] = []
+        for role in rows.columns.keys() & {"target", "label"}:
+            column = rows.columns[role]
+            places = np.flatnonzero(column.values >= declared.value)
+            owners = np.searchsorted(column.offsets, places, "right")
+            found += zip(owners.tolist(), repeat(role), places.tolist())
+        found.sort()
 
-                def add(place: int, role: str = role) -> None:
-                    message = f"labels count from 0, and {declared.name} is {declared.value}"
-                    report.add("out-of-range", rows.span(role, place), message, related=declarations([declared]))
+        def add(number: int) -> None:
+            _, role, place = found[number]
+            message = f"labels count from 0, and {declared.name} is {declared.value}"
+            self.report.add("out-of-range", rows.span(role, place), message, related=declarations([declared]))
 
-                report.each("out-of-range", np.flatnonzero(rows.columns[role].values >= declared.value), add)
+        self.report.each("out-of-range", range(len(found)), add)

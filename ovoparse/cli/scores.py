@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,9 @@ class Scores:
 
     def __init__(self, names: Sequence[str], guesses_cut: bool = False) -> None:
         self._names = names
-        self._by_number = {number: name for name in reversed(names) if (number := as_number(name)) is not None}
+        self._by_number = {number: name for name in reversed(names) if (number := _exact(name)) is not None}
+        self._by_float = {float(number): name for number, name in self._by_number.items()}
+        """For sparse data, whose targets are floats and have lost the last digits of a long class name."""
         self._confusion: Counter[tuple[str, str]] = Counter()
         self._count, self._squares, self._absolute = 0, 0.0, 0.0
         self._guesses = [Scores(pair) for pair in _USUAL_CLASSES] if guesses_cut and not names else []
@@ -52,8 +55,10 @@ class Scores:
 
     def _name_for(self, label: str | float) -> str:
         """The class with the same number, so that 1.0 is 1, or else a name that no class has."""
-        if (number := as_number(label)) in self._by_number:
+        if (number := _exact(label)) in self._by_number:
             return self._by_number[number]
+        if isinstance(label, float) and label in self._by_float:
+            return self._by_float[label]
         if len(self._confusion) > _MOST_LABELS:
             return "(other)"
         return wording.number(label) if isinstance(label, float) else label
@@ -92,3 +97,10 @@ def _distinct(labels: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
     texts = labels.tolist()
     place_of = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     return list(place_of), np.fromiter(map(place_of.__getitem__, texts), np.int64, len(texts))
+
+
+def _exact(label: str | float) -> int | float | None:
+    """The number that a label spells, with all its digits if it is an integer."""
+    if isinstance(label, str) and label.lstrip("+-").isdigit() and as_number(label) is not None:
+        return int(Decimal(label))
+    return as_number(label)

@@ -87,8 +87,3 @@ def _declared_zero_based(data: Dataset, rows: Sparse) -> Sparse:
     )
     warnings.warn(message, IndexBaseWarning, stacklevel=5)
     return replace(rows, indices=rows.indices.astype(np.int64) + 1, width=rows.width + 1)
-
-
-def in_base_of_model(data: Dataset, model_base: int, base_is_stated: bool) -> Matrix:
-    first_index = model_base if base_is_stated or model_base == 0 else None
-    return Numbering(model_base, 0, first_index).columns_of(data, data.features)

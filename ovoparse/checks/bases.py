@@ -1,0 +1,121 @@
+"""Settles whether the indices of a table count from 0 or from 1. The base is never guessed."""
+
+from copy import copy
+from functools import partial
+
+import numpy as np
+
+from ovoparse.ast import Rows, Table
+from ovoparse.checks.options import Options
+from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics.wording import counted
+from ovoparse.model.index_base import SAY_THE_BASE, TWO_BASES, Numbering
+
+_DECLARATION = b"# Column indices are zero-based"
+"""scikit-learn's comment. The grammar takes it before the first row, and skips it like any comment after that."""
+
+
+class BaseCheck:
+    """`base` is the index of the first feature, so far as the options, the model and the text so far tell."""
+
+    def __init__(self, options: Options, report: Report, is_model: bool) -> None:
+        self._options, self.report, self._is_model = options, report, is_model
+        self.model = Numbering.of(options.model) if options.model else None
+        """The numbering of the model that the data is for."""
+        if is_model and options.model_base is not None:
+            # A stated base 0 takes effect in `start`, if the format or the rows have an index 0.
+            is_zero_based = False
+        else:
+            is_zero_based = options.zero_based or (self.model is not None and self.model.first_index == 0)
+        self.base = 0 if is_zero_based else 1
+        self._nb_zeros = 0
+        self._lone_zero: Span | None = None
+
+    def reporting_to(self, report: Report) -> "BaseCheck":
+        """A copy that goes on from here by itself."""
+        twin = copy(self)
+        twin.report = report
+        return twin
+
+    def start(self, table: Table) -> None:
+        if "zero_based" in table.conventions:
+            self.base = 0
+        # Where a format's own tool has no index 0, the model's columns stay as its other counts describe them.
+        is_stated_as_zero = self._is_model and self._options.model_base == 0
+        if is_stated_as_zero and ("index_zero_allowed" in table.conventions or _count_zeros(table)):
+            self.base = 0
+
+    def feed(self, rows: Rows, table: Table) -> None:
+        indices = rows.columns["index"].values
+        if indices.min() <= 0:
+            self._check_negatives(rows)
+            if self.base == 1:
+                self._check_zeros(rows, table)
+        if self.base == 0 and self.model and self.model.first_index is None:
+            first_index = partial(rows.span, "index", 0)
+            self.report.tally("model-base", 1, first_index, lambda _: TWO_BASES, help=SAY_THE_BASE)
+
+    def check_comments(self, source: Source) -> None:
+        """Rows after scikit-learn's comment count from 0, which those before it were not said to."""
+        if self.base == 0 or self._is_model or b"#" not in source.data:
+            return
+        start = source.data.find(_DECLARATION)
+        while start >= 0:
+            line = Span(source, start, start).whole_line
+            if source.data[line.start : line.end].strip() == _DECLARATION:
+                self.report.add(
+                    "late-base",
+                    line,
+                    "this says that indices count from 0, but the rows before it may count from 0 or from 1",
+                    help="if all count from 0, move it to the top or give --zero-based (zero_based=True); "
+                    "if two files were joined, convert each with --index-base 1 first",
+                )
+            start = source.data.find(_DECLARATION, line.end)
+
+    def finish(self, table: Table) -> None:
+        """Many published models count from 0, but one index 0 among all the vectors looks like a slip."""
+        if self._lone_zero and self._nb_zeros == 1:
+            self.report.add(
+                "index-zero",
+                self._lone_zero,
+                f"index 0 occurs in this {table.noun} only, and makes the whole file count from 0",
+                severity="warning",
+                help=f"if that is meant, say so with {self._option}",
+            )
+
+    @property
+    def _option(self) -> str:
+        return "--model-base 0 (model_base=0)" if self._is_model else "--zero-based (zero_based=True)"
+
+    def _check_negatives(self, rows: Rows) -> None:
+        indices = rows.columns["index"].values
+
+        def add(place: int) -> None:
+            message = f"index {indices[place]} is negative; indices start at {self.base}"
+            self.report.add("index-negative", rows.span("index", place), message)
+
+        self.report.each("index-negative", np.flatnonzero(indices < 0), add)
+
+    def _check_zeros(self, rows: Rows, table: Table) -> None:
+        zeros = np.flatnonzero(rows.columns["index"].values == 0)
+        if not len(zeros):
+            return
+        first_zero = partial(rows.span, "index", int(zeros[0]))
+        is_stated_as_one = self._is_model and self._options.model_base == 1
+        if "index_zero_allowed" in table.conventions and not is_stated_as_one:
+            self.base = 0
+            self._lone_zero = first_zero()
+            self._nb_zeros = _count_zeros(table)
+            return
+        self.report.tally(
+            "index-zero",
+            len(zeros),
+            first_zero,
+            lambda total: f"index 0 occurs {counted(total, 'time')}, but indices start at 1",
+            help=f"if the file counts from 0, say so with {self._option}",
+        )
+
+
+def _count_zeros(table: Table) -> int:
+    columns = [rows.columns["index"] for rows in table.blocks if "index" in rows.columns]
+    return sum(int(np.count_nonzero(column.values == 0)) for column in columns)
