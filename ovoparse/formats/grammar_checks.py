@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from lark.exceptions import LarkError, UnexpectedInput
@@ -30,13 +31,15 @@ def examine_grammar(path: Path, conflicts: bool = False, has_code: bool = False)
     if report.errors:
         return None, report
     try:
-        grammar = Grammar(path, loading.read_grammar(path), vocabulary.ROLES)
+        # A plug-in's methods get the tree as its author wrote it.
+        build = partial(Grammar, path, loading.read_grammar(path), vocabulary.ROLES, flat_lists=not has_code)
+        grammar = build()
         if overrunning := grammar.overrunning():
-            grammar = Grammar(path, loading.read_grammar(path), vocabulary.ROLES, overrunning)
+            grammar = build(overrunning)
     except _FAULTS as error:
         _report_failure(text, error, report)
         return None, report
-    _check_changes(text, grammar.written, report)
+    _check_changes(text, report)
     if "mysvm_file" in grammar.written.names:
         pass
     elif has_code:
@@ -172,11 +175,12 @@ def _is_bad_regex(literal: bytes) -> bool:
     return True
 
 
-def _check_changes(text: GrammarText, ebnf: Ebnf, report: Report) -> None:
+def _check_changes(text: GrammarText, report: Report) -> None:
     """A change has no effect if the grammar is the same without it."""
     data = text.source.data
     for found in _CHANGE.finditer(text.code):
         with suppress(*_FAULTS):
+            ebnf = loading.load(text.path, decode(data[text.source.start :]))
             plain = loading.load(text.path, decode(data[text.source.start : found.start()] + data[found.end() :]))
             if (plain.rules, plain.terminals, plain.ignored) == (ebnf.rules, ebnf.terminals, ebnf.ignored):
                 report.add(

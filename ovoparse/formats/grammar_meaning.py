@@ -43,7 +43,14 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
     ebnf = grammar.written
     check_names(text, ebnf, report)
     of_rules = _values(ebnf), _without_values(ebnf), _places(ebnf), _rows(grammar), _placeholders(ebnf)
-    for faults in (*of_rules, _turns(grammar), _choices(ebnf), _unused(text, ebnf)):
+    for faults in (
+        _empty_fields(ebnf),
+        *of_rules,
+        _idle_counts(grammar),
+        _turns(grammar),
+        _choices(ebnf),
+        _unused(text, ebnf),
+    ):
         for name, inside, message, advice in () if report.errors else faults:
             report.add("grammar-misuse", text.span(name, inside=inside), message, help=advice or None)
     noun = {"data": "a data format", "model": "a model", "ranges": "a range file"}[spelling.kind_of(ebnf)]
@@ -161,6 +168,48 @@ def _values(ebnf: Ebnf) -> Iterator[Fault]:
             yield name, "", f"in a row, {name} must be a terminal with a value", "a choice of words is /cat|dog/"
         elif not is_text and any(t.takes(b"1,000.5") and t.is_number for t in ebnf.terminals_in(name)):
             yield name, "", f"{name} can have a comma and a point, but a comma in a number is its decimal mark", ""
+
+
+def _empty_fields(ebnf: Ebnf) -> Iterator[Fault]:
+    """In a row, the everyday words have a meaning too, and so need a token."""
+    in_rows = {name for row in ebnf.names & vocabulary.ROWS.keys() for name in _inside(ebnf, row)}
+
+    def is_value(node: Node) -> bool:
+        return (
+            isinstance(node, Term) and not ebnf.terminals[node.key].is_mark and not ebnf.terminals[node.key].is_newline
+        )
+
+    for name in sorted(in_rows & _HARMLESS - {*_TEXTS}):
+        if 0 in _sums(ebnf, Alt(tuple(_bodies(ebnf, name))), is_value):
+            advice = _or_rename('a "quoted" text or a terminal that starts with _ has no value', name)
+            yield name, "", f"{name} is a number, but this rule can end without reading one", advice
+
+
+def _idle_counts(grammar: Grammar) -> Iterator[Fault]:
+    """A count with nothing to count would be read and never checked."""
+    ebnf = grammar.written
+    for name in sorted(grammar.rewritten.lost_counts):
+        advice = "repeat those by a count too, or put a keyword between them"
+        yield name, "", f"{name} cannot be checked, since nothing ends the numbers before those that it counts", advice
+    names, kind = ebnf.names, spelling.kind_of(ebnf)
+    repeating = {node.count for node in ebnf.walk(Ref(ebnf.start)) if isinstance(node, Times)}
+    has_vectors = kind == "model" and not names & {"weight", "weight_vector"}
+    rules = {
+        "nb_ins": (kind != "ranges", "the features of a model or of data"),
+        "nb_classes": (kind == "model", "the classes of a model"),
+        "nb_svs": (has_vectors, "support vectors"),
+        "class_size": (has_vectors, "support vectors"),
+        "nb_svs_plus_one": (has_vectors and "nb_svs" not in names, "support vectors, in a grammar without nb_svs"),
+        "highest_index": (
+            kind == "model" and "index" in names and "nb_ins" not in names,
+            "the features of a model with sparse rows, in a grammar without nb_ins",
+        ),
+        "nb_examples": (kind == "data", "the examples of a data file"),
+        "nb_labels": (kind == "data" and "label" in names, "the labels of multi-label data"),
+    }
+    for name, (is_checked, counts) in rules.items():
+        if name in names - repeating and not is_checked:
+            yield name, "", f"{name} would not be checked here: it counts only {counts}", _or_rename("", name)
 
 
 def _without_values(ebnf: Ebnf) -> Iterator[Fault]:

@@ -14,10 +14,9 @@ def paces(grammar: Grammar) -> Iterator[tuple[str, bool, str]]:
     for key, rule in rewritten.runs.items():
         run = grammar.run(key)
         if not isinstance(run, RowRun):
-            name = ", ".join(rule.parts) or rule.name
-            yield (name, isinstance(run.plan, str), "free numbers" if isinstance(run.plan, str) else str(run.plan))
-        elif isinstance(run.plan, str):
-            yield rule.name, False, run.plan
+            yield ", ".join(rule.parts) or rule.name, not run.obstacle, run.obstacle or "free numbers"
+        elif isinstance(run.plan, str) or run.obstacle:
+            yield rule.name, False, str(run.obstacle)
         else:
             yield (
                 rule.name,
@@ -36,7 +35,7 @@ def _left_to_lark(grammar: Grammar) -> dict[str, str]:
     for node in ebnf.walk(Ref(ebnf.start), lines):
         if isinstance(node, Ref) and (name := ebnf.rules[node.key].name) in grammar.roles.rows:
             reasons[name] = (
-                f"it is not repeated by itself, as in {name}+"
+                f"it is not repeated by itself, as in {name}+, or its fields do not show how often a count repeats"
                 if node.key in lines
                 else "it is not one line that ends in _NL, or it has a count of its own"
             )

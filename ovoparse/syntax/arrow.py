@@ -38,6 +38,16 @@ def matches(pattern: str, text: Text, offsets: Indices, whole: bool = True) -> N
     return np.unpackbits(bits, count=len(found), bitorder="little").view(np.bool_)
 
 
+def compiles(pattern: str) -> bool:
+    """RE2 refuses a pattern that is too large, or whose counted repetitions multiply past 1,000."""
+    try:
+        all_match(pattern, np.zeros(1, np.uint8))
+        matches(pattern, np.zeros(1, np.uint8), np.array([0, 1]))
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
 def all_match(pattern: str, text: Text) -> bool:
     return bool(matches(f"(?:{pattern})*", text, np.array([0, len(text)]))[0])
 

@@ -195,7 +195,7 @@ def _fraction(word: _Word) -> Slip | None:
         if move is None or not found[0].strip("+-."):
             continue
         terminal = word.scanner.terminals[move.terminal]
-        if terminal.is_number and not terminal.takes(b"0.5"):
+        if terminal.is_number and not terminal.takes_fractions:
             code = "index-not-integer" if word.scanner.role(move) == "index" else "not-integer"
             title = word.scanner.title(move) if word.scanner.role(move) else "this"
             message = f"{title} must be written as a whole number, but is {found[0]}"

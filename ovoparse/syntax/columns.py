@@ -105,6 +105,16 @@ class Column:
         return int(np.searchsorted(self.offsets, index, "right")) - 1
 
 
+@dataclass(frozen=True)
+class RowCount:
+    """Each row must have `due` fields of a role, as the rule `name` read at `span`."""
+
+    role: str
+    due: int
+    name: str
+    span: Span
+
+
 def _nowhere(_start: int) -> Places:
     return {}
 
@@ -125,6 +135,7 @@ class Rows:
     gaps: Indices = field(default_factory=indices, repr=False)
     parts: tuple[str, ...] = ()
     places: Callable[[int], Places] = field(default=_nowhere, repr=False)
+    repeats: tuple[RowCount, ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.starts)

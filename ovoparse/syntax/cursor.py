@@ -8,6 +8,7 @@ from ovoparse.internal import internal
 from ovoparse.syntax.automaton import Move, State
 from ovoparse.syntax.columns import Numbers, Rows
 from ovoparse.syntax.ebnf import Terminal
+from ovoparse.syntax.values import convert
 
 
 @internal
@@ -23,8 +24,8 @@ class Loop:
 
     @property
     def due(self) -> int | None:
-        text = self.declared.text if self.declared and not self.declared.guessed else b""
-        return int(text) - self.found if text.lstrip(b"+").isdigit() else None
+        declared = self.declared and self.declared.as_count
+        return None if declared is None else declared - self.found
 
 
 @internal
@@ -41,6 +42,16 @@ class Leaf:
     guessed: bool = False
     block: Numbers | Rows | Loop | None = None
     role: str = ""
+
+    @property
+    def as_count(self) -> int | None:
+        """Its value, if that is a whole number, even one that is written as 3.0."""
+        if self.guessed:
+            return None
+        if isinstance(whole := convert("int", self.text), int):
+            return whole
+        real = convert("float", self.text)
+        return int(real) if isinstance(real, float) and real.is_integer() else None
 
 
 @internal

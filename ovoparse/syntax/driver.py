@@ -7,9 +7,10 @@ from typing import Any
 from lark import Tree
 
 from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics.wording import quote
 from ovoparse.syntax.automaton import END
 from ovoparse.syntax.causes import Slip
-from ovoparse.syntax.columns import Rows
+from ovoparse.syntax.columns import RowCount, Rows
 from ovoparse.syntax.cursor import Cursor, Leaf
 from ovoparse.syntax.grammar import Grammar
 from ovoparse.syntax.recovery import Recovery
@@ -60,6 +61,8 @@ class Driver:
             if self._by_line and self._mend_layout(following):
                 continue
             if isinstance(following, Cursor):
+                if len(following.loops) > len(self._cursor.loops) and (loop := following.loops[-1]).declared:
+                    self._count(loop.count, loop.declared)
                 self._cursor = following
             elif isinstance(following, AtRun):
                 yield following
@@ -93,11 +96,27 @@ class Driver:
             # The run took nothing, so what stands here is neither its item nor, after all, its sequel.
             self._recover(Stuck(at.start))
             return
+        if isinstance(block, Rows) and at.run.rule.counted:
+            block = replace(block, repeats=tuple(self._row_counts(at, cursor)))
         loops = cursor.loops
         if (step := self.grammar.rewritten.steps.get(cursor.state.entered_by)) and step.phase == "again":
             loops = (*loops[:-1], replace(loops[-1], found=loops[-1].found + len(block)))
         leaf = Leaf(at.move.terminal, Span(source, at.start, end), block=block, role=at.run.rule.name)
         self._cursor = cursor.then(at.move, leaf, end, loops)
+
+    def _row_counts(self, at: AtRun, cursor: Cursor) -> Iterator[RowCount]:
+        seen = cursor.seen_at(at.move)
+        for role, name in at.run.rule.counted:
+            if (declared := seen.get(name)) and (due := self._count(name, declared)) is not None:
+                yield RowCount(role, due, name, declared.span)
+
+    def _count(self, name: str, declared: Leaf) -> int | None:
+        """A count's value, or None with a report. The transformer reports on the counts that it knows."""
+        count = declared.as_count
+        if count is None and not declared.guessed and name not in self.grammar.roles.titles:
+            message = f"{name} is a count and must be a whole number, but is {quote(declared.span.text)}"
+            self._report.add("not-integer", declared.span, message)
+        return count
 
     def _forget_rows(self) -> None:
         """Let go of this window: keep the tokens, but none of its rows and no token twice over."""

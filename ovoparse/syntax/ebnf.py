@@ -13,6 +13,7 @@ Kind = Literal["float", "int", "text"]
 
 JOINED = "number"
 """The role of numbers whose fields stand side by side, so that only a count can tell them apart."""
+_NUMBER = re.compile(rb"(?i)[+-]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?|nan|inf|infinity)")
 _LEFT, _RIGHT = rb"(?<![ \t])", rb"(?![ \t])"
 
 
@@ -69,12 +70,24 @@ class Terminal:
 
     @cached_property
     def is_number(self) -> bool:
-        return not self.is_mark and self.takes(b"1") and not self.takes(b"x")
+        """Whether it reads numbers, even if it insists on a point, a sign, an exponent or so many digits."""
+        if self.is_mark or self.takes(b"x"):
+            return False
+        return self.takes(b"1") or (bool(self.examples) and all(map(_NUMBER.fullmatch, self.examples)))
+
+    @cached_property
+    def examples(self) -> list[bytes]:
+        """Some texts that it takes, with digits wherever it allows them."""
+        return [text for text in regexes.examples(self.parts) if self.takes(text)]
+
+    @property
+    def takes_fractions(self) -> bool:
+        return not self.alphabet.isdisjoint(b".,")
 
     @cached_property
     def is_only_number(self) -> bool:
         """Whether it has no letters but those of an exponent, `nan` and `infinity`."""
-        return self.is_number and self.alphabet <= frozenset(b"0123456789+-.eEnNaAiIfFtTyY")
+        return self.is_number and self.takes(b"1") and self.alphabet <= frozenset(b"0123456789+-.eEnNaAiIfFtTyY")
 
     @property
     def looks_around(self) -> bool:

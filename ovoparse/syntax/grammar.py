@@ -7,6 +7,7 @@ from ovoparse.syntax.automaton import Automaton
 from ovoparse.syntax.ebnf import Ref, Roles, Term, Terminal
 from ovoparse.syntax.loading import load
 from ovoparse.syntax.numbers import NumberRun
+from ovoparse.syntax.recursion import without_list_recursion
 from ovoparse.syntax.rewrite import rewrite
 from ovoparse.syntax.rows import RowRun
 from ovoparse.syntax.scanner import Scanner
@@ -15,9 +16,15 @@ Run = RowRun | NumberRun
 
 
 class Grammar:
-    def __init__(self, path: Path, text: str, roles: Roles, one_by_one: frozenset[str] = frozenset()) -> None:
+    """With `flat_lists`, a recursive rule that is only a list becomes a repetition, and so one node of the tree."""
+
+    def __init__(
+        self, path: Path, text: str, roles: Roles, one_by_one: frozenset[str] = frozenset(), flat_lists: bool = False
+    ) -> None:
         self.path, self.roles, self.one_by_one = path, roles, one_by_one
         self.written = load(path, text)
+        if flat_lists:
+            self.written = without_list_recursion(self.written, roles)
         self.rewritten = rewrite(self.written, roles, one_by_one)
         self.automaton = Automaton(self.rewritten)
         self.start = self.automaton.start(self.written.start)

@@ -89,6 +89,15 @@ class NumberRun:
             return NotPlain(f"{terminal.name} can hold a separator")
         return f"{byte_class(self._mark)}{blank}*{number}{blank}*" if self._mark else rf"{number}(?:{blank}+|\z)"
 
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why the run cannot be read in bulk, if it cannot. To find out imports pyarrow."""
+        if isinstance(self.plan, NotPlain):
+            return str(self.plan)
+        from ovoparse.syntax import arrow
+
+        return None if arrow.compiles(self.plan) else regexes.TOO_LARGE
+
     def fits(self, source: Source, start: int) -> bool:
         data = source.data
         if self._mark:
@@ -114,7 +123,7 @@ class NumberRun:
             gathered.single_breaks.append(0)
         size = reach.end - reach.start if reach.limit is None else min(reach.end - reach.start, 8 * reach.limit)
         # One number costs Lark alone far less than one field of a row does.
-        if pace.goes_fast(size // 4) and isinstance(self.plan, str):
+        if pace.goes_fast(size // 4) and isinstance(self.plan, str) and not self.obstacle:
             end = self._read_chunks(self.plan, reach, gathered, report)
         else:
             end = reach.start

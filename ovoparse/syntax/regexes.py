@@ -10,6 +10,13 @@ Parsed = list[tuple[Any, Any]]
 
 ALL: Bytes = frozenset(range(256))
 _CATEGORIES = {"DIGIT": rb"\d", "SPACE": rb"\s", "WORD": rb"\w"}
+_MOST_EXAMPLES, _LONGEST_EXAMPLE = 64, 2000
+_LIKED_BYTES = b"1023456789.-+e"
+_TELLING_LETTERS = b"xX"
+"""A class that has these is one of words, whatever digits it has too."""
+
+
+TOO_LARGE = "its counted repetitions make a pattern that is too large"
 
 
 class NotPlain(Exception):
@@ -94,6 +101,30 @@ def first_bytes(parts: Parsed, folded: bool = False) -> tuple[Bytes, bool]:
         if starts and not optional and not any(empty for _, empty in starts):
             return found, False
     return found, True
+
+
+def examples(parts: Parsed) -> list[bytes]:
+    """A few short texts of an expression: each choice and each option, taken and left. Lookarounds are passed over."""
+    texts = [b""]
+    for kind, argument in parts:
+        texts = [head + tail for head in texts for tail in _examples_of_part(kind, argument)]
+        # An even sample keeps every part's choices in play.
+        texts = texts[:: len(texts) // _MOST_EXAMPLES + 1]
+    return texts
+
+
+def _examples_of_part(kind: Any, argument: Any) -> list[bytes]:
+    if (single := _byte_set(kind, argument, False)) is not None:
+        liked = [byte for byte in _LIKED_BYTES if byte in single] or sorted(single)
+        letters = [byte for byte in _TELLING_LETTERS if byte in single]
+        return [bytes([byte]) for byte in liked[:1] + letters[:1]]
+    inside = [text for sequence in _inner(kind, argument, False)[0] for text in examples(sequence)]
+    if not kind.name.endswith("_REPEAT"):
+        return inside or [b""]
+    least = argument[0]
+    if least * max(map(len, inside), default=0) > _LONGEST_EXAMPLE:
+        return []
+    return [text * least for text in inside] if least else [b"", *inside]
 
 
 def byte_class(members: Iterable[int]) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ovoparse.internal import internal
 from ovoparse.syntax.ebnf import JOINED, Alt, Ebnf, Node, Ref, Repeat, Roles, Rule, Seq, Term, Times
+from ovoparse.syntax.row_counts import Counted, counted_fields
 
 
 @internal
@@ -19,6 +20,7 @@ class RunRule:
     parts: tuple[str, ...] = ()
     number: str = ""
     mark: str | None = None
+    counted: Counted = ()
 
 
 @internal
@@ -37,6 +39,8 @@ class Rewritten:
     steps: dict[str, Step] = field(default_factory=dict)
     parts: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each row rule's name, the fields that were joined in it."""
+    lost_counts: set[str] = field(default_factory=set)
+    """The counts of numbers that were joined to those before them, and so cannot be checked."""
 
     @property
     def starts(self) -> list[str]:
@@ -73,7 +77,10 @@ class Rewritten:
 
 def rewrite(ebnf: Ebnf, roles: Roles, one_by_one: frozenset[str] = frozenset()) -> Rewritten:
     """Numbers of the roles in `one_by_one` make no runs."""
-    return _Rewriter(ebnf, roles, one_by_one).result
+    rewriter = _Rewriter(ebnf, roles, one_by_one, frozenset())
+    if rewriter.uncounted:
+        rewriter = _Rewriter(ebnf, roles, one_by_one, frozenset(rewriter.uncounted))
+    return rewriter.result
 
 
 def is_line(ebnf: Ebnf, key: str) -> bool:
@@ -103,9 +110,13 @@ def is_line(ebnf: Ebnf, key: str) -> bool:
 
 
 class _Rewriter:
-    def __init__(self, ebnf: Ebnf, roles: Roles, one_by_one: frozenset[str]) -> None:
+    """The rows in `by_token` are read as if they were not lines, so that the parser counts their repetitions."""
+
+    def __init__(self, ebnf: Ebnf, roles: Roles, one_by_one: frozenset[str], by_token: frozenset[str]) -> None:
         self._source, self._roles, self._one_by_one = ebnf, roles, one_by_one
-        self._lines: dict[str, bool] = {}
+        self._lines = dict.fromkeys(by_token, False)
+        self.uncounted: set[str] = set()
+        """The rows of one line with a count that nothing would check."""
         self._rules: dict[str, Rule] = {}
         self._begun: set[str] = set()
         self.result = Rewritten(replace(ebnf, rules=self._rules))
@@ -128,6 +139,8 @@ class _Rewriter:
                 if repeated and not rule.name and not self._source.is_recursive(key):
                     return self._node(rule.body, row, repeated)
                 run = repeated and not row and self._rows(key)
+                if not run and rule.name in self._roles.rows and self._is_line(rule.name):
+                    self._note_counts(key, is_run=False)
                 return run or self._ref(key, row)
             case Alt(items):
                 return Alt(tuple(self._node(item, row, repeated) for item in items))
@@ -168,8 +181,16 @@ class _Rewriter:
         name = self._source.rules[key].name
         if name not in self._roles.rows or not self._is_line(name):
             return None
-        start = self._ref(key, "").key
-        return self._run(RunRule(name, start, True, self.result.parts.get(name, ())))
+        start, counted = self._ref(key, "").key, self._note_counts(key, is_run=True)
+        return self._run(RunRule(name, start, True, self.result.parts.get(name, ()), counted=counted))
+
+    def _note_counts(self, key: str, is_run: bool) -> Counted:
+        """The counts that a line's fields are checked against. Only a run carries them to the checker."""
+        stated = {node.count for node in self._source.walk(Ref(key)) if isinstance(node, Times)}
+        counted = counted_fields(self._source, key, self._roles) if is_run else None
+        if counted is None and stated:
+            self.uncounted.add(self._source.rules[key].name)
+        return counted or ()
 
     def _field(self, node: Node) -> tuple[str, str] | None:
         """The name and terminal of a rule that is one real number."""
@@ -217,16 +238,45 @@ class _Rewriter:
                 if isinstance(item, Times) and row and not self._is_line(row):
                     # With no line end to close the row, its counts must.
                     break
+                if not joined and self._own_count(item, row):
+                    break
                 if not (found := self._field(self._many(item) or item)) or not (joined or self._many(item)):
+                    break
+                if joined and not self._overlap(joined[-1][1], found[1]):
                     break
                 joined.append(found)
             if len(joined) < 2:
                 result.append(self._node(items.pop(0), row))
                 continue
             parts = tuple(name for name, _ in joined)
+            self.result.lost_counts.update(filter(None, (self._own_count(item, row) for item in items[: len(joined)])))
             if row:
                 self.result.parts[row] = parts
-            run = not self._is_line(row) and self._numbers(self._many(items[0]) or items[0], parts)
-            result.append(Repeat(run or self._single(JOINED, joined[0][1]), int(bool(row)), None))
+            widest = self._widest([number for _, number in joined])
+            run = not self._is_line(row) and self._numbers(self._many(items[widest]) or items[widest], parts)
+            result.append(Repeat(run or self._single(JOINED, joined[widest][1]), int(bool(row)), None))
             del items[: len(joined)]
         return result
+
+    def _own_count(self, node: Node, row: str) -> str | None:
+        """The count that free numbers repeat by, if it has no meaning to the caller, so only the parser can check it."""
+        while isinstance(node, Ref) and not self._source.is_recursive(node.key):
+            node = self._source.rules[node.key].body
+        if isinstance(node, Times) and not row and node.count not in self._roles.titles:
+            return node.count
+        return None
+
+    def _overlap(self, one: str, other: str) -> bool:
+        """Whether some number fits both terminals. If none does, they tell their fields apart by themselves."""
+        first, second = self._source.terminals[one], self._source.terminals[other]
+        return one == other or any(
+            first.takes(text) and second.takes(text) for text in first.examples + second.examples
+        )
+
+    def _widest(self, numbers: list[str]) -> int:
+        """The place of the terminal that takes the most of what they all take."""
+        terminals = [self._source.terminals[number] for number in numbers]
+        if len(set(numbers)) == 1:
+            return 0
+        examples = {text for terminal in terminals for text in terminal.examples}
+        return max(range(len(terminals)), key=lambda place: sum(map(terminals[place].takes, examples)))

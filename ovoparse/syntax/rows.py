@@ -16,7 +16,7 @@ from ovoparse.syntax.causes import Slip, all_commas, named_cause, unexpected
 from ovoparse.syntax.columns import Places, Rows, indices
 from ovoparse.syntax.ebnf import Ebnf
 from ovoparse.syntax.growing import GrowingRows
-from ovoparse.syntax.regexes import NotPlain
+from ovoparse.syntax.regexes import TOO_LARGE, NotPlain
 from ovoparse.syntax.rewrite import RunRule
 from ovoparse.syntax.runs import Reach, count_unexplained
 from ovoparse.syntax.scanner import Scanner, Token
@@ -50,11 +50,20 @@ class RowRun:
 
     @cached_property
     def _chunks(self) -> "RowChunks | None":
-        if isinstance(self.plan, str):
+        if isinstance(self.plan, str) or self.obstacle:
             return None
         from ovoparse.syntax.row_chunks import RowChunks
 
         return RowChunks(self.plan, self._kinds)
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why the run cannot be read in bulk, if it cannot. To find out imports pyarrow."""
+        if isinstance(self.plan, str):
+            return self.plan
+        from ovoparse.syntax import arrow
+
+        return None if arrow.compiles(self.plan.line) else TOO_LARGE
 
     @cached_property
     def _loops(self) -> list[re.Pattern[bytes]]:

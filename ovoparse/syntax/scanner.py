@@ -93,7 +93,7 @@ class Scanner:
         if state not in self._options:
             moves = [(key, move, self.terminals[key]) for key, move in state.moves.items() if key in self.terminals]
             # Of two kinds of number that tie and both lead nowhere, the wider one explains better.
-            moves.sort(key=lambda option: not option[2].is_mark and not option[2].takes(b"0.5"))
+            moves.sort(key=lambda option: not option[2].is_mark and not option[2].takes_fractions)
             self._options[state] = [
                 (self._lazy(key), move, t, not t.is_mark and 32 not in t.alphabet) for key, move, t in moves
             ]
@@ -201,7 +201,7 @@ class Scanner:
         if role := self.role(move):
             return self.roles.titles[role]
         if terminal.is_number:
-            return "a number" if terminal.takes(b"0.5") else "a whole number"
+            return "a number" if terminal.takes_fractions else "a whole number"
         return "a comment" if terminal.is_comment else a(terminal.name.strip("_").lower().replace("_", " "))
 
     def expected(self, state: State, others: Mapping[str, str]) -> str:
