@@ -24,7 +24,7 @@ class Loop:
 
     @property
     def due(self) -> int | None:
-        declared = self.declared and self.declared.as_count
+        declared = self.declared.as_count if self.declared else None
         return None if declared is None else declared - self.found
 
 

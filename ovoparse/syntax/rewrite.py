@@ -259,7 +259,7 @@ class _Rewriter:
         return result
 
     def _own_count(self, node: Node, row: str) -> str | None:
-        """The count that free numbers repeat by, if it has no meaning to the caller, so only the parser can check it."""
+        """The count that free numbers repeat by, if it means nothing to the caller: only the parser can check it."""
         while isinstance(node, Ref) and not self._source.is_recursive(node.key):
             node = self._source.rules[node.key].body
         if isinstance(node, Times) and not row and node.count not in self._roles.titles:
