@@ -10,6 +10,7 @@ from ovoparse.internal import internal
 from ovoparse.syntax.automaton import END, Move, State
 from ovoparse.syntax.cursor import Cursor, Leaf, Loop
 from ovoparse.syntax.grammar import Grammar, Run
+from ovoparse.syntax.numbers import NumberRun
 from ovoparse.syntax.runs import Reach
 
 MAX_DEPTH = 400
@@ -181,7 +182,18 @@ class Stepper:
                 return again if fills_line or (similar and (due or 0) > 0) else done
             return again if after and (fills_line or not self._can_go_on(done)) else done
         wanted, other = (again, done) if due > 0 else (done, again)
-        return other if not self._can_go_on(wanted) and self._can_go_on(other) else wanted
+        if self._can_go_on(wanted) or self._is_mistyped_number(wanted):
+            return wanted
+        return other if self._can_go_on(other) else wanted
+
+    def _is_mistyped_number(self, cursor: Cursor) -> bool:
+        """Whether a run starts here with a slip such as 0,5, which would also pass for one more name."""
+        following = self.step(cursor)
+        if not isinstance(following, AtRun) or not isinstance(following.run, NumberRun):
+            return False
+        word = Span(self.source, following.start, self.scanner.word_end(self.source.data, following.start))
+        slip = following.run.slip_in(word)
+        return slip is not None and slip.repair is not None and (slip.repair.safe or slip.code == "decimal-comma")
 
     def _stalls(self, cursor: Cursor) -> bool:
         """Whether the last item took no text, so that another would take none either."""

@@ -1,0 +1,127 @@
+"""Small invented grammars: their counts are checked, their numbers read, and size changes nothing."""
+
+import re
+
+import pytest
+
+import ovoparse
+from tests.syntax.test_ways import outcome
+
+SHARED = ["NUMBER", "INTEGER", "NAME", "BLANKS", "_NL", "pair", "times", "index", "value"]
+REALS = ["coefficient", "intercept", "target", "weight", "low", "high", "bound"]
+COUNTS = ["width", "depth", "nb_ins", "nb_classes", "nb_svs", "highest_index", "nb_examples", "nb_labels"]
+DATA = 'start: "n" width _NL example+\n'
+RANGES = "start: bound bound _NL feature_range+\nfeature_range: index low high _NL\n"
+
+
+@pytest.fixture
+def codes(tmp_path):
+    """The codes of a text's faults under some rules, which must be the same by tokens and in bulk."""
+
+    def check(rules, text):
+        missing = set(re.findall(r"\w+", rules)) - set(re.findall(r"(?m)^\w+", rules))
+        lines = [rules, *(f"{name}: NUMBER" for name in REALS if name in missing)]
+        lines += [f"{name}: INTEGER" for name in COUNTS if name in missing]
+        imported = sorted({"NUMBER", "INTEGER", "BLANKS", *missing.intersection(SHARED)})
+        grammar = tmp_path / "invented.lark"
+        if not grammar.exists():
+            grammar.write_text("\n".join([*lines, f"%import ovoparse ({', '.join(imported)})", "%ignore BLANKS\n"]))
+        try:
+            by_tokens = outcome(text.encode(), False, grammar=grammar)
+        except ovoparse.InvalidFile as refusal:
+            return [found.code for found in refusal.diagnostics]
+        assert outcome(text.encode(), True, 200, grammar=grammar) == by_tokens
+        return [found.code for found in by_tokens[1]]
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("rules", "body"),
+    [
+        (DATA + "example: times{value, width} target _NL", "1 2 3\n"),
+        (DATA + "example: target times{pair, width} _NL", "1 1:2 5:3\n"),
+        (DATA + 'example: target times{_field, width} _NL\n_field: "," value', "1,2,3\n"),
+        (DATA + 'example: target (":" times{value, width} | ";" value+) _NL', "1 : 2 3\n"),
+        ('start: "n" width _NL times{example, width}\nexample: target value+ _NL', "1 2\n1 3\n"),
+        ('start: "n" width _NL weight_vector\nweight_vector: times{value, width} _NL', "2 3\n"),
+        ('start: "n" nb_ins _NL weight_vector\nweight_vector: times{pair, nb_ins} _NL', "1:2 2:3\n"),
+        ('start: "n" width _NL times{weight, width} ";" intercept _NL', "2 3 ; 0\n"),
+        (
+            'start: "n" width _NL intercept _NL support_vector+\nsupport_vector: coefficient+ times{value, width} _NL',
+            "0\n1 2 3\n",
+        ),
+    ],
+)
+def test_a_count_that_something_repeats_by_is_checked(codes, rules, body):
+    assert codes(rules, f"n 2\n{body}") == []
+    assert codes(rules, f"n 3\n{body}") == ["repeat-count"]
+    assert codes(rules, f"n 1\n{body}")
+    assert codes(rules, f"n -2\n{body}")
+
+
+def test_a_count_ends_its_numbers_where_others_follow(codes):
+    rules = 'start: "n" width _NL times{weight, width} intercept _NL'
+    assert codes(rules, "n 2\n1 2 0\n") == []
+    assert codes(rules, "n 5\n1 2 0\n")
+
+
+def test_a_count_may_be_written_as_a_real_number(codes):
+    rules = DATA + "example: target times{pair, width} _NL\nwidth: NUMBER"
+    assert codes(rules, "n 1.0\n1 1:2\n") == []
+    assert codes(rules, "n 2.0\n1 1:2\n") == ["repeat-count"]
+    assert codes(rules, "n 1.5\n1 1:2\n") == ["not-integer"]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        *(f"start: {count} _NL example+\nexample: target pair+ _NL" for count in ("nb_classes", "nb_svs", "nb_labels")),
+        *(f'start: {count} "w" weight+ _NL' for count in ("nb_svs", "highest_index", "nb_examples")),
+        "start: nb_ins nb_svs width _NL coefficient+ times{value, width} intercept _NL",
+        *(RANGES + rule for rule in ("high: _NL", "high:", 'low: "x"', "high: NUMBER?")),
+    ],
+)
+def test_a_count_that_would_not_be_checked_or_a_value_without_a_token_is_refused(codes, rules):
+    assert codes(rules, "1\n") == ["grammar-misuse"]
+
+
+@pytest.mark.parametrize(
+    ("regex", "number"),
+    [
+        (r"-?[0-9]+\.[0-9]+", "1.5"),
+        (r"[+-][0-9]\.[0-9]{6}e[+-][0-9]{2}", "+1.500000e+00"),
+        (r"\d+,\d+", "1,5"),
+        (r"\d{3}", "001"),
+        (r"\d+\.\d*|\.\d+|nan", "1."),
+    ],
+)
+def test_a_number_terminal_may_insist_on_its_form(codes, regex, number):
+    rules = "start: nb_svs nb_ins coefficient+ value+ intercept+ _NL\ncoefficient: F\nvalue: F\nintercept: F\n"
+    rules += f"F: /{regex}/"
+    assert codes(rules, "2 2" + f" {number}" * 7 + "\n") == []
+    assert codes(rules, "2 2" + f" {number}" * 6 + "\n") == ["number-count"]
+    assert codes(rules, "2 2" + f" {number}" * 6 + " 7\n") == ["unexpected-text"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "row"), [(r"value: /\d+\.\d+/" + "\ntarget: INTEGER", "1.5 2.5 1\n"), ("value: INTEGER", "1 2 1.5\n")]
+)
+def test_neighbouring_fields_may_have_different_terminals(codes, fields, row):
+    assert codes("start: example+\nexample: value+ target _NL\n" + fields, row * 3) == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "text"),
+    [
+        ("start: example+\nexample: class_name value+ _NL\nclass_name: /(?:[a-z]{1,40}_){1,40}x/", "a_x 1\n" * 9),
+        ('start: "w" weight+ _NL\nweight: /(?:[0-9]{1,40}_?){1,40}/', "w 1 2 3\n"),
+        ("start: rows\nrows: example rows?\nexample: target value+ _NL", "1 2\n" * 500),
+        ("start: rows\nrows: rows example | example\nexample: target value+ _NL", "1 2\n" * 500),
+        ('start: example+\nexample: target more _NL\nmore: "," value more |', "1" + ",2" * 500 + "\n"),
+        ('start: "w" list _NL\nlist: weight "," list | weight', "w " + "1," * 500 + "1\n"),
+    ],
+    ids=range(6),
+)
+def test_a_grammar_that_reads_a_small_file_reads_a_large_one(codes, rules, text):
+    assert codes(rules, text) == []
