@@ -13,7 +13,7 @@ from ovoparse.formats import Format, registry, strangers
 from ovoparse.formats.detection import detect, identify, is_certain
 from ovoparse.formats.format import FileKind
 from ovoparse.formats.opening import Opening
-from ovoparse.formats.tabular import has_numbers
+from ovoparse.formats.tabular import has_numbers, is_plain_table
 from ovoparse.internal import internal
 from ovoparse.model import Model
 from ovoparse.system.binary import Stranger
@@ -82,7 +82,7 @@ def _refuse_other_than(asked: Format, file: Input) -> None:
         if stranger and stranger.may_be_ours:
             raise refusal_of(file, stranger)
         return
-    if stranger and not is_certain(asked, file.head, file.name):
+    if stranger and not (asked is known["csv"] and is_plain_table(file.head)):
         raise refusal_of(file, stranger)
     detected = detect(file.head)
     if detected and {detected.kind, asked.kind} == {"model", "data"}:

@@ -13,6 +13,7 @@ from ovoparse.cli.options import read_options, reading_options
 from ovoparse.diagnostics import Diagnostic, InvalidFile, render
 from ovoparse.diagnostics.wording import counted
 from ovoparse.system.input import opened
+from ovoparse.system.output import is_read_only
 
 
 def _codes(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> set[str]:
@@ -81,7 +82,7 @@ def command(
 def _count_fixable(path: str, faults: Sequence[Diagnostic]) -> int:
     """How many of a file's faults --fix would repair. It leaves archives, pipes and read-only files alone."""
     safe = sum(fault.fix is not None and fault.fix.safe for fault in faults)
-    if not safe or path == "-" or not os.path.isfile(path) or not os.access(path, os.W_OK):
+    if not safe or path == "-" or not os.path.isfile(path) or is_read_only(path):
         return 0
     with opened(path) as file:
         return 0 if file.packing else safe

@@ -1,6 +1,7 @@
 """Finds the files to check in a folder: those that are ours by their suffix, or unmistakably by their content."""
 
 import os
+from codecs import BOM_UTF16
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +12,14 @@ from ovoparse.cli import terminal
 from ovoparse.diagnostics import Diagnostic, InvalidFile
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import strangers
-from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable
+from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably
+from ovoparse.formats.opening import Opening
+from ovoparse.formats.registry import builtin_formats
 from ovoparse.internal import internal
 from ovoparse.request import chosen_format, refusal_of
 from ovoparse.system.binary import Stranger
 from ovoparse.system.input import Input, NotText, opened
-from ovoparse.system.suffixes import OURS, suffix_of
+from ovoparse.system.suffixes import OURS, promised_kind, suffix_of
 
 _DOCUMENTS = frozenset((".md", ".rst", ".html", ".ipynb", ".toml", ".json", ".yaml", ".yml", ".log", ".pred"))
 """These may quote an SVM file, but are none. They are opened only for a user's grammar, which may be for JSON."""
@@ -73,7 +76,7 @@ class Search:
                     return File(path, warning=self._as_foreign(file))
                 is_ours = self._is_ours(file.head, path) or (is_named and _has_format(file))
         except NotText as refusal:
-            text = refusal.start.partition(b"\0")[0]
+            text = _legible_part(refusal)
             if suffix in OURS:
                 return File(path, warning=_as_foreign_binary(refusal, text))
             is_ours = self._is_ours(text, path)
@@ -84,15 +87,16 @@ class Search:
     def _is_ours(self, head: bytes, path: str) -> bool:
         if self._format is None:
             return is_unmistakable(head, path)
-        if self._format.grammar is None and detect(head):
-            return False
-        return is_certain(self._format, head, path)
+        return is_unmistakably(self._format, head, path)
 
     def _as_foreign(self, file: Input) -> Diagnostic | None:
         """The warning for a text file that has one of our suffixes, but is plainly another program's."""
         if self._format and is_certain(self._format, file.head, file.name):
             return None
         found = identify(file.head, file.name)
+        if found is builtin_formats()["csv"] and promised_kind(file.name) != "any":
+            # A table with words in it is not what is left of a model that has lost its header.
+            found = strangers.unrecognised(Opening(file.head))
         if not isinstance(found, Stranger) or found.may_be_ours:
             return None
         if self._format and found is strangers.UNKNOWN_TEXT:
@@ -103,6 +107,13 @@ class Search:
 
 def _has_format(file: Input) -> bool:
     return not isinstance(identify(file.head, file.name), Stranger)
+
+
+def _legible_part(refusal: NotText) -> bytes:
+    """Enough of an unreadable file to tell whose it is."""
+    if refusal.diagnostics[0].code == "utf-16":
+        return refusal.start.lstrip(BOM_UTF16).replace(b"\0", b"")
+    return refusal.start.partition(b"\0")[0]
 
 
 def _as_foreign_binary(refusal: NotText, text: bytes) -> Diagnostic | None:

@@ -23,9 +23,16 @@ _PAIR = re.compile(
     rb"^(?:[^\n#;\"]{0,200}?[ \t\x80-\xff])?(?:[-+]?[0-9.]+|qid):(?![0-9]+:[0-9]|[0-9]{2}[,;][^\n]*[,;])", re.MULTILINE
 )
 _PAIR_ROW = re.compile(rb"[-+]?[0-9.]+ (?:[0-9]+|qid):[-+]?[0-9.]")
+_LABELLED_ROW = re.compile(rb"\s*(?:[^\s:]+\s|qid:)")
+_PAIR_WORD = re.compile(rb"(?:[-+]?[0-9.]*|qid|sid|cost):")
 _TARGETS_ALONE = re.compile(rb"(?:[-+.,0-9]*+[ \t\r]*+\n)*+")
 _PADDED_NUMBER = re.compile(rb"(?:^|[\s:])0[0-9]")
 _MYSVM_HEADER = re.compile(rb"^\s*(?:@(?:parameters|kernel|examples)\b|# svm example set|format )", re.MULTILINE)
+_KEYS_OF_TRAINED = {
+    "libsvm": re.compile(rb"\b(?:total_sv|nr_sv|rho)\b", re.IGNORECASE),
+    "liblinear": re.compile(rb"\b(?:nr_feature|nr_class)\b", re.IGNORECASE),
+}
+"""Programs keep their training settings under a model's other keys, such as svm_type and gamma."""
 _SHORT_LINE = 3
 """The words of a header's first line. A sentence that opens with a keyword has more."""
 
@@ -34,17 +41,17 @@ def identify(head: bytes, name: str = "") -> Format | Stranger:
     """The format of a file that starts so and has that name, or else what it seems to be."""
     opening, suffix = Opening(head), suffix_of(name)
     found = _by_grammar(opening, has_our_suffix=suffix in OURS)
-    if isinstance(found, Format) and is_certain(found, head, name):
-        return found
-    if isinstance(found, Format) and found.name not in builtin_formats():
+    if isinstance(found, Format) and (found.name not in builtin_formats() or is_certain(found, head, name)):
         return found
     if found := _other_than(found, opening, name):
         return found
+    if (program := strangers.by_name(name)) and not tabular.is_plain_table(opening.text):
+        return program
     if tabular.is_table(opening.text) or (suffix in TABLES and tabular.has_numbers(opening.text)):
         return builtin_formats()["csv"]
     if not opening.lines and OURS.get(suffix) == "any":
         return builtin_formats()["svmlight"]
-    return strangers.by_name(name) or strangers.unrecognised(opening)
+    return strangers.unrecognised(opening)
 
 
 def _other_than(doubtful: Format | Stranger | None, opening: Opening, name: str) -> Format | Stranger | None:
@@ -73,8 +80,10 @@ def is_unmistakable(head: bytes, name: str) -> bool:
             # Its other headers, such as `b 1` above rows of numbers, could be anybody's.
             return _MYSVM_HEADER.search(opening.excerpts[-1]) is not None
         case "svmlight":
+            # Pairs with no target are as often another program's scores by class.
             rows = _from_first_pair(opening).lines
-            return len(rows) > 1 or rows[0].count(b":") > 1
+            labelled = [row for row in rows if _LABELLED_ROW.match(row)]
+            return 2 * len(labelled) >= len(rows) and b"".join(rows).count(b":") > 1
         case "svm-scale":
             return len(opening.lines) > 2
     return True
@@ -85,11 +94,32 @@ def is_certain(format: Format, head: bytes, name: str) -> bool:
     opening, suffix = Opening(head), suffix_of(name)
     if format.grammar is None:
         return tabular.is_table(opening.text) and not strangers.by_name(name)
-    if format.name == "svmlight" and format is builtin_formats()["svmlight"]:
+    if suffix not in OURS and strangers.lookalike_of_pairs(opening):
+        return False
+    if format is builtin_formats()["svmlight"]:
         opening = _from_first_pair(opening)
-        if not _is_mostly_pairs(opening) or (suffix not in OURS and strangers.lookalike_of_pairs(opening)):
+        if not _is_mostly_pairs(opening):
             return False
-    return fit(format, opening).is_most
+    if (keys := _KEYS_OF_TRAINED.get(format.name)) and not keys.search(opening.excerpts[0]):
+        return False
+    lines = fit(format, opening)
+    if strangers.by_name(name):
+        return lines.flawless == len(lines.lines) > 0
+    return lines.is_most
+
+
+def is_unmistakably(format: Format, head: bytes, name: str) -> bool:
+    """Whether a file in a folder is of the format that the user named: it has its header, or rows that parse."""
+    opening, known = Opening(head), builtin_formats()
+    if not is_certain(format, head, name):
+        return False
+    if format is known["csv"]:
+        is_numeric = suffix_of(name) in TABLES or strangers.is_mostly_numbers(opening, least=0.5)
+        return is_numeric and identify(head, name) is format
+    if format is known.get(format.name) and format.kind != "any":
+        return detect(head) is format
+    # Error recovery gets past a missing header, after which any numbers would do for a model's.
+    return format.kind == "data" or fit(format, opening).lines[0]
 
 
 def _by_grammar(opening: Opening, has_our_suffix: bool) -> Format | Stranger | None:
@@ -147,6 +177,9 @@ def _is_damaged(format: Format, opening: Opening, has_our_suffix: bool) -> bool:
         return lines.count > 0 or len(words) <= _SHORT_LINE or has_our_suffix
     if format.name == "mysvm" and _MYSVM_HEADER.search(opening.comments):
         return True
+    if format.kind == "model" and format.signature and format.signature.match(opening.excerpts[0]):
+        # It opens with a later line of the header, so the first was lost.
+        return True
     return lines.count > 0 and (has_our_suffix or lines.lines[0])
 
 
@@ -157,10 +190,13 @@ def _from_first_pair(opening: Opening) -> Opening:
 
 
 def _is_mostly_pairs(opening: Opening) -> bool:
-    """Whether a third of the words after the targets have a colon, which leaves room for slips."""
+    """Whether a third of the words after the targets are pairs, which leaves room for slips."""
     words = [word for line in opening.lines for word in line[:200].partition(b"#")[0].split()[1:]]
-    has_pair = any(map(_PAIR.match, opening.lines))
-    return has_pair and 3 * sum(b":" in word for word in words) >= len(words)
+    if not any(map(_PAIR.match, opening.lines)):
+        return False
+    if not words:
+        return fit(builtin_formats()["svmlight"], opening).count > 0
+    return 3 * sum(_PAIR_WORD.match(word) is not None for word in words) >= len(words)
 
 
 def _as_svmlight(opening: Opening, has_our_suffix: bool) -> Format | Stranger | None:

@@ -3,12 +3,15 @@
 from functools import lru_cache
 from typing import Any
 
+from lark import Tree
+
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.formats import registry
 from ovoparse.formats.format import Format
 from ovoparse.formats.opening import Opening
 from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.internal import internal
+from ovoparse.syntax.cursor import Leaf
 from ovoparse.syntax.driver import Driver
 from ovoparse.syntax.grammar import Grammar
 
@@ -25,6 +28,8 @@ class Fit:
     """For each line tried, whether the grammar reads it, as it is or with its slips mended."""
 
     lines: tuple[bool, ...]
+    flawless: int
+    """How many of them it reads as they are."""
 
     @property
     def count(self) -> int:
@@ -36,11 +41,12 @@ class Fit:
 
 
 class _UnreadLines(Report):
-    """Keeps only the numbers of the lines with a fault that no change of spelling mends."""
+    """Keeps only the numbers of the lines with an error: one that a respelling mends, or any other."""
 
     def __init__(self) -> None:
         super().__init__()
         self.numbers: set[int] = set()
+        self.mended: set[int] = set()
         self.last = 0
 
     @property
@@ -49,11 +55,16 @@ class _UnreadLines(Report):
 
     def add(self, code: str, span: Span, message: str, **details: Any) -> None:
         repair = details.get("repair")
-        is_slip = repair is not None and (repair.safe or bool(repair.text))
+        # Any text can be made to fit by adding or deleting enough, so only a respelling counts.
+        is_slip = repair is not None and (repair.safe or bool(repair.text and repair.span.text))
         is_warning = details.get("severity") == "warning"
         is_far_right = span.start - span.source.line_start(span.start) >= _WIDTH
         self.last = span.line
-        if not (is_slip or is_warning or is_far_right):
+        if is_warning or is_far_right:
+            return
+        if is_slip:
+            self.mended.add(span.line)
+        else:
             self.numbers.add(span.line)
 
 
@@ -64,7 +75,7 @@ def fit(format: Format, opening: Opening) -> Fit:
     lines = tuple(_cut(line, width) for line in opening.lines)
     grammar = registry.grammar_of(format)
     glance = _fit(grammar, format.transformer, comments, lines[:_GLANCE])
-    if all(glance.lines):
+    if glance.flawless == len(glance.lines):
         return glance
     return _fit(grammar, format.transformer, comments, lines)
 
@@ -81,7 +92,19 @@ def _fit(
 ) -> Fit:
     unread = _UnreadLines()
     driver = Driver(grammar, unread, transformer.steer(()))
-    driver.read(Source("", b"\n".join((*comments, *lines, b""))), last=False)
+    tree = driver.read(Source("", b"\n".join((*comments, *lines, b""))), last=False)
     numbers = range(len(comments) + 1, len(comments) + len(lines) + 1)
-    reached = unread.last if driver.gave_up else numbers.stop
-    return Fit(tuple(number < reached and number not in unread.numbers for number in numbers))
+    reached = unread.last if driver.gave_up else _first_skipped_line(tree) or numbers.stop
+    is_read = {number: number < reached and number not in unread.numbers for number in numbers}
+    flawless = sum(is_read[number] and number not in unread.mended for number in numbers)
+    return Fit(lines=tuple(is_read.values()), flawless=flawless)
+
+
+def _first_skipped_line(tree: Tree[Any] | None) -> int | None:
+    """A grammar takes the rest of an unsupported variant as one token, which is not reading it."""
+    tokens = tree.scan_values(lambda child: isinstance(child, Leaf)) if tree else ()
+    for token in tokens:
+        if token.terminal and token.terminal.name == "_REST_OF_FILE":
+            span: Span = token.span
+            return span.line if span.start == span.whole_line.start else span.line + 1
+    return None

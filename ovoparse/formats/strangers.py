@@ -1,6 +1,7 @@
 """Says what a text file in none of our formats seems to be. Nothing is read or changed on this evidence."""
 
 import re
+from dataclasses import replace
 
 from ovoparse.formats.opening import Opening
 from ovoparse.system.binary import Stranger
@@ -20,7 +21,9 @@ def _unknown(what: str, help: str = _NO_SVM, may_be_ours: bool = False) -> Stran
     return Stranger(what, help, "unknown-format", may_be_ours)
 
 
-UNKNOWN_TEXT = _unknown("text in no known format: it has no model's header, and no regular rows of numbers", _NAME_IT)
+UNKNOWN_TEXT = _unknown(
+    "text in no known format: it has no SVM file's header, and is no plain table of numbers", _NAME_IT
+)
 
 _VARIANTS = {
     "libsvm": (rb"^scaling +[0-9]+:", Stranger("a model of PCL's fork of LIBSVM, which scales its inputs", _GRAMMAR)),
@@ -54,7 +57,7 @@ _MARKS = (
     (rb"\Aversion: *[0-9]+\s+cost-factor:", Stranger("a CRF++ model", _NO_SVM)),
     (rb"\A[0-9]+ [0-9]+\s*\n</s> ", Stranger("a word2vec model", _NO_SVM)),
     (rb"\A(?:ccopy_reg\s|csklearn\.|\([dl]p[01]\n)", Stranger("a Python pickle", "see docs/scikit-learn.md")),
-    (rb"\A[-+0-9. ]+(?:'\S*)?\|\S* +\S", Stranger("Vowpal Wabbit data", _GRAMMAR)),
+    (rb"\A(?:shared |[-+0-9.:, ]*(?:'\S*)? ?)\|\w* +[^|\n]+\n", Stranger("Vowpal Wabbit data", _GRAMMAR)),
     (rb"\A\S+(?: [0-9]+:[0-9]+:[0-9]+\.[0-9]+){2}", Stranger("LIBFFM data, of field:index:value", _GRAMMAR)),
     (rb"\A\s*<(?:\?xml|!--|!DOCTYPE|[A-Za-z][\w:.-]*(?:>\s*<|\s+[\w:]+=))", _unknown("XML", _GRAMMAR)),
     (rb"\A\s*(?:\{\s*[\"}]|\[[\s\[]*(?:[{\"\]]|[-+0-9.eE]+\s*[,\]]))", _unknown("JSON", _GRAMMAR)),
@@ -63,6 +66,9 @@ _MARKS = (
 )
 
 _ARFF = re.compile(rb"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)
+_NUMBER = re.compile(rb"[-+.0-9eE]+")
+_FEWEST_LINES = 3
+"""Fewer lines of text are nobody's model. A failed download or an error message leaves such a file."""
 _WORD_VECTORS = re.compile(rb"([0-9]+) ([0-9]+)")
 _CLOCK_TIME = re.compile(rb"(?:[01]?[0-9]|2[0-4]):[0-5][0-9]")
 
@@ -92,7 +98,7 @@ def _is_word_vectors(opening: Opening) -> bool:
     if not counts:
         return False
     rows = [line.split() for line in opening.lines[1:]]
-    words = {row[0] for row in rows if row[0].isalpha()}
+    words = {row[0] for row in rows if not _NUMBER.fullmatch(row[0])}
     return 2 * len(words) > len(rows) and b"%d" % (len(rows[0]) - 1) == counts[2]
 
 
@@ -107,7 +113,7 @@ def lookalike_of_pairs(opening: Opening) -> Stranger | None:
     how = "if it is SVMlight data, say so with --format svmlight"
     if pairs and all(map(_CLOCK_TIME.fullmatch, pairs)):
         return _unknown("a list of clock times", how)
-    if len({len(row) for row in rows}) > 2 and all(row[0] == b"%d" % (len(row) - 1) for row in rows):
+    if pairs and len({len(row) for row in rows}) > 2 and all(row[0] == b"%d" % (len(row) - 1) for row in rows):
         return _unknown("LDA-C data, whose rows open with their length", how)
     return None
 
@@ -116,9 +122,15 @@ def unrecognised(opening: Opening) -> Stranger:
     """The last word on a file. One that has no words of its own may be what is left of an SVM file."""
     if not opening.lines:
         return _unknown("nothing but comments", _NAME_IT, may_be_ours=True)
-    words = [word for line in opening.lines for word in re.split(rb"[\s,;:]+", line[:200]) if word]
-    numbers = sum(bool(re.fullmatch(rb"[-+.0-9eE]+", word)) for word in words)
-    if numbers >= 0.9 * len(words):
+    if is_mostly_numbers(opening):
         how = "if a header was lost, restore it; --format csv or --format mysvm reads the rows and shows their faults"
         return _unknown("numbers with no header and no regular rows", how, may_be_ours=True)
+    if len(opening.lines) < _FEWEST_LINES:
+        return replace(UNKNOWN_TEXT, may_be_ours=True)
     return UNKNOWN_TEXT
+
+
+def is_mostly_numbers(opening: Opening, least: float = 0.85) -> bool:
+    """Whether at `least` that share of the first words are numbers. The rest may be class names."""
+    words = [word for line in opening.lines for word in re.split(rb"[\s,;:]+", line[:200]) if word]
+    return sum(_NUMBER.fullmatch(word) is not None for word in words) >= least * len(words)

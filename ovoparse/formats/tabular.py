@@ -20,12 +20,16 @@ _LINE_OR_HASH_LABEL = re.compile(rb"^[ \t]*+(?!#\s)(?![ \t\r,;]*+$).+", re.MULTI
 """A row may also open with a label such as #ff0000."""
 
 
+def is_plain_table(text: bytes) -> bool:
+    """Whether the first lines are regular rows, with at most a header above them."""
+    return _is_table(_lines(text, _LINE, _GLANCE), is_plain=True)
+
+
 def is_table(text: bytes) -> bool:
-    glance = _lines(text, _LINE, _GLANCE)
-    if len(glance) == _GLANCE and _is_table(glance, most_faulty=0, most_titles=1):
+    if is_plain_table(text):
         return True
     samples = (_lines(text, line, _SAMPLE) for line in (_LINE, _LINE_OR_HASH_LABEL))
-    return any(_is_table(lines, most_faulty=0.5, most_titles=_FREE_TITLES) for lines in samples)
+    return any(_is_table(lines, is_plain=False) for lines in samples)
 
 
 def has_numbers(text: bytes) -> bool:
@@ -50,8 +54,8 @@ def _is_number(cell: str) -> bool:
     return content_of(cell.strip()) is Content.NUMBER
 
 
-def _is_table(lines: Sequence[str], most_faulty: float, most_titles: int) -> bool:
-    """`most_faulty` is the share of the rows that may be ragged or have no number."""
+def _is_table(lines: Sequence[str], *, is_plain: bool) -> bool:
+    """Unless it must be plain, a table may have titles, and half of its rows may be ragged or have no number."""
     for delimiter in _DELIMITERS:
         if delimiter != " " and not any(delimiter in line for line in lines):
             continue
@@ -60,14 +64,22 @@ def _is_table(lines: Sequence[str], most_faulty: float, most_titles: int) -> boo
         if not places:
             continue
         regular = [rows[place] for place in places]
-        titles = places[0]
+        titles = sum(not _is_mostly_numbers(row) for row in rows[: places[0]])
         faulty = len(rows) - titles - len(regular)
         # A lone row proves little: prose often ends in a line with a number.
-        allowed_titles = max(len(regular), min(most_titles, len(regular) * len(regular[0])))
-        is_regular = faulty <= most_faulty * (len(rows) - titles) and titles <= allowed_titles
+        allowed_titles = max(len(regular), min(_FREE_TITLES, len(regular) * sum(map(_is_number, regular[0]))))
+        if is_plain:
+            is_regular = not faulty and titles <= 1
+        else:
+            is_regular = faulty <= len(regular) and titles <= allowed_titles
         if is_regular and _has_number_columns(regular, delimiter):
             return True
     return False
+
+
+def _is_mostly_numbers(row: Sequence[str]) -> bool:
+    filled = [cell for cell in row if cell]
+    return 2 * sum(map(_is_number, filled)) > len(filled)
 
 
 def _regular_rows(rows: Sequence[Sequence[str]]) -> list[int]:

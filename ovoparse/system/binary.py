@@ -38,7 +38,7 @@ _MAGIC = (
     (rb"PAR1[\x00-\x1f]", Stranger("a Parquet table", "save the table as CSV")),
     (rb"%PDF-", Stranger("a PDF document", _ONLY_TEXT, "unknown-format")),
     (rb"binf[\x00-\x08]|\{L\x00\x00", Stranger("an XGBoost model", _ONLY_TEXT)),
-    (rb"\n.\n.<(?:unk|pad|s)>\x15", Stranger("a SentencePiece model", _ONLY_TEXT)),
+    (rb"\n.\n.<(?:unk|pad|s)>[\x15\x18]", Stranger("a SentencePiece model", _ONLY_TEXT)),
 )
 _MEMBERS = (
     (r"xl/", Stranger("an Excel workbook", _SAVE_AS_CSV)),

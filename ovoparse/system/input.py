@@ -269,7 +269,9 @@ class Input:
         start = self.head[:64]
         if stranger := by_magic(start):
             raise self._foreign(stranger)
-        if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or (start.count(0) == len(start) // 2 > 1):
+        # In UTF-16, every second byte of ASCII text is zero, and no other.
+        alternates = start.count(0) == len(start) // 2 > 1 and not (any(start[::2]) and any(start[1::2]))
+        if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or alternates:
             raise self._not_text("utf-16", "the file is saved as UTF-16", "save it as UTF-8")
         if self.head[:1024].count(0) > 1 or (0 in start and b"\n" not in start[: start.index(0)] and start[0] > 127):
             raise self._not_text("binary-file", "this is a binary file, not text")

@@ -84,8 +84,8 @@ def test_fix_changes_only_what_has_one_meaning(folder):
 
 def test_fix_reaches_the_faults_that_were_only_counted(folder):
     (folder / "data").write_text("1 1:0,5 2:-3,25 # 1,5\n" * 3000 + "1 1:0,5 2:1,250 3:1O\n")
-    assert run("check", "--fix", "data").exit_code == 1
-    assert (folder / "data").read_text() == "1 1:0.5 2:-3.25 # 1,5\n" * 3000 + "1 1:0.5 2:1,250 3:10\n"
+    assert run("check", "--fix", "data").exit_code == 0
+    assert (folder / "data").read_text() == "1 1:0.5 2:-3.25 # 1,5\n" * 3000 + "1 1:0.5 2:1.250 3:10\n"
 
 
 def test_a_wrong_count_is_only_suggested(folder):

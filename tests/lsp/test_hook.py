@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from ovoparse.cli.folders import SUFFIXES
+from ovoparse.system.suffixes import OURS as SUFFIXES
 from tests.support import run
 
 ROOT = Path(__file__).parents[2]
