@@ -1,4 +1,8 @@
-"""Prints the audits' false alarms and detection rates: `python -m benchmarks.audit_rates [MODELS [FIRST_SEED]]`."""
+"""Prints the audits' false alarms and detection rates.
+
+python -m benchmarks.audit_rates edits [MODELS [FIRST_SEED]]
+python -m benchmarks.audit_rates wrecks [MODELS [FIRST_SEED [blobs|large|iris|wine|cancer|digits]]]
+"""
 
 import sys
 import tempfile
@@ -9,19 +13,20 @@ import numpy as np
 
 import ovoparse
 from tests.checks.trained import ODDITIES, names_the_edit, tampered, trained
+from tests.checks.wrecks import WRECKS, measure_wrecks
 
 KINDS = ("coefficient", "intercept", "gamma", "vector")
 ROUGH = ("loose", "early stop")
 
 
-def main(count=500, first=0):
+def edits(count=500, first=0):
+    """One number is edited."""
     alarms, tried, warned, named = [], Counter(), Counter(), Counter()
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(first, first + count):
             text = trained(seed, Path(folder))
-            alarms += [
-                (seed, str(found)) for deep in (False, True) for found in ovoparse.check(text.encode(), deep=deep)
-            ]
+            for deep in (False, True):
+                alarms += [(seed, str(found)) for found in ovoparse.check(text.encode(), deep=deep)]
             for what in KINDS:
                 if edit := tampered(text, what, np.random.default_rng(seed)):
                     found = ovoparse.check(edit[0].encode(), deep=what == "vector")
@@ -36,5 +41,18 @@ def main(count=500, first=0):
         print(f"| {key[0]} | {'loose or stopped early' if key[1] else 'converged'} | {tried[key]} | {shares} |")
 
 
+def wrecks(count=200, first=0, source="blobs"):
+    """Many numbers are moved, so that at least 5% of the predictions change."""
+    rates = measure_wrecks(range(first, first + count), source)
+    print(f"False alarms on {rates.models} converged models: {len(rates.alarms)}", *rates.alarms, sep="\n")
+    print("\n| Wreck | Models | Reported |\n|---|--:|--:|")
+    missed = Counter(name for _, name in rates.missed)
+    for name in WRECKS:
+        print(f"| {name} | {rates.tried[name]} | {rates.tried[name] - missed[name]} |")
+    print(f"| all | {rates.tried.total()} | {rates.tried.total() - missed.total()} ({rates.reported:.1%}) |")
+    print("\nMissed, by seed:", *rates.missed)
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    measurement, *arguments = sys.argv[1:] or ["edits"]
+    {"edits": edits, "wrecks": wrecks}[measurement](*map(int, arguments[:2]), *arguments[2:])

@@ -16,11 +16,14 @@ from ovoparse.model.matrix import Floats, Integers, to_dense, values_of
 
 TOLERANCE = 2e-3
 """Solvers stop within 1e-3 of the margin by default."""
+BREACH = 5
+"""A miss of this many slacks is not the solver's or the printing's."""
 _ROUNDING = 3e-6
 """The share of a sum's size that six printed digits can move it by."""
 SAMPLE = 96
 _ALL_UP_TO = 300
-_LEAST_PROBE, _MOST_PROBE = 4, 32
+_LEAST_PROBE, _MOST_PROBE = 12, 32
+_GOLDEN_RATIO = 1.618033988749895
 
 Mask = NDArray[np.bool_]
 
@@ -81,7 +84,9 @@ def sample(model: Model, members: Members, size: int = SAMPLE) -> Members:
     merit = np.bincount(members.vector, members.free + 0.01, count)
     sizes = model.class_sizes
     groups = np.repeat(np.arange(len(sizes)), sizes) if sizes else np.bincount(members.vector, members.side < 0, count)
-    order = np.lexsort((-merit, groups))
+    # A Weyl sequence spreads equal merits over the file, so that damage to one stretch of it is seen.
+    spread = np.arange(count) * _GOLDEN_RATIO % 1
+    order = np.lexsort((spread, -merit, groups))
     rank = np.arange(count) - np.searchsorted(groups[order], groups[order])
     quota = max(4, size // max(len(sizes), 2))
     chosen = np.zeros(count, np.bool_)
@@ -111,9 +116,11 @@ class Margins:
     members: Members
     miss: Floats
     slack: Floats
+    size: Floats
+    """The Euclidean norm of the terms that each value sums."""
 
     def __getitem__(self, kept: Mask | Integers) -> "Margins":
-        return Margins(self.members[kept], self.miss[kept], self.slack[kept])
+        return Margins(self.members[kept], self.miss[kept], self.slack[kept], self.size[kept])
 
     def moved(self, change: Floats | float) -> "Margins":
         return replace(self, miss=self.miss + change)
@@ -124,11 +131,11 @@ class Margins:
 
     @property
     def beyond(self) -> Mask:
-        return ~(self.members.side * self.miss <= 5 * self.slack)
+        return ~(self.members.side * self.miss <= BREACH * self.slack)
 
     @property
     def wrong(self) -> Mask:
-        return self.beyond | (self.members.free & ~(abs(self.miss) <= 5 * self.slack))
+        return self.beyond | (self.members.free & ~(abs(self.miss) <= BREACH * self.slack))
 
     @property
     def error(self) -> float:
@@ -161,10 +168,10 @@ def margins_from(model: Model, members: Members, values: Floats, rows: Integers)
     coefficients = np.empty(0) if model.coefficients is None else model.coefficients
     with np.errstate(all="ignore"):
         sums = Expansion(coefficients, model.class_sizes)(values)[rows, members.pair]
-        sizes = Expansion(coefficients**2, model.class_sizes)(values * values)[rows, members.pair]
+        sizes = np.sqrt(Expansion(coefficients**2, model.class_sizes)(values * values)[rows, members.pair])
     intercepts = model.intercepts[members.pair]
-    slack = TOLERANCE + _ROUNDING * (3 * np.sqrt(sizes) + abs(intercepts))
-    return Margins(members, sums + intercepts - members.side, np.minimum(np.nan_to_num(slack), 0.05))
+    slack = TOLERANCE + _ROUNDING * (3 * sizes + abs(intercepts))
+    return Margins(members, sums + intercepts - members.side, np.minimum(np.nan_to_num(slack), 0.05), sizes)
 
 
 def measure(model: Model, members: Members) -> Margins:
@@ -177,10 +184,10 @@ def measure(model: Model, members: Members) -> Margins:
     def finish(values: Floats, block: slice) -> Floats:
         start, stop = np.searchsorted(rows, [block.start, block.stop])
         part = margins_from(model, members[np.arange(start, stop)], values, rows[start:stop] - block.start)
-        return np.stack([part.miss, part.slack], axis=1)
+        return np.stack([part.miss, part.slack, part.size], axis=1)
 
     found = evaluator.map(model.vectors[vectors], finish)
-    return Margins(members, found[:, 0], found[:, 1])
+    return Margins(members, miss=found[:, 0], slack=found[:, 1], size=found[:, 2])
 
 
 def looks_trained(coefficients: Floats) -> bool:
