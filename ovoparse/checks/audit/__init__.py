@@ -113,6 +113,8 @@ class _Audit:
         stated = node.parameters.get("gamma") if node else None
         if not isinstance(kernel, Tunable) or not stated or found.proves(3):
             return False
+        if not margin_law.is_broken(self._model, self._members, found, self._rounding):
+            return False
         gamma = GammaSearch(self._model, kernel, self._members).proven()
         if gamma is None or abs(gamma - kernel.gamma) < _LEAST_GAMMA_CHANGE * gamma:
             return False

@@ -119,6 +119,14 @@ def breaches(model: Model, members: Members, found: Margins, rounding: Rounding)
     return Missed(pairs=pairs, breach=Breach.ADRIFT, worst=float(-reach.min()))
 
 
+def is_broken(model: Model, members: Members, found: Margins, rounding: Rounding) -> bool:
+    """Whether `found` shows more than vectors inside their margin, which sample weights explain as well."""
+    excess = found.members.side * found.miss
+    is_beyond = found.beyond & ~(excess <= nu_tolerances(model, members)[found.members.pair])
+    _, adrift = _judge(model, members, found, rounding)
+    return bool(is_beyond.any() or len(adrift))
+
+
 def is_least_squares(found: Margins) -> bool:
     """Whether each vector misses its margin by its coefficient over one C.
 

@@ -6,8 +6,8 @@ from ovoparse.checks.margins import looks_trained
 from ovoparse.internal import internal
 from ovoparse.model.matrix import Floats
 
-_MOST_DIGITS = 10
-"""More digits than this lose less than the solver does."""
+_MOST_DIGITS = 13
+"""With more, double precision cannot tell a rounded value from a whole one."""
 _CLEAR_LEAD = 5
 """With a smaller lead either format may have printed the values, and the worse of the two is allowed for."""
 _EXAMINED = 2000

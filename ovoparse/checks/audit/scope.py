@@ -56,6 +56,7 @@ def nu_tolerances(model: Model, members: Members) -> Floats:
         may_be_nu = model.parameters["svm_type"] == "nu_svc"
     else:
         # In a file that does not say, a round bound or one that pairs share is a C.
-        greatest = bounds.max(keepdims=True)
-        may_be_nu = looks_trained(greatest) and np.count_nonzero(bounds == greatest) == 1
+        greatest = float(bounds.max())
+        is_round = float(f"{greatest:.3g}") == greatest
+        may_be_nu = not is_round and np.count_nonzero(bounds == greatest) == 1
     return TOLERANCE * bounds if may_be_nu else np.zeros(len(bounds))
