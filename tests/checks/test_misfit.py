@@ -91,7 +91,7 @@ def test_a_least_squares_model_has_a_law_of_its_own():
 
 
 def test_a_model_made_by_hand_is_silent():
-    assert faults("ovo 2 2\nlinear\na 1\nb 2\n-0.5 2 0.25\n1 2\n3 4\n5 6\n7\n") == []
+    assert faults("ovo 2 2\nlinear\na 2\nb 1\n-0.5 2 0.25\n1 2\n3 4\n5 6\n7\n") == []
 
 
 def test_svmlight_has_the_law_of_balance_unless_its_threshold_is_0():
