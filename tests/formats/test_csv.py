@@ -154,6 +154,17 @@ def test_a_line_above_the_rows_with_two_readings(text):
     assert faults(text) == [("header-row", 1, 1)]
 
 
+def test_a_header_that_does_not_fit_is_not_replaced_by_an_example():
+    assert faults("a,b\n1,2,3,4\n5,6,7,8\n", header=True) == [("header-row", 1, 1)]
+
+
+@pytest.mark.parametrize("label", ["label", '"x 10 20 30 y"', '"1;2;3;x"', "type 10 or 20"])
+@pytest.mark.parametrize("row", ["{label},{value}\n", "{value},{label}\n"])
+def test_a_label_does_not_mislead_about_the_layout(row, label):
+    data = ovoparse.load_data(row.format(label="label", value="a") + row.format(label=label, value=5) * 3)
+    assert (data.X.tolist(), data.y.tolist()) == ([[5]] * 3, [label.strip('"')] * 3)
+
+
 def test_no_header_makes_a_row_of_names_a_faulty_row():
     assert faults("a,b\n1,2\n", header=False) == [("unexpected-text", 1, 1), ("unexpected-text", 1, 3)]
 

@@ -91,6 +91,9 @@ class _Chooser:
     def _label_beside_row_names(self, column: int) -> int:
         """The file has one column more than the data frame that it came from, so a number has two readings."""
         readings = [reading for reading in (column, column + 1) if 0 < reading < len(self._kinds)]
+        if column == 0 and self._kinds[0] is Kind.TEXT:
+            message = f"column 1 may be the row names, or {self._name(1)}"
+            raise self._refusal("label-column", message, "give --label-column a name, or count from the end: -1")
         likely = [reading for reading in readings if self._is_label_like(reading)] or readings
         if len(likely) == 1:
             return likely[0]

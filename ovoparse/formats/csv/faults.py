@@ -46,7 +46,10 @@ def _add(report: Report, code: str, span: Span, message: str, help: str | None, 
 def _explain_width(line: Span, count: int, layout: Layout, report: Report) -> None:
     report.syntax_errors += 1
     message = f"this row has {counted(count, 'field')}, but the other rows have {layout.width:,}"
-    report.add("example-length", line.whole_line.after, message, label=surplus(count - layout.width, "field"))
+    is_above_rows = line.source.offset + line.start < layout.first_row
+    help = "if this line is a title, put # and a blank before it" if is_above_rows else None
+    label = surplus(count - layout.width, "field")
+    report.add("example-length", line.whole_line.after, message, label=label, help=help)
 
 
 def _explain_cells(line: Span, spans: list[Span], layout: Layout, report: Report, *, allow_nan: bool) -> None:

@@ -63,6 +63,8 @@ class _TopFinder:
         if comment := self._commented_header(first):
             titles = [line for line in above if line.span.start < comment.span.start]
             return Top(self._padded(comment.cells), comment, self._without_header(titles).titles)
+        if self._options.header and above and above[-1].filled_width > 1 and not self._is_prose(above[-1]):
+            raise self._misfit_header(above[-1])
         if self._is_header_with_numbers(first):
             return self._with_header(first, first.cells)
         return self._without_header(above)
@@ -74,7 +76,7 @@ class _TopFinder:
         contents = [line.contents[column] for column in self._number_columns]
         if Content.NUMBER in contents:
             return not self._is_note_above_header(line)
-        if self._shares_label(line):
+        if self._shares_label(line) and Meaning.LABEL not in meanings(line.cells):
             return True
         written = [column for column in self._number_columns if line.cells[column]]
         missing = [column for column in written if line.contents[column] is Content.MISSING]
@@ -131,8 +133,7 @@ class _TopFinder:
         if line.filled_width > max(len(row.cells) for row in self._rows):
             return False
         is_padded_title = line.filled_width == 1 and self._width > 1
-        is_directive = line.text.startswith(("sep=", '"sep='))
-        return not is_padded_title and not is_directive
+        return not is_padded_title and not line.declares_delimiter
 
     def _short_header(self, line: Line) -> list[str] | None:
         """R, and pandas when it prints, put no heading above the row names."""
@@ -230,12 +231,12 @@ class _TopFinder:
             if not self._is_title(line):
                 break
             titles.append(line)
-        if titles and self._options.header is None:
-            self._refuse_misfit_header(titles[-1])
+        if titles and self._options.header is None and self._is_like_header(titles[-1]):
+            raise self._misfit_header(titles[-1])
         return Top(titles=titles)
 
     def _is_title(self, line: Line) -> bool:
-        if line.text.startswith(("sep=", '"sep=')):
+        if line.declares_delimiter:
             return True
         if self._shares_label(line) or line.filled_width == self._width or Content.WORD not in line.contents:
             return False
@@ -244,17 +245,21 @@ class _TopFinder:
             return 2 * numbers < line.filled_width
         return not numbers
 
-    def _refuse_misfit_header(self, line: Line) -> None:
+    def _is_like_header(self, line: Line) -> bool:
+        """For a line that has more or fewer fields than the rows."""
         if line.filled_width < 2 or line.has_number:
-            return
+            return False
         names_label = Meaning.LABEL in meanings(line.cells) and abs(line.filled_width - self._width) == 1
-        if self._is_prose(line) and not names_label and not self._has_models_names(line):
-            return
+        return names_label or self._has_models_names(line) or not self._is_prose(line)
+
+    def _misfit_header(self, line: Line) -> Refusal:
         message = (
-            f"this line has {counted(line.filled_width, 'name')} and the rows have {counted(self._width, 'field')}: "
+            f"this line has {counted(line.filled_width, 'field')} and the rows have {self._width:,}: "
             "it may be a title, or a header that does not fit"
         )
-        help = "give each column its heading; --no-header (header=False) passes over a title"
-        if line.filled_width == self._width - 1:
+        help = "give each column its heading, or make a title a comment with #"
+        if not line.has_number and not self._options.header:
+            help = "give each column its heading; --no-header (header=False) passes over a title"
+        if line.filled_width == self._width - 1 and not self._options.header:
             help += ", and --header takes the first column for row names"
-        raise Refusal("header-row", line.span.whole_line, message, help)
+        return Refusal("header-row", line.span.whole_line, message, help)

@@ -78,7 +78,8 @@ def _kinds(rows: list[Line], width: int) -> list[Kind]:
 
 
 def _above_rows(sample: Sample, top: Top, start: int) -> list[Value[str]]:
-    parts = [Value("the title", line.span) for line in top.titles[:1]]
+    titles = [line for line in top.titles if not line.declares_delimiter]
+    parts = [Value("the title", line.span) for line in titles[:1]]
     parts += [Value("the row of units", line.span) for line in top.units]
     source = sample.source
     line_ends = {line.span.end for line in top.lines}

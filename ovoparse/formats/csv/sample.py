@@ -1,13 +1,13 @@
 """The first lines of a table, from which its layout is told. They are the same however the file is read."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ovoparse.diagnostics import Source, Span
 from ovoparse.diagnostics.source import decode
-from ovoparse.formats.csv.cells import BLANKS, DELIMITERS, is_hashed, is_hashed_row, split, without_empty_tail
+from ovoparse.formats.csv.cells import BLANKS, DELIMITERS, is_hashed, is_hashed_row, locate, split, without_empty_tail
 from ovoparse.formats.csv.numerals import Content, content_of, value_of
 from ovoparse.internal import internal
 
@@ -18,7 +18,7 @@ MOST_BYTES = 1 << 16
 
 _FILLED_LINE = re.compile(rb"[^\n]*?[^\s,;][^\n]*+|[^\n]++(?P<empty>)")
 _MAY_BE_HASHED_ROW = re.compile(r'\s*#+(?:[^\s#]|\t)[^,;\t]*?[,;\t ][\s"]*[-+.]?[0-9]|\s*#+[,;\t][\s"]*[-+.]?[0-9]')
-_DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t])"?\s*')
+_DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t])"?[\s,;]*')
 _TRIED_LINES = 20
 _TRIED_CHARACTERS = 2000
 
@@ -34,6 +34,11 @@ class Line:
     def contents(self) -> list[Content]:
         known = {cell: content_of(cell) for cell in set(self.cells)}
         return [known[cell] for cell in self.cells]
+
+    @property
+    def declares_delimiter(self) -> bool:
+        """Excel reads a first line such as `sep=;` so."""
+        return _DECLARED_DELIMITER.fullmatch(self.text) is not None
 
     @property
     def has_number(self) -> bool:
@@ -91,6 +96,14 @@ def _first_lines(source: Source) -> tuple[list[Span], bool]:
     return spans, False
 
 
+class _Merit(NamedTuple):
+    """How well a delimiter fits, with the weightiest first. `digits` counts the characters of all numbers."""
+
+    has_columns: bool
+    keeps_fields_whole: bool
+    digits: int
+
+
 def _delimiter(lines: list[str], decimal: str | None) -> str:
     """The delimiter that makes numbers of the most text."""
     if lines and (declared := _DECLARED_DELIMITER.fullmatch(lines[0])):
@@ -103,8 +116,7 @@ def _delimiter(lines: list[str], decimal: str | None) -> str:
     best = max(candidates, key=lambda delimiter: _merit(tried, delimiter))
     # `class 1,5` could be a word and a number with a decimal comma, but a header would show that.
     if best == BLANKS and "," in candidates and all(line.count(",") == 1 for line in tried):
-        has_numbers, _ = _merit(tried, ",")
-        return "," if has_numbers else best
+        return "," if _merit(tried, ",").has_columns else best
     return best
 
 
@@ -112,12 +124,25 @@ def _has_commas_between_fields(line: str) -> bool:
     return not re.search(r"[;\t ]", line.strip()) and line.count(",") > 1
 
 
-def _merit(lines: list[str], delimiter: str) -> tuple[bool, int]:
-    """Whether the lines fall into columns with numbers, and how many characters those numbers have."""
+def _merit(lines: list[str], delimiter: str) -> _Merit:
     rows = [split(line, delimiter) for line in lines]
     if delimiter == "\t":
         rows = [without_empty_tail(row) for row in rows]
     numbers = [[cell for cell in row if value_of(cell) is not None] for row in rows]
-    widths = Counter(len(row) for row, found in zip(rows, numbers, strict=True) if found)
-    is_split = widths.total() > 2 * widths[1] or (widths.total() > widths[1] and len(lines) <= 2)
-    return is_split, sum(len(cell) for found in numbers for cell in found)
+    widths = [len(row) for row, found in zip(rows, numbers, strict=True) if found]
+    nb_split = sum(width > 1 for width in widths)
+    nb_torn = sum(_tears_fields(line, delimiter) for line, found in zip(lines, numbers, strict=True) if found)
+    return _Merit(
+        has_columns=nb_split > 0 and 2 * nb_split >= len(widths),
+        keeps_fields_whole=2 * nb_torn < len(widths),
+        digits=sum(len(cell) for found in numbers for cell in found),
+    )
+
+
+def _tears_fields(line: str, delimiter: str) -> bool:
+    """Whether the cells look like pieces of other fields: with half a pair of quotes, or with a separator inside."""
+    if delimiter != BLANKS and '"' not in line:
+        return False
+    signs = '",;' if delimiter == BLANKS else '"'
+    bare = (cell.text for cell in locate(line, delimiter) if not line.endswith('"', 0, cell.start))
+    return any(any(sign in text for sign in signs) and value_of(text) is None for text in bare)
