@@ -42,6 +42,8 @@ pytestmark = pytest.mark.usefixtures("either_way")
         "a,b,kind\n1,1.5,-2,cat\n2,0.25,3e3,dog\n3,4,5.5,cat\n",
         "特征1,特征2,类别\n1.5,-2,cat\n0.25,3e3,dog\n4,5.5,cat\n",
         "#seed 42\n1.5 -2 cat\n#part 2\n0.25 3e3 dog\n4 5.5 cat\n",
+        "a,b,kind,Remarks\n1.5,-2,cat,\n0.25,3e3,dog,too heavy\n4,5.5,cat,\n",
+        "a,b,kind,Notes\n1.5,-2,cat,\n0.25,3e3,dog,\n4,5.5,cat,\n",
         "O2,O3,kind\n1.5,-2,cat\n0.25,3e3,dog\n4,5.5,cat\n",
         "RI,Na,kind\n1.5,-2,cat\n0.25,3e3,dog\n4,5.5,cat\n",
         "#,a,b,kind\n1,1.5,-2,cat\n2,0.25,3e3,dog\n3,4,5.5,cat\n",

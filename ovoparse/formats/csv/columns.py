@@ -172,15 +172,16 @@ class _Chooser:
 
     def _remaining_features(self, rest: list[int], label: int | None) -> list[int]:
         ids = self._meaning(rest, Meaning.ID)
-        others = [column for column in rest if self._meanings[column] is not Meaning.ID]
+        described = [*self._meaning(rest, Meaning.NAME), *self._meaning(rest, Meaning.NOTE)]
+        left_out = {*ids, *(column for column in described if self._kinds[column] is not Kind.NUMBERS)}
+        others = [column for column in rest if column not in left_out]
         texts = [column for column in others if self._kinds[column] is Kind.TEXT]
         features = [column for column in others if self._kinds[column] is not Kind.TEXT]
         if self._options.label_column != NO_LABEL and not self._fits_model(len(features)):
             self._refuse_second_label(features)
-        # Text may be a feature that was never encoded, unless it is a name or the model has no room for it.
-        unexplained = [column for column in texts if self._meanings[column] is not Meaning.NAME]
-        if unexplained and not self._fits_model(len(features)):
-            which = _some([self._name(column) for column in unexplained])
+        # Other text may be a feature that was never encoded, unless the model has no room for it.
+        if texts and not self._fits_model(len(features)):
+            which = _some([self._name(column) for column in texts])
             message = f"features must be numbers, but there is text in column {which}"
             raise self._refusal("table-columns", message, f"{_SKIP_HELP}; --label-column names the label")
         self._check_against_model(features, label, ids)

@@ -16,6 +16,7 @@ _FIRST_COLUMN_ID = re.compile(
     r"#|index|idx|row|sample|subject|patient|case|obs|(?:row|serial|sample|case|record)(?: code)? (?:no|nr|number)"
 )
 _NAME = re.compile(r"(?:.+ )?name|(?:file)?name|file|path")
+_NOTE = re.compile(r"(?:remark|note|comment|description)s?")
 _WORD_BREAK = re.compile(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -26,6 +27,7 @@ class Meaning(Enum):
     ID = auto()
     NAME = auto()
     """Of the example or of its class."""
+    NOTE = auto()
     NOTHING = auto()
 
 
@@ -52,10 +54,12 @@ def _meaning(phrase: str, *, is_first: bool) -> Meaning:
         return Meaning.ID
     if _NAME.fullmatch(phrase):
         return Meaning.NAME
+    if _NOTE.fullmatch(phrase):
+        return Meaning.NOTE
     return Meaning.NOTHING
 
 
 def is_feature_heading(name: str) -> bool:
     """Whether a column of numbers under this heading reads as a feature of that name, wherever it stands."""
     is_plain = name.isprintable() and name == name.strip() and content_of(name) is Content.WORD
-    return is_plain and meanings([name])[0] in (Meaning.NOTHING, Meaning.NAME)
+    return is_plain and meanings([name])[0] in (Meaning.NOTHING, Meaning.NAME, Meaning.NOTE)
