@@ -1,7 +1,7 @@
 """How many of each thing a model has, and the wording of a count that is wrong."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ovoparse.model.matrix import Floats
 from ovoparse.vocabulary import NOUNS
 
 DENSITY_MARKS = 10
+_MOST_SHOWN = 12
 
 STREAM = ("coefficient", "value", "intercept")
 """The parts of a model's free numbers, where nothing but the counts divides them."""
@@ -23,7 +24,7 @@ STREAM = ("coefficient", "value", "intercept")
 class Cardinality:
     """`count` numbers of one role, as `formula` gives from the `declared` counts.
 
-    Where they are vectors, each has `width` of them.
+    Where they are vectors, each has `width` of them. `remarks` are on what else the formula rests on.
     """
 
     role: str
@@ -31,13 +32,15 @@ class Cardinality:
     formula: str = ""
     declared: tuple[Value[int], ...] = ()
     width: Value[int] | None = None
+    remarks: tuple[tuple[Span, str], ...] = ()
 
     @property
     def noun(self) -> str:
         return NOUNS[self.role]
 
     def __str__(self) -> str:
-        return f"{self.formula} = " * bool(self.formula) + counted(self.count, self.noun)
+        amount = counted(self.count, self.noun)
+        return f"{self.formula} = {amount}" if self.formula else amount
 
 
 @internal
@@ -80,29 +83,56 @@ class Shape:
         is_classifier = self.node.task is not None and self.node.task.value == "classification"
         if role == "coefficient" and n is not None and k is not None:
             formula = f"{svs}·({classes}−1) = {n}·{k - 1}" if is_classifier else svs
-            return Cardinality(role, n * (k - 1), formula, self._declared("nb_svs", "nb_classes"))
+            return Cardinality(role, n * (k - 1), formula, (*self._declared("nb_classes"), *self.declared_vectors()))
         if role == "value" and n is not None and d is not None:
-            declared = self._declared("nb_ins", "nb_svs")
+            declared = (*self._declared("nb_ins"), *self.declared_vectors())
             return Cardinality(role, n * d, f"{svs}·{ins} = {n}·{d}", declared, self.node.counts.get("nb_ins"))
         if role in ("intercept", "probability_a", "probability_b") and k is not None and outputs is not None:
             if self.has_weights or not is_classifier:
-                return Cardinality(role, outputs)
+                return Cardinality(role, outputs, declared=self._declared("nb_classes") if is_classifier else ())
             formula = f"{classes}·({classes}−1)/2 = {k}·{k - 1}/2"
             return Cardinality(role, outputs, formula, self._declared("nb_classes"))
         knows_bias = math.isfinite(self.node.bias.value) if self.node.bias else "bias" not in self.node.spelling
         if role == "weight" and d is not None and outputs is not None and knows_bias:
-            rows = d + self.has_bias_row
-            formula = f"({ins}+1)·columns = {rows}·{outputs}" if self.has_bias_row else f"{ins}·columns = {d}·{outputs}"
-            width = Value(rows, name=ins) if "weights_by_class" in self.node.conventions else Value(outputs)
-            return Cardinality(role, rows * outputs, formula, self._declared("nb_ins"), width)
+            return self._weights(d, outputs)
         return Cardinality(role, DENSITY_MARKS) if role == "density_mark" else None
+
+    def _weights(self, nb_ins: int, outputs: int) -> Cardinality:
+        node, rows = self.node, nb_ins + self.has_bias_row
+        inputs = f"({self.name('nb_ins')}+1)" if self.has_bias_row else self.name("nb_ins")
+        columns = self.name("nb_classes") if outputs > 1 else "columns"
+        remarks = []
+        if node.bias:
+            effect = "is 0 or above, which adds a row" if self.has_bias_row else "is below 0, so it has no row"
+            remarks.append((node.bias.span, f"{node.bias.name} {effect} of weights"))
+        if node.task and node.task.span.text and outputs > 1 and self.nb_classes == 2:
+            remarks.append((node.task.span, "with this, two classes have weights each"))
+        width = Value(rows, name=inputs) if "weights_by_class" in node.conventions else Value(outputs)
+        formula = f"{inputs}·{columns} = {rows}·{outputs}"
+        declared = self._declared("nb_ins", "nb_classes")
+        return Cardinality("weight", rows * outputs, formula, declared, width, tuple(remarks))
+
+    def declared_vectors(self) -> tuple[Value[int], ...]:
+        """What gives the number of support vectors: their total, and the class sizes."""
+        sizes = self.node.class_sizes.items if self.node.class_sizes else ()
+        return (*self._declared("nb_svs", "nb_svs_plus_one"), *filter(None, sizes))
 
     def _declared(self, *counts: str) -> tuple[Value[int], ...]:
         return tuple(self.node.counts[count] for count in counts if count in self.node.counts)
 
 
 def declarations(counts: Iterable[Value[int] | None]) -> list[tuple[Span, str]]:
-    return [(count.span, f"{count.name} is declared here") for count in counts if count and count.span.end]
+    """Of a long list of class sizes, the first few and the last stand for all."""
+    placed = [count for count in dict.fromkeys(counts) if count and count.span.end]
+    if len(placed) > _MOST_SHOWN:
+        placed = [*placed[: _MOST_SHOWN - 1], placed[-1]]
+    return [(count.span, f"{count.name} is declared here") for count in placed]
+
+
+def grounds(parts: Sequence[Cardinality]) -> list[tuple[Span, str]]:
+    """Every declaration that the formulas of these parts rest on."""
+    remarks = [remark for part in parts for remark in part.remarks]
+    return declarations(count for part in parts for count in part.declared) + remarks
 
 
 def suggest_count(count: Value[int], right: int) -> Repair:
@@ -120,19 +150,19 @@ def report_count(
     report: Report,
     code: str,
     count: Value[int],
-    right: int,
+    right: int | None,
     but: str,
     related: Iterable[tuple[Span, str]] = (),
     advisory: bool = False,
 ) -> None:
-    """A declared count that the content disagrees with."""
+    """A declared count that the content disagrees with. `right` is None if no other value would put it right."""
     report.add(
         code,
         count.span,
         f"{count.name} is {count.value}, but {but}",
         severity="warning" if advisory else "error",
         related=related,
-        repair=suggest_count(count, right),
+        repair=None if right is None else suggest_count(count, right),
     )
 
 

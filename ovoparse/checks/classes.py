@@ -46,7 +46,8 @@ def settle_nb_classes(node: ModelNode, report: Report) -> int | None:
     least = 1 if "empty_classes_allowed" in node.conventions else 2
     if declared and declared.value != count and not (paired and node.is_partial):
         related = [(listing.span, f"{counted(len(listing.items), 'class')} from here on") for listing in lists[:1]]
-        report_count(report, "class-count", declared, count, f"the file describes {counted(count, 'class')}", related)
+        but = f"the file describes {counted(count, 'class')}"
+        report_count(report, "class-count", declared, count if count >= least else None, but, related)
         # Fewer entries than declared may be a lost line, after which no other count can be trusted.
         return None if (paired and count < declared.value) or count < least else count
     if declared and declared.value != count:
@@ -73,9 +74,14 @@ def _witnesses(node: ModelNode) -> list[int]:
     """What the intercepts, the weights and the coefficients on the vectors' lines say."""
     found = []
     if node.class_names and (weights := node.blocks.get("weight")) and (nb_ins := node.counts.get("nb_ins")):
-        count = len(node.class_names.items)
-        due = Shape(node, count, None, nb_ins.value).cardinality("weight")
-        found += [count] * (due is not None and due.count == len(weights.numbers))
+        # One class and two have as many weights, so a lost name does not outvote a declared 2.
+        counts = [len(node.class_names.items)]
+        if (declared := node.counts.get("nb_classes")) and declared.value == 2:
+            counts.append(2)
+        for count in counts:
+            due = Shape(node, count, None, nb_ins.value).cardinality("weight")
+            if due is not None and due.count == len(weights.numbers):
+                found.append(count)
     if (
         (block := node.blocks.get("intercept"))
         and "weight" not in node.spelling

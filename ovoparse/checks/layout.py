@@ -49,10 +49,13 @@ def best_layout(edges: Integers, head: int, count: int, width: int, tail: int) -
         at = int(np.searchsorted(edges, min(max(place, 0), total)))
         return list(range(max(0, at - 2), min(len(edges), at + 2)))
 
-    def cost(choice: tuple[int, int]) -> tuple[int, int, int]:
+    def cost(choice: tuple[int, int]) -> tuple[int, int, bool, int]:
         first, last = choice
         misses = [int(edges[first]) - head, total - int(edges[last]) - tail, (last - first - count) * width]
-        return sum(map(bool, misses)) + int(odd[last] - odd[first]), sum(map(abs, misses)), -abs(misses[2])
+        faults = sum(map(bool, misses)) + int(odd[last] - odd[first])
+        # Several lines that are each as long as a vector are more likely vectors than the head.
+        head_is_vectors = first > 1 and not odd[first]
+        return faults, sum(map(abs, misses)), head_is_vectors, -abs(misses[2])
 
     firsts = {0, min(1, len(edges) - 1), *near(head)} if head else {0}
     lasts = {len(edges) - 1, *near(total - tail)} if tail else {len(edges) - 1}

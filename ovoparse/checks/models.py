@@ -6,7 +6,7 @@ import numpy as np
 
 from ovoparse.ast import Block, ModelNode, Table, Value
 from ovoparse.checks import classes, signs
-from ovoparse.checks.cardinality import STREAM, Shape, coefficients_on_lines, report_count
+from ovoparse.checks.cardinality import STREAM, Shape, coefficients_on_lines, declarations, report_count
 from ovoparse.checks.finite import check_finite, check_finite_value
 from ovoparse.checks.kernels import check_kernel, dimension
 from ovoparse.checks.keys import check_keys, foreign_intercept
@@ -28,7 +28,9 @@ def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shap
     if node.vectors is not None:
         shape, base = _check_vectors(shape, node.vectors, options, report)
     elif (total := node.counts.get("nb_svs")) and shape.class_sizes and sum(shape.class_sizes) != total.value:
-        report_count(report, "support-vector-count", total, shape.nb_svs or 0, f"the class sizes sum to {shape.nb_svs}")
+        related = declarations(node.class_sizes.items if node.class_sizes else ())
+        but = f"the class sizes sum to {shape.nb_svs}"
+        report_count(report, "support-vector-count", total, shape.nb_svs or 0, but, related)
         shape = replace(shape, nb_svs=None)
     if not node.is_partial:
         check_keys(shape, stated, report)
@@ -123,7 +125,7 @@ def _check_vectors(shape: Shape, table: Table, options: Options, report: Report)
     if shape.has_weights:
         if shape.nb_outputs is not None and not check.agrees_with(shape.nb_outputs):
             message = f"there are {counted(check.rows, table.noun)}, but there must be {shape.nb_outputs}"
-            report.add("weight-count", table.span, message)
+            report.add("weight-count", table.span, message, related=declarations([declared]))
     elif table.blocks or not node.is_partial:
         _check_vector_count(shape, check, report)
     return replace(shape, nb_svs=None if check.doubtful else check.rows), check.base
@@ -165,8 +167,10 @@ def _check_vector_count(shape: Shape, check: TableCheck, report: Report) -> None
                     f"{node.class_sizes.name or 'these'} sum{'s' * bool(node.class_sizes.name)} to {summed:,}",
                 )
             )
-        report_count(report, "support-vector-count", total, rows + plus, but, related)
-        if summed == total.value - plus:
+        # Where the class sizes confirm the total, it is the lines that changed, and another total would not help.
+        is_confirmed = summed == total.value - plus
+        report_count(report, "support-vector-count", total, None if is_confirmed else rows + plus, but, related)
+        if is_confirmed:
             return
     if summed is not None and not check.agrees_with(summed):
         coefficients = coefficients_on_lines(shape) if rows and not report.errors else None

@@ -25,7 +25,12 @@ def _either_way(coefficients: Floats) -> Floats:
 
 def wrong_class(coefficients: Floats, sizes: Sequence[int]) -> tuple[int, int] | None:
     """The one class whose size alone, changed to fit the number of vectors, fits all signs; and that size."""
-    count, edges = coefficients.shape[1], np.cumsum(sizes)
+    count = coefficients.shape[1]
+    if too_large := [number for number, size in enumerate(sizes) if size > count]:
+        # No signs are needed for this one, and its sum with the others may not fit in 64 bits.
+        rest = count - (sum(sizes) - sizes[too_large[0]])
+        return (too_large[0], rest) if rest > 0 else None
+    edges = np.cumsum(sizes)
     low, high = _possible_classes(_either_way(coefficients))
     if (low > high).any():
         return None

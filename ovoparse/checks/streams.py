@@ -8,11 +8,12 @@ import numpy as np
 
 from ovoparse.ast import Block, Value
 from ovoparse.checks import layout, signs
-from ovoparse.checks.cardinality import Cardinality, Shape, declarations, report_count, surplus
+from ovoparse.checks.cardinality import Cardinality, Shape, declarations, grounds, report_count, surplus
 from ovoparse.checks.naming import listed_order, vector_title
 from ovoparse.diagnostics import Report, Span
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.internal import internal
+from ovoparse.model.matrix import Integers
 
 _CODES = {
     "coefficient": "coefficient-count",
@@ -20,6 +21,9 @@ _CODES = {
     "intercept": "intercept-count",
     "weight": "weight-count",
 }
+_REPEATS = "this line repeats the one before"
+_ABSURD = 10**8
+"""A count from here up that the file falls short of is a slip in the count, and no sign of a file cut short."""
 
 
 def split_stream(block: Block, roles: Sequence[str], shape: Shape, report: Report) -> dict[str, Block] | None:
@@ -72,9 +76,9 @@ class _Stream:
 
     def explain(self) -> None:
         plan = self._plan(self._parts)
-        lines = plan and layout.best_layout(self._edges, plan.head, plan.count, plan.width, plan.tail)
-        if plan and (self._wrong_width(plan) or self._wrong_size()):
+        if (plan and (self._wrong_width(plan) or self._wrong_size())) or self._absurd_count():
             return
+        lines = plan and layout.best_layout(self._edges, plan.head, plan.count, plan.width, plan.tail)
         if plan and lines and self._faults(plan, lines) == 1:
             self._by_lines(plan, lines)
         elif plan and self._is_cut_short(plan):
@@ -102,11 +106,11 @@ class _Stream:
             names = [self._title(plan, int(place) - 1) for place in (line, back - 1)]
             self._report.add(
                 "value-slid",
-                self._last(int(bounds[line + 1])),
+                self._stretch(int(bounds[line]), int(bounds[line + 1])),
                 f"the total fits, but values seem to have slid between {names[0]} and {names[1]}",
                 severity="warning",
                 label=f"{surplus(int(drift[line + 1]))} on this line",
-                related=[(self._last(int(bounds[back])), "this line makes up for it")],
+                related=[(self._stretch(int(bounds[back - 1]), int(bounds[back])), "this line makes up for it")],
                 help="line breaks mean nothing here, so every number between the two is read one place off",
             )
 
@@ -121,6 +125,36 @@ class _Stream:
 
     def _last(self, edge: int) -> Span:
         return self._numbers.span(edge - 1) if edge > 0 else self._block.span
+
+    def _stretch(self, start: int, stop: int) -> Span:
+        """All of some numbers, since any of them may be the one too many."""
+        return self._numbers.span(start).to(self._numbers.span(stop - 1)) if stop > start else self._gap(start)
+
+    def _gap(self, edge: int) -> Span:
+        """The place between two numbers."""
+        if edge == 0 and len(self._numbers):
+            first = self._numbers.span(0)
+            return replace(first, end=first.start)
+        return self._last(edge).after
+
+    def _header(self, parts: Sequence[Cardinality]) -> Span:
+        """Where to report what has no known place: at the keyword above the numbers, or else at a declaration."""
+        if self._block.name:
+            return self._block.span
+        return next((span for span, _ in grounds(parts)), self._gap(0))
+
+    def _absurd_count(self) -> bool:
+        declared = dict.fromkeys(count for part in self._parts for count in part.declared)
+        absurd = [count for count in declared if count.value >= _ABSURD and count.value > len(self._numbers)]
+        for count in absurd:
+            self._report.add(
+                "out-of-range",
+                count.span,
+                f"{count.name} is {count.value}, but there are only {counted(len(self._numbers), 'number')}",
+                help=self._formula(),
+                related=_others(grounds(self._parts), count.span),
+            )
+        return bool(absurd)
 
     def _holds_unread(self, start: int, stop: int) -> bool:
         return bool(np.diff(np.searchsorted(self._numbers.unread, [start, stop]))[0])
@@ -192,7 +226,7 @@ class _Stream:
                 self._last(total).after,
                 f"the numbers end among the {part.noun}s: {surplus(self.difference, 'number')}",
                 help=f"the file looks cut short; {self._formula()}",
-                related=declarations(dict.fromkeys(d for part in self._parts for d in part.declared)),
+                related=grounds(self._parts),
             )
 
     def _formula(self) -> str:
@@ -211,15 +245,15 @@ class _Stream:
 
         def add(line: int) -> None:
             width, name = int(lines.widths[line]), body.width.name if body.width else ""
-            last = self._last(int(lines.edges[line + 1]))
+            start, stop = lines.edges[line : line + 2].tolist()
             report.add(
                 code,
-                last if width > plan.width else last.after,
+                self._stretch(start, stop) if width > plan.width else self._gap(stop),
                 f"{self._title(plan, line)} has {counted(width, body.noun)}, but "
                 + (f"{name} is {plan.width}" if name else f"must have {plan.width}"),
                 label=f"{surplus(width - plan.width, body.noun)} on this line",
                 help=f"expected {body}, found {found:,}",
-                related=declarations(body.declared[:1]),
+                related=grounds([body]),
             )
 
         report.each(code, np.flatnonzero(odd & ~excused), add)
@@ -228,33 +262,55 @@ class _Stream:
             self._line_count(plan, lines, body)
 
     def _line_count(self, plan: _Plan, lines: layout.Layout, body: Cardinality) -> None:
-        count, values = len(lines.widths), self._numbers.values
-        noun = "support vector" if body.role == "value" else "line"
-        span, label = self._last(int(lines.edges[-1])).after, f"the last {noun} ends here"
-        if count > plan.count and (lines.widths == plan.width).all():
-            rows = values[lines.head : int(lines.edges[-1])].reshape(count, -1)
-            if len(twins := np.flatnonzero((rows[1:] == rows[:-1]).all(axis=1))) == count - plan.count:
-                span, label = (
-                    self._numbers.span(int(lines.edges[twins[0] + 1])).whole_line,
-                    "this line repeats the one before",
-                )
-        sizes = self._shape.node.class_sizes if body.role == "value" else None
+        """Every line is whole, but there are too many or too few."""
+        count, are_vectors = len(lines.widths), body.role == "value"
+        noun = "support vector" if are_vectors else "line"
+        totals = self._shape.declared_vectors() if are_vectors else ()
+        span = totals[0].span if totals else self._header([body])
+        related = grounds([body])
+        if repeated := self._repeated_line(lines.edges, (count - plan.count) * plan.width):
+            if are_vectors:
+                span = repeated
+            else:
+                # Two equal features have equal weights, so this may be no fault.
+                related.append((repeated, _REPEATS))
         self._report.add(
-            "support-vector-count" if body.role == "value" else "weight-count",
+            "support-vector-count" if are_vectors else "weight-count",
             span,
             f"there are {counted(count, noun)} of {counted(plan.width, body.noun)}, but there must be {plan.count:,}",
-            label=label,
+            label=_REPEATS if span is repeated else "",
             help=f"{surplus(count - plan.count, 'line')}; expected {body}, found {int(lines.edges[-1]) - lines.head:,}",
-            related=declarations(body.declared)
-            + ([(sizes.span, "the classes declare their sizes from here on")] if sizes else []),
+            related=_others(related, span),
         )
+
+    def _repeated_line(self, edges: Integers, extra: int) -> Span | None:
+        """The first line that repeats the one before, if such lines account for just the `extra` numbers."""
+        widths = np.diff(edges)
+        if extra < 1 or len(widths) < 2 or (widths != widths[0]).any():
+            return None
+        rows = self._numbers.values[edges[0] : edges[-1]].reshape(len(widths), -1)
+        twins = np.flatnonzero((rows[1:] == rows[:-1]).all(axis=1))
+        if len(twins) * int(widths[0]) != extra:
+            return None
+        return self._numbers.span(int(edges[twins[0] + 1])).whole_line
 
     def _part(self, parts: Sequence[Cardinality], start: int, stop: int) -> None:
         """The head or the tail has the wrong count."""
         part, found = parts[0], stop - start
         expected = sum(part.count for part in parts)
-        span = self._last(stop) if found > expected else self._last(stop).after
-        span = self._within(part, start, stop, found - expected) or span
+        difference, related = found - expected, grounds(parts)
+        edges = self._edges[(self._edges >= start) & (self._edges <= stop)]
+        repeated = self._repeated_line(edges, difference)
+        if line := self._odd_line(part, edges, difference):
+            span = self._stretch(*line) if difference > 0 else self._gap(line[1])
+            label = surplus(difference)
+        elif self._block.name or part.role == "weight":
+            span, label = self._header(parts), ""
+            related += [(repeated, _REPEATS)] if repeated else []
+        elif repeated:
+            span, label = repeated, _REPEATS
+        else:
+            span, label = self._stretch(start, stop), f"{surplus(difference)}, on this line or a later one"
         help = f"expected {' + '.join(map(str, parts))}, found {found:,}"
         if part.role == "intercept" and found == 2 * expected:
             help += "; that is one for each ordered pair, but a pair has one intercept, whichever class comes first"
@@ -263,22 +319,22 @@ class _Stream:
             _CODES.get(part.role, "probability-count"),
             span,
             f"{there} {counted(found, part.noun)}, but there must be {expected:,}".replace("are 1 ", "is 1 "),
-            label=surplus(found - expected),
+            label=label,
             help=help,
-            related=declarations(part.declared),
+            related=_others(related, span),
         )
 
-    def _within(self, part: Cardinality, start: int, stop: int, difference: int) -> Span | None:
-        """Of coefficients on several lines, the one line that is unlike the others by just the difference."""
-        edges = self._edges[(self._edges >= start) & (self._edges <= stop)]
+    def _odd_line(self, part: Cardinality, edges: Integers, difference: int) -> tuple[int, int] | None:
+        """The bounds of the line at fault: the only one, or the one that is unlike the others by the difference."""
         widths = np.diff(edges)
-        if part.role != "coefficient" or len(widths) < 2 or not self._shape.nb_classes:
+        if len(widths) < 2:
+            return int(edges[0]), int(edges[-1])
+        if part.role != "coefficient" or not self._shape.nb_classes or abs(difference) > len(self._numbers):
             return None
-        usual = (self._shape.nb_svs, self._shape.nb_classes - 1, int(np.median(widths)))
-        for width in usual:
+        for width in (self._shape.nb_svs, self._shape.nb_classes - 1, int(np.median(widths))):
             odd = np.flatnonzero(widths - difference == width)
             if len(odd) == 1 and 2 * np.count_nonzero(widths == width) >= len(widths):
-                return self._last(int(edges[odd[0] + 1]))
+                return int(edges[odd[0]]), int(edges[odd[0] + 1])
         return None
 
     def _wrapped(self, plan: _Plan) -> bool:
@@ -293,7 +349,7 @@ class _Stream:
             f"but must have {plan.width}",
             label="it starts here",
             help=self._formula(),
-            related=declarations(body.declared[:1]),
+            related=grounds(self._parts),
         )
         return True
 
@@ -305,13 +361,19 @@ class _Stream:
         help = self._formula()
         if any(part.role == "intercept" and part.count == self.difference for part in self._parts):
             help += "; the surplus is what two intercepts for each pair of classes would give, but a pair has one"
+        span = self._header(self._parts)
         self._report.add(
             "number-count",
-            self._last(total).after,
+            span,
             f"{surplus(self.difference, 'number')}, and the line layout does not tell where",
             help=help,
-            related=declarations(dict.fromkeys(d for part in self._parts for d in part.declared)),
+            related=_others(grounds(self._parts), span),
         )
+
+
+def _others(related: list[tuple[Span, str]], span: Span) -> list[tuple[Span, str]]:
+    """Without the note on the place that the diagnostic itself marks."""
+    return [note for note in related if note[0] != span]
 
 
 def report_sizes(shape: Shape, count: int, culprit: tuple[int, int] | None, report: Report) -> None:
@@ -333,7 +395,10 @@ def report_sizes(shape: Shape, count: int, culprit: tuple[int, int] | None, repo
         names = node.class_names.items if node.class_names else ()
         name = names[listed_order(shape)[culprit[0]]] if len(names) == len(sizes.items) else None
         whose = f"the size of class {quote(name.value) if name else culprit[0]}"
-        but = f"the coefficients' signs show {culprit[1]:,}: {summed}, while {found}"
+        evidence = "the other classes leave" if size.value > count else "the coefficients' signs show"
+        but = f"{evidence} {culprit[1]:,}: {summed}, while {found}"
         report_count(report, "class-size", replace(size, name=whose), culprit[1], but, related)
     else:
+        # A list under a keyword is marked whole. Sizes between the names are marked one by one.
+        related += [] if sizes.name else _others(declarations(sizes.items), sizes.span)
         report.add("class-size", sizes.span, f"{summed}, but {found}", related=related)

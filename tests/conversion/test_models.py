@@ -159,8 +159,10 @@ def test_an_example_on_the_boundary_keeps_its_class(tmp_path, source, edge, name
     X = np.array([[edge, 0], [edge + 1e-9, 0], [edge - 1e-9, 0]])
     expected, written = [tied, positive, negative], converted(text, to)
     assert ovoparse.load_model(text).predict(X).tolist() == expected
-    signs = (-1, 1) if to == "svmlight-model" else None
-    assert ovoparse.load_model(written).predict(X, classes=signs).tolist() == expected
+    labels = ovoparse.load_model(written).predict(X)
+    if to == "svmlight-model":
+        labels = np.where(labels > 0, 1, -1)
+    assert labels.tolist() == expected
     if to == "libsvm":
         assert by_libsvm(tmp_path, written, X)[0] == expected
     if to == "liblinear":

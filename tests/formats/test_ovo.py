@@ -100,7 +100,7 @@ def test_a_count_error_gives_its_formula_and_its_declaration():
     found = only(with_token(TEXT, 9, 1, ""))
     count = len(SVC.support_)
     assert found.help == f"expected nb_SVs·nb_ins = {count}·4 = {count * 4} values, found {count * 4 - 1}"
-    assert [(spot.line, spot.column) for spot in found.related] == [(1, 5)]
+    assert [(spot.line, spot.column) for spot in found.related] == [(1, 5), (3, 3), (4, 3), (5, 3)]
 
 
 def test_without_a_layout_nothing_is_guessed():

@@ -10,6 +10,8 @@ from libsvm import svmutil
 import ovoparse
 from ovoparse.lsp.meaning import meaning_at
 from ovoparse.lsp.regions import BY_LINES, FROM_START, UNKNOWN
+from tests.formats.invented import LINES, saved
+from tests.formats.test_vocabulary import BLOCKS, RULES, WEIGHTS
 from tests.lsp.looking import analysed, said, words
 from tests.support import blobs, edited, fitted, libsvm_trained, ovo_text, with_token
 
@@ -179,3 +181,52 @@ def test_numbers_far_into_a_long_line():
         vector, column = divmod(index, len(values) // 2)
         assert found.text == f"feature {column + 1} of support vector {vector + 1} (class {'ab'[vector]})"
         assert found.span.text == tokens[index][0]
+
+
+SIDES = [
+    "",
+    "two_classes_reversed",
+    "positive_favours_second",
+    "two_classes_reversed positive_favours_second",
+    "intercept_subtracted positive_favours_second",
+]
+
+
+def with_conventions(folder, start, conventions):
+    imports = "".join(f"%import ovoparse.{name}\n" for name in conventions.split())
+    return saved(folder, f"start: {conventions} {start}{RULES}{LINES}{imports}", "own.lark")
+
+
+@pytest.mark.parametrize("conventions", SIDES)
+def test_the_class_that_an_intercept_is_said_to_favour_wins(tmp_path, conventions):
+    path = with_conventions(tmp_path, BLOCKS, conventions)
+    intercept = -1000 if "subtracted" in conventions else 1000
+    text = f"cat 1 dog 1\n1 -1\n1 -1\n{intercept}\n"
+    (winner,) = ovoparse.load_model(text, grammar=path).predict([[0]])
+    (found,) = words(text, grammar=path)[-1]
+    assert found.text.startswith(f"intercept of {winner} against")
+    assert found.note == f"A decision value above 0 favours {winner}."
+
+
+@pytest.mark.parametrize("conventions", SIDES[:4])
+@pytest.mark.parametrize("scores", ["", "highest_score_wins", "highest_score_wins weights_by_class"])
+def test_the_class_that_a_weight_is_said_to_be_for_wins(tmp_path, conventions, scores):
+    path = with_conventions(tmp_path, WEIGHTS, f"{conventions} {scores}")
+    count = 4 if scores else 2
+    for place in range(count):
+        text = f"cat dog\n{' '.join('1' if other == place else '0' for other in range(count))}\n"
+        said = re.match(r"weight of feature (\d) for (?:class )?(\w+)", words(text, grammar=path)[-1][place].text)
+        example = np.eye(2)[int(said[1]) - 1]
+        winner, loser = ovoparse.load_model(text, grammar=path).predict([example, -example])
+        assert winner == said[2] != loser
+
+
+@pytest.mark.parametrize("conventions", ["", "coefficients_by_vector"])
+def test_a_coefficient_moves_the_pair_that_it_is_said_to(tmp_path, conventions):
+    path = with_conventions(tmp_path, BLOCKS, conventions)
+    for place in range(6):
+        text = f"a 1 b 1 c 1\n{' '.join('1' if other == place else '0' for other in range(6))}\n1 2 3\n0 0 0\n"
+        said = words(text, grammar=path)[1][place].text
+        vector, *classes = re.match(r".* vector (\d) \(class (\w)\) against class (\w)", said).groups()
+        expected = [int(vector) if set(pair) == set(classes) else 0 for pair in ("ab", "ac", "bc")]
+        assert ovoparse.load_model(text, grammar=path).decision_function([[1]]).tolist() == [expected]
