@@ -6,7 +6,7 @@ import sklearn.svm
 from scipy.sparse import csr_matrix
 
 import ovoparse
-from tests.support import edited, faults, fitted, only, ovo_text, with_token
+from tests.support import edited, fitted, only, ovo_text, with_token
 
 KERNELS = [{"kernel": "linear"}, {"kernel": "rbf"}, {"kernel": "poly", "degree": 3, "coef0": 0.5}]
 NEW = np.random.default_rng(99).normal(size=(200, 4)) * 2
