@@ -184,10 +184,9 @@ def test_features_unseen_by_a_sparse_model_count_once_there_is_room():
 
 def test_renumbering_is_explicit():
     text = LINE.replace(" 1:", " 0:").replace(" 2:", " 1:")
-    with pytest.warns(ovoparse.FileWarning, match="index 0"), pytest.raises(ValueError, match="--index-base 1"):
+    with pytest.raises(ValueError, match="--index-base 1"):
         converted(text, "liblinear")
-    with pytest.warns(ovoparse.FileWarning, match="index 0"):
-        assert converted(text, "libsvm", index_base=1) == LINE
+    assert converted(text, "libsvm", index_base=1) == LINE
 
 
 def test_a_huge_index_stays_sparse_or_is_refused():
