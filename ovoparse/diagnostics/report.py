@@ -174,9 +174,6 @@ class Report:
         """A line was misread, so nothing more about it is worth saying, unless it is added with `always`."""
         self._muted.add((line.source, line.start))
 
-    def doubt(self, code: str) -> None:
-        """Has no effect: the trial of a repair decides."""
-
     def distrust(self) -> None:
         """The file may be of another format, so none of its repairs is safe."""
         self.is_trusted = False

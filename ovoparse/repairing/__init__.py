@@ -7,10 +7,13 @@ Both commands put that to the same trial, so what one shows is what the other do
 from collections.abc import Collection, Sequence
 
 from ovoparse import reading
-from ovoparse.diagnostics import Report, Source
+from ovoparse.diagnostics import InvalidFile, Report, Source
 from ovoparse.formats import Format
 from ovoparse.request import Request
 from ovoparse.system.input import Input, Readable, opened
+
+_NOT_OURS = ("unknown-format", "unsupported")
+"""A file of another kind has nothing to repair."""
 
 
 def repaired(source: Readable, request: Request, ignore: Collection[str]) -> bytes:
@@ -19,9 +22,15 @@ def repaired(source: Readable, request: Request, ignore: Collection[str]) -> byt
 
     report = Report()
     with opened(source) as file:
-        text, format = reading.load(file, request, report)
-    reading.examine([(text, format)], request, report)
-    data = repaired_text(text, format, request, report, ignore)
+        try:
+            text, format = reading.load(file, request, report)
+        except InvalidFile as refusal:
+            if refusal.diagnostics[0].code not in _NOT_OURS:
+                raise
+            data = file.whole().data
+        else:
+            reading.examine([(text, format)], request, report)
+            data = repaired_text(text, format, request, report, ignore)
     return data.replace(b"\n", b"\r") if file.old_mac else data
 
 
