@@ -132,7 +132,8 @@ def _by_grammar(opening: Opening, has_our_suffix: bool) -> Format | Stranger | N
         if variant := strangers.variant_of(format.name, opening):
             return variant
         if format is known["svmlight"]:
-            return _as_svmlight(_from_first_pair(opening), has_our_suffix) or damaged
+            # A damaged header outweighs the rows below it, since support vectors look like data.
+            return damaged or _as_svmlight(_from_first_pair(opening), has_our_suffix)
         if fit(format, opening).is_most:
             return format
         if damaged is None and _is_damaged(format, opening, has_our_suffix):

@@ -135,3 +135,8 @@ def test_a_grammar_is_read_again_when_one_that_it_imports_changes(tmp_path):
     for word in ("first", "other"):
         (tmp_path / "parts/word.lark").write_text(f'_WORD: "{word}"\n')
         assert check(f"{word} 0.5 1 2\n", grammar=grammar) == []
+
+
+def test_a_forks_header_outweighs_its_rows():
+    text = SAMPLES["libsvm"].replace("c_svc", "bvm")
+    assert [found.code for found in check(text, "a.model")] == ["unsupported"]
