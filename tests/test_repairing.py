@@ -124,6 +124,9 @@ def test_a_safe_fix_gives_back_the_meaning_or_leaves_an_error(name):
     [
         OVO.replace("1 2\n3 4", "1,2\n3,4"),
         OVO.replace("1 2\n3 4", "1,2\n3 4"),
+        OVO.replace("1 2\n3 4", "1,2 3 4"),
+        OVO.replace("\n", " ").replace("3 4", "3,4"),
+        OVO.replace("1 -1", "1,1"),
         OVO.replace("1 2\n", "1\u200b2\n"),
         LIBSVM.replace("label 1 2", "label 1,2"),
         LIBSVM.replace("1 1:1", "1 1:1,250"),
@@ -155,13 +158,15 @@ def test_a_repair_with_a_second_reading_is_not_made(text):
     "text",
     [
         "1.5 1:0.5 2:1.250\n2.25 1:0.75 2:0.1 # 1,5\n",
+        "1.5 1:0.5 2:0.5 3:0.5\n2.5 1:1\n",
         "1.5 1:0.5 2:0.5\n2 1:0.75\n-1 1:3\n",
         LIBSVM.replace("rho 0", "rho 0.5").replace("1 1:1\n-1 1:2", "0.5 1:1.125\n-0.5 1:2.5"),
         "ovo 2 2\nlinear\n1,5 1\n2,5 1\n0.5 -0.5\n1.125 2\n3 4.5\n0.25\n",
     ],
 )
 def test_decimal_commas_throughout_settle_the_doubtful_ones(text):
-    assert ovoparse.repair(as_bytes(text.replace(".", ","))) == as_bytes(text)
+    localised = text.replace(".", ",")
+    assert with_shown_fixes(localised) == ovoparse.repair(as_bytes(localised)) == as_bytes(text)
 
 
 @pytest.mark.parametrize("word", ["0,5", "O.5"])

@@ -17,8 +17,8 @@ from ovoparse.request import Request
 _MOST_PASSES = 10
 _DECIDE_A_COUNT = frozenset({"decimal-comma", "odd-space", "invisible-character"})
 """These slips may stand between two numbers or inside one, and only a count can tell."""
-_WRONG_COUNTS = ("-count", "-length", "truncated-file", "missing-token", "more-faults")
-"""How the codes end that show a count to be wrong, or unknown."""
+_WRONG_COUNTS = ("-count", "truncated-file", "missing-token", "more-faults")
+"""How the codes end that show a count to be wrong, or unknown. A wrong length is blamed on its own line."""
 
 
 @internal

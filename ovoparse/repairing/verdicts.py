@@ -1,10 +1,12 @@
 """Tells a report which of its fixes pass their trial, without repairing all of a large data file."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from ovoparse.diagnostics import Diagnostic, Edit, Fix, Report, Source
+from ovoparse.diagnostics.report import SHOWN_IN_FULL
 from ovoparse.diagnostics.source import decode
 from ovoparse.formats import Format, registry
 from ovoparse.repairing.commas import weigh_commas
@@ -55,8 +57,17 @@ def _confirm(opening: Source, windows: Iterable[bytes], format: Format, request:
     moved = {found.line: found.line for found in proposals if found.line <= length}
     moved |= {line: place for place, line in enumerate(later, length + 1)}
 
-    passed = Trial(excerpt, format, request, weigh_commas(windows, format)).repaired()
-    report.confirm(passed_fixes(proposals, changes_in(excerpt.data, passed, moved)))
+    commas = weigh_commas(windows, format)
+    passed = Trial(excerpt, format, request, commas).repaired()
+    fixes = passed_fixes(proposals, changes_in(excerpt.data, passed, moved))
+    if fixes and commas.are_decimal and report.errors <= SHOWN_IN_FULL:
+        # A row such as "2,5 1:1" has no error, since it reads as two labels. Its repair goes with the first fix.
+        faultless = {line: line for line in range(1, length + 1) if line not in moved}
+        changes = changes_in(excerpt.data, passed, faultless)
+        first = next(iter(fixes))
+        edits = (*fixes[first].edits, *(_whole_line(line, change) for line, change in changes.items()))
+        fixes[first] = replace(fixes[first], edits=edits)
+    report.confirm(fixes)
 
 
 def changes_in(before: bytes, after: bytes, places: Mapping[int, int]) -> dict[int, Change]:
@@ -83,11 +94,14 @@ def passed_fixes(proposals: Sequence[Diagnostic], changes: Mapping[int, Change])
         if len(own) == len(errors) and _edited(change.before, [*own.values(), *of_warnings]) == change.after:
             fixes |= {found: Fix(fix.message, safe=True, edits=fix.edits) for found, fix in own.items()}
         else:
-            whole_line = Edit(line, 1, line, len(change.before) + 1, change.after)
             for found in errors:
                 message = f"{found.fix.message}, and repair the rest of the line" if found.fix else "repair the line"
-                fixes[found] = Fix(message, safe=True, edits=(whole_line,))
+                fixes[found] = Fix(message, safe=True, edits=(_whole_line(line, change),))
     return fixes
+
+
+def _whole_line(line: int, change: Change) -> Edit:
+    return Edit(line, 1, line, len(change.before) + 1, change.after)
 
 
 def _edited(line: str, fixes: Iterable[Fix]) -> str:
