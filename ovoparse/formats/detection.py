@@ -19,6 +19,7 @@ from ovoparse.system.suffixes import OURS, TABLES, suffix_of
 
 _SAVER = re.compile(rb"\s*#(?:[ \t]*[^\s,]?[0-9][0-9OlI]*+[^\s,]{0,3}+){1,3}+[ \t\r,]*\n\s*[^\n:;]*,[^\n:;]*(?:\n|\Z)")
 _COUNTS_ONLY = re.compile(rb"\s*#[ \t]*[0-9]+[ \t]+[0-9]+[ \t\r,]*\s*\Z")
+_BARE_COUNTS = re.compile(rb"\W{0,5}[0-9]+ +([0-9]+)")
 _PAIR = re.compile(
     rb"^(?:[^\n#;\"]{0,200}?[ \t\x80-\xff])?(?:[-+]?[0-9.]+|qid):(?![0-9]+:[0-9]|[0-9]{2}[,;][^\n]*[,;])", re.MULTILINE
 )
@@ -156,13 +157,21 @@ def _nominated(opening: Opening) -> Iterator[Format]:
     for format in formats:
         if format.signature and any(map(format.signature.search, opening.excerpts)):
             yield format
-    if _SAVER.match(opening.text) or _COUNTS_ONLY.match(opening.text):
+    if _SAVER.match(opening.text) or _COUNTS_ONLY.match(opening.text) or _has_bare_counts(opening):
         yield known["saver-data"]
     if before_number or words[1:2] == [b"Version"] or first.startswith("@"):
         keywords = [keyword.split()[0] for format in formats for keyword in format.keywords]
         yield from _by_keyword(formats, nearest(first, keywords) or "")
     if b":" in opening.body and any(map(_PAIR.match, _from_first_pair(opening).lines)):
         yield known["svmlight"]
+
+
+def _has_bare_counts(opening: Opening) -> bool:
+    """Whether a SAVer header has lost its #: two counts stand above a row with as many features as they say."""
+    if len(opening.lines) < 2 or not (counts := _BARE_COUNTS.fullmatch(opening.lines[0])):
+        return False
+    row = opening.lines[1]
+    return b" " not in row and b"%d" % row.count(b",") == counts[1] != b"0"
 
 
 def _by_keyword(formats: Iterable[Format], word: str) -> list[Format]:

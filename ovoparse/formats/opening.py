@@ -4,6 +4,7 @@ from codecs import BOM_UTF8
 from functools import cached_property
 from itertools import islice
 
+from ovoparse.diagnostics.source import decode, encode
 from ovoparse.system.input import CONTENT_LINE, FIRST_LINES, comment_header_end
 
 _SIGNATURE_WIDTH = 300
@@ -24,7 +25,9 @@ class Opening:
 
     @cached_property
     def first_words(self) -> list[bytes]:
-        return self.lines[0][:_SIGNATURE_WIDTH].split() if self.lines else []
+        """Split as a reader sees them, so also at no-break spaces."""
+        first = decode(self.lines[0][:_SIGNATURE_WIDTH]) if self.lines else ""
+        return [encode(word) for word in first.split()]
 
     @cached_property
     def outer_comments(self) -> list[bytes]:

@@ -137,6 +137,11 @@ def test_a_grammar_is_read_again_when_one_that_it_imports_changes(tmp_path):
         assert check(f"{word} 0.5 1 2\n", grammar=grammar) == []
 
 
+def test_counts_that_have_lost_their_mark_are_no_title():
+    text = SAMPLES["saver-data"].removeprefix("#")
+    assert check(text) == check(text, format="saver-data") != []
+
+
 def test_a_forks_header_outweighs_its_rows():
     text = SAMPLES["libsvm"].replace("c_svc", "bvm")
     assert [found.code for found in check(text, "a.model")] == ["unsupported"]
