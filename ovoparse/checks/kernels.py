@@ -70,21 +70,18 @@ def check_kernel(
 def _check_parameter(
     node: KernelNode, name: str, given: Value[Any], conventions: Collection[str], report: Report
 ) -> None:
-    value, rule = given.value, ""
+    value = given.value
     if isinstance(value, str) or not check_finite_value(given, report):
         return
-    if name in ("degree", "order") and value != math.floor(value):
+    if name in kernels.WHOLE_PARAMETERS and value != math.floor(value):
         report.add("not-integer", given.span, f"{given.name} must be a whole number, but is {value:g}")
-    elif name == "gamma" and node.kind in ("rbf", "anova"):
-        rule = "above 0" * (value <= 0)
-    elif name == "gamma":
+        return
+    rule = kernels.unmet_range(node.kind, name, value)
+    if not rule and name == "gamma" and value < 0:
+        # Such a kernel can be evaluated, but only some tools take it.
         wraps = node.kind == "affine" and any(part.span is not node.span for part in node.parts)
-        signed = "negative_gamma_allowed" in conventions and not wraps
-        rule = "at least 0" * (value < 0 and not signed)
-    elif name == "q":
-        rule = "between 0 and 1" * (not 0 < value < 1)
-    elif name in ("degree", "order"):
-        rule = "from 0 to 2^31−1" * (not 0 <= value < 2**31)
+        if wraps or "negative_gamma_allowed" not in conventions:
+            rule = "at least 0"
     if rule:
         report.add("out-of-range", given.span, f"{given.name} must be {rule}, but is {value:g}")
 
@@ -122,4 +119,4 @@ def build_kernel(node: KernelNode, function: KernelFunction | None) -> Kernel:
     if node.kind not in _SIMPLE:
         return kernels.UserKernel(node.name, given, function)
     make, names = _SIMPLE[node.kind]
-    return make(*parts, **{name: (int if name in ("degree", "order") else float)(given[name]) for name in names})
+    return make(*parts, **{name: (int if name in kernels.WHOLE_PARAMETERS else float)(given[name]) for name in names})

@@ -76,7 +76,7 @@ class Basis:
             table[known + 1] = np.arange(len(known))
             return lambda columns: table.take(columns + 1, mode="clip")
         order = np.argsort(known)
-        rising, places = np.append(known[order], -2), np.append(order, -1)
+        rising, places = np.append(known[order], np.int64(-2)), np.append(order, -1)
 
         def search(columns: Integers) -> Integers:
             found = np.searchsorted(rising[:-1], columns)

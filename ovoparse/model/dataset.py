@@ -1,7 +1,7 @@
 """Examples, with their targets and what else their file said about each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.diagnostics.wording import counted
-from ovoparse.model.matrix import Floats, Matrix, Sparse, stack
+from ovoparse.model.intake import as_finite
+from ovoparse.model.matrix import Floats, Matrix, Sparse, copied, require_finite, stack
 
 _PER_ROW = {"y": 0.0, "qid": 0, "sid": 0, "cost": 1.0, "remarks": None, "alpha": 0.0, "label_texts": None}
 """What a row may have, and what stands for it in a row that has none."""
@@ -21,6 +22,9 @@ class Dataset:
 
     `y` is floats, or texts where a label is a word, or tuples for lists of labels, or None.
     `remarks` has each row's comment as its file had it, from the opening sign on.
+
+    The constructor takes array-likes, SciPy matrices and DataFrames, whose column names become `feature_names`.
+    It copies them, and raises a ValueError for parts that are unsound or do not fit together.
     """
 
     features: Matrix
@@ -41,6 +45,25 @@ class Dataset:
     """What the file held that a Dataset does not, in words: "the title", "the column `id`"."""
     is_checked: bool = False
     """Set by the package's own code, whose parts need no second check and no copy. `replace` carries it along."""
+
+    def __post_init__(self) -> None:
+        if self.is_checked:
+            return
+        # A frozen dataclass can only be written to through its dictionary.
+        vars(self).update({name: copied(part) for name, part in self._sound_parts().items()}, is_checked=True)
+        require_finite(self.features)
+        for name in ("y", "cost", "alpha"):
+            if (part := getattr(self, name)) is not None and part.dtype == np.float64:
+                as_finite(part, name)
+
+    def rechecked(self) -> "Dataset":
+        """The data after the checks that `dataclasses.replace` passes by. NaN stays, as `allow_nan` lets it in."""
+        return replace(self, **self._sound_parts())
+
+    def _sound_parts(self) -> dict[str, Any]:
+        from ovoparse.model.dataset_parts import sound_parts
+
+        return sound_parts({part.name: getattr(self, part.name) for part in fields(self)})
 
     def __len__(self) -> int:
         return len(self.features)
@@ -87,4 +110,5 @@ def concatenate(parts: Sequence[Dataset]) -> Dataset:
                 [remark for values in filled for remark in values] if name == "remarks" else np.concatenate(filled)
             )
     features = stack([part.features for part in parts], max(part.shape[1] for part in parts))
-    return replace(parts[0], features=features, **joined)
+    passed_over = tuple(dict.fromkeys(item for part in parts for item in part.passed_over))
+    return replace(parts[0], features=features, passed_over=passed_over, **joined)

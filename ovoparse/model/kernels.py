@@ -280,6 +280,20 @@ class UserKernel(Kernel):
         return "the user's function"
 
 
+WHOLE_PARAMETERS = ("degree", "order")
+
+
+def unmet_range(kind: str, name: str, value: float) -> str | None:
+    """In words, the range of a kernel's parameter, if the value lies outside it."""
+    if name == "gamma" and kind in ("rbf", "anova") and value <= 0:
+        return "above 0"
+    if name == "q" and not 0 < value < 1:
+        return "between 0 and 1"
+    if name in WHOLE_PARAMETERS and not 0 <= value < 2**31:
+        return "from 0 to 2^31−1"
+    return None
+
+
 def power(values: Array, degree: int) -> Array:
     """By squaring, which is many times quicker than `pow`. `values` is used up."""
     if degree <= 0:

@@ -1,11 +1,14 @@
 """Class names as values, and real values cut into two classes."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+_INTEGER = re.compile("0|-?[1-9][0-9]{0,19}")
 
 
 def as_number(name: Any) -> float | None:
@@ -17,14 +20,48 @@ def as_number(name: Any) -> float | None:
     return value if math.isfinite(value) and "_" not in str(name) and str(name).isascii() else None
 
 
-def typed(names: Sequence[str]) -> NDArray[Any]:
+def named(labels: Sequence[Any]) -> tuple[tuple[str, ...], str | None]:
+    """A name for each label, and the NumPy type that gives the labels back if they are not texts."""
+    names = tuple(map(_name_of, labels))
+    if any(isinstance(label, str) for label in labels) or not labels:
+        return names, None
+    kind = np.array(labels).dtype
+    return names, kind.name if kind.kind in "bf" else None
+
+
+def _name_of(label: Any) -> str:
+    if isinstance(label, str):
+        return str(label)
+    if not isinstance(label, int | float) or as_number(label) is None:
+        raise ValueError(f"a class is a text or a finite number, not {label!r}")
+    # False and 1.0 equal 0 and 1, which every format can write.
+    return str(int(label)) if float(label).is_integer() else repr(label)
+
+
+def typed(names: Sequence[str], label_type: str | None = None) -> NDArray[Any]:
+    """The labels with these names: of the NumPy type `label_type` if that holds them, or else as they are spelt."""
+    if label_type in ("str", "object"):
+        return np.array(names, label_type)
+    labels = _as_spelt(names)
+    if label_type is None or None in map(as_number, names):
+        return labels
+    if labels.dtype.kind == "U":
+        labels = np.array([float(name) for name in names])
+    converted = labels.astype(label_type)
+    return converted if (converted == labels).all() else labels
+
+
+def _as_spelt(names: Sequence[str]) -> NDArray[Any]:
     """Integers or floats if that loses nothing of how the names are spelt, and otherwise texts."""
     plain = [name.removeprefix("+") for name in names]
-    if all(as_number(name) is not None for name in names) and len(set(map(float, names))) == len(names):
-        if all(len(name) < 19 and name.lstrip("-").isdigit() and str(int(name)) == name for name in plain):
-            return np.array([int(name) for name in plain], np.int64)
-        if all(repr(float(name)) == name for name in plain):
-            return np.array([float(name) for name in plain])
+    if all(_INTEGER.fullmatch(name) for name in plain) and len(set(plain)) == len(plain):
+        integers = [int(name) for name in plain]
+        for kind in (np.int64, np.uint64):
+            if all(np.iinfo(kind).min <= integer <= np.iinfo(kind).max for integer in integers):
+                return np.array(integers, kind)
+    numbers = [as_number(name) for name in names]
+    if None not in numbers and list(map(repr, numbers)) == plain and len(set(numbers)) == len(numbers):
+        return np.array(numbers)
     return np.array(names, np.str_)
 
 

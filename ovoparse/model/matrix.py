@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ovoparse.model.intake import as_floats
+
 Floats = NDArray[np.float64]
 Integers = NDArray[Any]
 
@@ -125,37 +127,76 @@ def stack(matrices: Sequence[Matrix], width: int) -> Matrix:
     )
 
 
-def as_matrix(given: Any) -> Matrix:
-    """An array-like or a SciPy sparse matrix as float64 rows."""
+def as_matrix(given: Any, name: str = "X") -> Matrix:
+    """An array-like or a SciPy sparse matrix as float64 rows, which may share its memory."""
     if isinstance(given, Sparse):
         return given
-    if hasattr(given, "tocsr"):
-        given = given.tocsr()
-        if given.ndim == 2:
-            if not given.has_canonical_format:
-                given = given.copy()
-                given.sum_duplicates()
-            return Sparse(_real(given.data), given.indices, given.indptr, given.shape[1])
+    is_sparse = hasattr(given, "tocsr")
+    rows = given if is_sparse else as_floats(given, name)
+    if rows.ndim != 2:
+        hint = "; for one example pass [x]" if rows.ndim == 1 else ""
+        raise ValueError(f"{name} must have two dimensions, a row for each example, but has {rows.ndim}{hint}")
+    if not is_sparse:
+        return rows
+    compressed = given.tocsr()
+    if not compressed.has_canonical_format:
+        # To SciPy the order of a row's entries means nothing, and repeated ones add up.
+        compressed = compressed.copy()
+        compressed.sum_duplicates()
+    return Sparse(as_floats(compressed.data, name), compressed.indices, compressed.indptr, compressed.shape[1])
+
+
+def require_finite(rows: Matrix, name: str = "X") -> None:
+    values = values_of(rows)
+    if all_finite(values):
+        return
+    place = int(np.argmin(np.isfinite(values).ravel()))
+    if isinstance(rows, Sparse):
+        row, column = rows.rows[place], rows.indices[place]
     else:
-        given = _real(given)
-    if given.ndim != 2:
-        hint = "; for one example pass [x]" if given.ndim == 1 else ""
-        raise ValueError(f"X must have two dimensions, a row for each example, but has {given.ndim}{hint}")
-    dense: Floats = given
-    return dense
+        row, column = divmod(place, rows.shape[1])
+    raise ValueError(f"{name} has NaN or infinity in row {row}, column {column} (both counted from 0)")
 
 
-def _real(given: Any) -> Floats:
-    try:
-        array = np.asarray(given)
-        if array.dtype.kind != "c":
-            return array.astype(np.float64, copy=False)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"X must be rows of numbers, all of one length: {error}") from None
-    raise ValueError("X must hold real numbers, not complex ones")
+def as_sound_matrix(given: Any, name: str) -> Matrix:
+    """Like `as_matrix`, but trusts nothing about a sparse matrix's parts."""
+    rows = as_matrix(given, name)
+    if not isinstance(rows, Sparse):
+        return np.ascontiguousarray(rows)
+    values, indices, edges = as_floats(rows.data, name), np.asarray(rows.indices), np.asarray(rows.indptr)
+    is_flat = values.ndim == indices.ndim == edges.ndim == 1
+    is_whole = indices.dtype.kind == edges.dtype.kind == "i"
+    if not (is_flat and is_whole and len(edges) and edges[0] == 0 and edges[-1] == len(values) == len(indices)):
+        raise ValueError(f"the data, indices and indptr of {name} do not make a sparse matrix")
+    if (np.diff(edges) < 0).any():
+        raise ValueError(f"the indptr of {name} must not fall")
+    if len(indices) and not 0 <= indices.min() <= indices.max() < rows.width:
+        raise ValueError(f"{name} has {rows.width:,} columns, and an index outside them")
+    may_follow = np.ones(len(indices) + 1, np.bool_)
+    may_follow[1:-1] = indices[1:] > indices[:-1]
+    may_follow[edges] = True
+    if not may_follow.all():
+        row = np.searchsorted(edges, may_follow.argmin(), "right") - 1
+        raise ValueError(f"the indices of {name} must rise, but in row {row} (counted from 0) they repeat or fall")
+    return Sparse(values, indices, edges, int(rows.width))
 
 
-def read_only(array: Any) -> None:
-    for part in (array.data, array.indices, array.indptr) if isinstance(array, Sparse) else (array,):
-        if isinstance(part, np.ndarray):
-            part.flags.writeable = False
+def copied(part: Any) -> Any:
+    """An array or a sparse matrix in memory of its own. Anything else stays as it is."""
+    if isinstance(part, Sparse):
+        return Sparse(part.data.copy(), part.indices.copy(), part.indptr.copy(), part.width)
+    return part.copy() if isinstance(part, np.ndarray) else part
+
+
+def read_only(part: Any) -> Any:
+    """A view of an array or a sparse matrix that cannot be written to. The original still can."""
+    if isinstance(part, Sparse):
+        arrays = (part.data, part.indices, part.indptr)
+        if not any(array.flags.writeable for array in arrays):
+            return part
+        return Sparse(read_only(part.data), read_only(part.indices), read_only(part.indptr), part.width)
+    if not isinstance(part, np.ndarray) or not part.flags.writeable:
+        return part
+    view = part.view()
+    view.flags.writeable = False
+    return view

@@ -1,8 +1,8 @@
 """A checked, immutable SVM."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from functools import cached_property
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from ovoparse.model.dataset import Dataset
 from ovoparse.model.decision import Expansion, Platt, Probability, Votes
 from ovoparse.model.evaluator import Evaluator
+from ovoparse.model.feature_names import column_names, in_order_of
 from ovoparse.model.index_base import Numbering
 from ovoparse.model.kernels import Kernel, Precomputed
 from ovoparse.model.labels import cut, typed
-from ovoparse.model.matrix import Floats, Matrix, Sparse, all_finite, as_matrix, read_only, values_of
+from ovoparse.model.matrix import Floats, Matrix, Sparse, as_matrix, copied, read_only, require_finite
 from ovoparse.model.scaling import Output, Standardizing
 
 Task = Literal["classification", "regression", "one_class", "score"]
@@ -31,7 +32,10 @@ class Model:
     classes, a value above 0 means `classes[positive]`, and so does exactly 0 if `zero_is_positive`.
 
     Column j is the feature with index j + `index_base`. A model with `fixed_width` has no written indices:
-    it takes exactly `nb_ins` inputs, in order.
+    it takes exactly `nb_ins` inputs, in order. If both it and the data have `feature_names`, columns go by name.
+
+    The constructor takes array-likes, SciPy matrices and DataFrames. It copies them, and raises a ValueError
+    for parts that are unsound or do not fit together.
     """
 
     task: Task
@@ -64,17 +68,32 @@ class Model:
     """The index of the first feature of the training data, where the user or the trainer has said it."""
     gamma_place: Literal["kernel", "last_line", "none"] = "kernel"
     """Where an OVO file states its polynomial's gamma. Writing keeps to that: SAVer cannot read it in the kernel."""
+    label_type: str | None = None
+    """The NumPy type of the labels, such as "bool" or "str", where the spelling of `classes` would suggest another."""
     is_checked: bool = False
     """Set by the package's own code, whose parts need no second check and no copy. `replace` carries it along."""
 
     def __post_init__(self) -> None:
-        for array in (self.vectors, self.coefficients, self.intercepts, self.targets):
-            read_only(array)
-        object.__setattr__(self, "parameters", MappingProxyType(dict(self.parameters)))
+        # A frozen dataclass can only be written to through its dictionary.
+        own = vars(self)
+        if not self.is_checked:
+            own.update({name: copied(part) for name, part in self._sound_parts().items()}, is_checked=True)
+        for name in ("vectors", "coefficients", "intercepts", "targets"):
+            own[name] = read_only(own[name])
+        own["parameters"] = MappingProxyType(dict(self.parameters))
+
+    def rechecked(self) -> "Model":
+        """The model after the constructor's checks, which `dataclasses.replace` passes by."""
+        return replace(self, **self._sound_parts())
+
+    def _sound_parts(self) -> dict[str, Any]:
+        from ovoparse.model.model_parts import sound_parts
+
+        return sound_parts(vars(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = {part.name: getattr(self, part.name) for part in fields(self)} | {"parameters": dict(self.parameters)}
-        return type(self), tuple(parts.values())
+        return partial(type(self), **parts), ()
 
     @property
     def nb_ins(self) -> int:
@@ -96,7 +115,7 @@ class Model:
     @cached_property
     def labels(self) -> NDArray[Any]:
         """The classes as `predict` gives them: numbers if every name is one, else texts."""
-        return typed(self.classes)
+        return typed(self.classes, self.label_type)
 
     def decision_function(self, X: Any) -> Floats:
         """One value an example; or with three or more classes, one for each pair or for each class."""
@@ -161,6 +180,8 @@ class Model:
 
     def _examples(self, given: Any) -> Matrix:
         rows = given.features if isinstance(given, Dataset) else as_matrix(given)
+        if self.feature_names and (names := _names_in(given)):
+            rows = in_order_of(self.feature_names, names, rows)
         width, is_sparse = rows.shape[1], isinstance(rows, Sparse)
         if self.fixed_width:
             fits = width == self.nb_ins or (isinstance(given, Dataset) and is_sparse and width < self.nb_ins)
@@ -169,10 +190,7 @@ class Model:
         if not fits and len(rows):
             least = "" if self.fixed_width else "at least "
             raise ValueError(f"X has {width:,} features, but the model takes {least}{self.nb_ins:,}")
-        if not all_finite(values_of(rows)):
-            place = int(np.argmin(np.isfinite(values_of(rows)).ravel()))
-            row, column = (rows.rows[place], rows.indices[place]) if isinstance(rows, Sparse) else divmod(place, width)
-            raise ValueError(f"X has NaN or infinity in row {row}, column {column} (both counted from 0)")
+        require_finite(rows)
         if self.fixed_width:
             return rows
         return Numbering.of(self).columns_of(given, rows)
@@ -185,6 +203,10 @@ class Model:
         vectors = "weights" if self.coefficients is None else f"{self.nb_svs:,} support vectors"
         kernel = f"{self.kernel.kind} kernel {self.kernel.formula}"
         return f"<Model: {what}, {kernel}, {self.nb_ins:,} inputs, {vectors}>"
+
+
+def _names_in(examples: Any) -> tuple[str, ...]:
+    return examples.feature_names if isinstance(examples, Dataset) else column_names(examples)
 
 
 _PLAIN = Output()

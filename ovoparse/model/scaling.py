@@ -68,7 +68,7 @@ class Ranges:
         columns, low, high = self.indices[kept] - data.index_base, self.low[kept], self.high[kept]
         given, width = to_sparse(data.features), int(columns.max(initial=-1)) + 1
         slots = np.searchsorted(columns, given.indices)
-        given = given.keep(np.append(columns, -1)[slots] == given.indices, slots, len(columns))
+        given = given.keep(np.append(columns, np.int64(-1))[slots] == given.indices, slots, len(columns))
         of_zero = _stretch(np.zeros(len(columns)), low, high, *self.bounds)
         scaled = replace(given, data=_stretch(given.data, low[given.indices], high[given.indices], *self.bounds))
         if of_zero.any():
@@ -84,11 +84,16 @@ class Ranges:
             scaled = Sparse(
                 values, keys % len(columns), np.searchsorted(keys, np.arange(len(data) + 1) * len(columns)), width
             )
-        y = data.y
+        y, label_texts = data.y, data.label_texts
         if self.target and y is not None and y.dtype == np.float64:
             y = _stretch(y, self.target[2], self.target[3], self.target[0], self.target[1])
-        features = scaled.keep(scaled.data != 0, columns[scaled.indices], width)
-        return replace(data, features=features, y=y, width_is_inferred=True)
+            label_texts = None
+        features = scaled.keep(scaled.data != 0, columns[scaled.indices], max(width, len(data.feature_names)))
+        # A range for a feature past a table's last column makes a column that has no name.
+        names = data.feature_names if len(data.feature_names) == features.width else ()
+        return replace(
+            data, features=features, y=y, label_texts=label_texts, feature_names=names, width_is_inferred=True
+        )
 
 
 def _stretch(values: Floats, low: Floats | float, high: Floats | float, lower: float, upper: float) -> Floats:

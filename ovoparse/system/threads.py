@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -50,28 +50,21 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _SerialBlas:
-    """BLAS's limit is one for the process, so overlapping callers share it and the last one lifts it."""
+_holds_blas_limit = threading.Lock()
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-        self._limit = ExitStack()
 
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if not self._users:
-                self._limit.enter_context(_blas().limit(limits=1))
-            self._users += 1
-        try:
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keeps BLAS to one thread a call while our own threads fill the cores.
+
+    The limit is one for the process, and only the thread that set it can lift it. So of callers that overlap, the
+    first sets and lifts it, and the others leave it alone.
+    """
+    if not _holds_blas_limit.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _blas().limit(limits=1):
             yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.close()
-
-
-serial_blas = _SerialBlas()
-"""Keeps BLAS to one thread a call while our own threads fill the cores."""
+    finally:
+        _holds_blas_limit.release()

@@ -70,6 +70,8 @@ def untrained(problem: Problem, rows: Integers | slice) -> Model:
             targets=None if problem.targets is None else problem.targets[rows],
             parameters=problem.settings,
             format="mysvm",
+            feature_names=problem.examples.data.feature_names,
+            is_checked=True,
         )
     )
 
@@ -133,7 +135,7 @@ def _features(model: Model) -> tuple[Any, Floats | None] | None:
     if isinstance(rows, Sparse):
         columns = scaling.columns if scaling else np.unique(rows.indices)
         slots = np.searchsorted(columns, rows.indices)
-        rows = rows.keep(np.append(columns, -1)[slots] == rows.indices, slots, len(columns))
+        rows = rows.keep(np.append(columns, np.int64(-1))[slots] == rows.indices, slots, len(columns))
         cells = len(rows) * len(columns)
         if cells > _FEW_CELLS and len(rows.data) < _DENSE_FROM * cells:
             if not scaling:

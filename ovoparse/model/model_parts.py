@@ -1,0 +1,199 @@
+"""The parts of a Model that was made by hand, checked and in the types that a reader would have given them."""
+
+from collections import Counter
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from ovoparse.diagnostics.wording import counted, listed, quote
+from ovoparse.model import kernels
+from ovoparse.model.decision import Density, Logistic, Platt, Probability, pair_count
+from ovoparse.model.feature_names import named_columns
+from ovoparse.model.intake import as_choice, as_finite, as_integers, as_sequence
+from ovoparse.model.kernels import Kernel
+from ovoparse.model.labels import named
+from ovoparse.model.matrix import Floats, Matrix, as_sound_matrix, require_finite, to_sparse
+from ovoparse.model.scaling import Output, Standardizing
+
+_TASKS = ("classification", "regression", "one_class", "score")
+
+
+def sound_parts(given: dict[str, Any]) -> dict[str, Any]:
+    """From a Model's fields by name. Raises a ValueError that names the first part that is unsound."""
+    vectors = as_sound_matrix(given["vectors"], "vectors")
+    require_finite(vectors, "vectors")
+    classes, label_type = _classes(given["task"], given["classes"])
+    kernel = _kernel(given["kernel"])
+    if isinstance(kernel, kernels.Precomputed):
+        vectors = _unit_vectors(vectors)
+    if given["coefficients"] is None:
+        parts = _of_weights(given, len(vectors), len(classes))
+    else:
+        parts = _of_expansion(given, len(vectors), len(classes))
+    if as_choice(given["positive"], "positive") and len(classes) != 2:
+        raise ValueError("positive chooses one of two classes, and this model does not have two")
+    if given["targets"] is not None:
+        parts["targets"] = _numbers(given["targets"], "targets", (len(vectors),), "one for each vector")
+    if given["stated_base"] is not None:
+        parts["stated_base"] = as_choice(given["stated_base"], "stated_base")
+    return parts | {
+        "kernel": kernel,
+        "vectors": vectors,
+        "classes": classes,
+        "label_type": given["label_type"] or label_type,
+        "positive": int(given["positive"]),
+        "index_base": as_choice(given["index_base"], "index_base"),
+        "scaling": _scaling(given["scaling"], vectors.shape[1]),
+        "output": _output(given["output"]),
+        "probability": _probability(given, len(classes)),
+        "feature_names": named_columns(given["vectors"], vectors, given["feature_names"]),
+    }
+
+
+def _numbers(given: Any, name: str, shape: tuple[int, ...], reason: str) -> Floats:
+    """Finite numbers of that shape. A single row, or a single number, needs no brackets around it."""
+    array = as_finite(given.toarray() if hasattr(given, "toarray") else given, name)
+    if (1,) * (len(shape) - array.ndim) + array.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape} ({reason}), but has {array.shape}")
+    return array.reshape(shape)
+
+
+def _number(given: Any, name: str) -> float:
+    return float(_numbers(given, name, (), "a single number"))
+
+
+def _classes(task: str, given: Any) -> tuple[tuple[str, ...], str | None]:
+    if task not in _TASKS:
+        raise ValueError(f"task must be {listed([repr(known) for known in _TASKS])}, not {task!r}")
+    classes, label_type = named(as_sequence(given, "classes"))
+    if repeated := [name for name, count in Counter(classes).items() if count > 1]:
+        raise ValueError(f"class {quote(repeated[0])} is listed more than once")
+    if task == "classification" and not classes:
+        raise ValueError("a classifier needs classes")
+    if task == "one_class":
+        classes = classes or ("1", "-1")
+        if len(classes) != 2:
+            raise ValueError(f"a one-class model has two labels, for inside and outside, not {len(classes):,}")
+    elif task != "classification" and classes:
+        raise ValueError(f"a model with the task {task!r} has no classes")
+    return classes, label_type
+
+
+def _of_weights(given: dict[str, Any], nb_rows: int, nb_classes: int) -> dict[str, Any]:
+    is_plain = given["kernel"] == kernels.Linear() and given["scaling"] is None and given["output"] == Output()
+    if not is_plain or len(given["class_sizes"]):
+        raise ValueError(
+            "without coefficients the vectors are weights, which take the linear kernel "
+            "and no class_sizes, scaling or output"
+        )
+    due = nb_classes if nb_classes > 2 else 1
+    # LIBLINEAR's Crammer-Singer solver writes a second row for two classes, and ignores it.
+    has_spare_row = nb_rows == nb_classes == 2 and bool(given["format"])
+    if nb_rows != due and not has_spare_row:
+        raise ValueError(
+            f"without coefficients the vectors are weights, and must be {counted(due, 'row')}, not {nb_rows:,}"
+        )
+    intercepts = _numbers(given["intercepts"], "intercepts", (nb_rows,), "one for each row of weights")
+    return {"intercepts": intercepts, "class_sizes": ()}
+
+
+def _of_expansion(given: dict[str, Any], nb_vectors: int, nb_classes: int) -> dict[str, Any]:
+    # A single real value has the layout of two classes.
+    sides = nb_classes or 2
+    sizes = tuple(as_integers(as_sequence(given["class_sizes"], "class_sizes"), "class_sizes").ravel().tolist())
+    if (sizes or nb_classes > 2) and len(sizes) != nb_classes:
+        raise ValueError(f"class_sizes must have a count for each of the {nb_classes:,} classes, not {len(sizes):,}")
+    if sizes and (min(sizes) < 0 or sum(sizes) != nb_vectors):
+        raise ValueError(f"class_sizes must be counts that add up to the {counted(nb_vectors, 'vector')}")
+    layout = "a row for each class but one, a column for each vector" if nb_classes > 2 else "one for each vector"
+    pairs = "one for each pair of classes" if nb_classes > 2 else "one for each value"
+    return {
+        "coefficients": _numbers(given["coefficients"], "coefficients", (sides - 1, nb_vectors), layout),
+        "intercepts": _numbers(given["intercepts"], "intercepts", (pair_count(sides),), pairs),
+        "class_sizes": sizes,
+    }
+
+
+def _kernel(kernel: Any) -> Kernel:
+    if not isinstance(kernel, Kernel):
+        raise ValueError(f"kernel must be one from ovoparse.model.kernels, such as Rbf(gamma=0.5), not {kernel!r}")
+    if isinstance(kernel, kernels.UserKernel):
+        return kernel
+    if isinstance(kernel, kernels.Sum):
+        return replace(kernel, parts=_kernel_parts(kernel))
+    simple: Any = kernel
+    parts = {part.name: getattr(kernel, part.name) for part in fields(simple)}
+    for name, value in parts.items():
+        parts[name] = _kernel(value) if name == "inner" else _kernel_parameter(kernel.kind, name, value)
+    return type(kernel)(**parts)
+
+
+def _kernel_parts(kernel: kernels.Sum) -> tuple[tuple[int, int, Kernel], ...]:
+    if not kernel.parts:
+        raise ValueError(f"a {kernel.kind} kernel needs at least one part")
+    parts = []
+    for *ends, part in kernel.parts:
+        first, last = as_integers(ends, "the ends of a kernel's range").tolist()
+        # Sparse vectors may leave the last features out, so a range can end past their width.
+        if not 1 <= first <= last:
+            raise ValueError(f"a kernel's range runs from 1 or higher up to its end, and {first}..{last} does not")
+        parts.append((first, last, _kernel(part)))
+    return tuple(parts)
+
+
+def _kernel_parameter(kind: str, name: str, given: Any) -> float:
+    value = _number(given, f"the {kind} kernel's {name}")
+    is_whole = name in kernels.WHOLE_PARAMETERS
+    due = "a whole number" if is_whole and not value.is_integer() else kernels.unmet_range(kind, name, value)
+    if due:
+        raise ValueError(f"the {kind} kernel's {name} must be {due}, but is {value:g}")
+    return int(value) if is_whole else value
+
+
+def _unit_vectors(vectors: Matrix) -> Matrix:
+    rows = to_sparse(vectors)
+    if (np.diff(rows.indptr) != 1).any() or (rows.data != 1).any():
+        raise ValueError("with a precomputed kernel each vector is a single 1, in the column of its training row")
+    return rows
+
+
+def _scaling(scaling: Any, nb_ins: int) -> Standardizing | None:
+    if scaling is None:
+        return None
+    if not isinstance(scaling, Standardizing):
+        raise ValueError(f"scaling must be a Standardizing or None, not {type(scaling).__name__}")
+    columns = as_integers(scaling.columns, "the scaling's columns").ravel()
+    if (np.diff(columns, prepend=np.int64(-1), append=np.int64(nb_ins)) <= 0).any():
+        raise ValueError(f"the scaling's columns must rise, and lie among the {counted(nb_ins, 'input')}")
+    mean = _numbers(scaling.mean, "the scaling's mean", columns.shape, "one for each column")
+    deviation = _numbers(scaling.deviation, "the scaling's deviation", columns.shape, "one for each column")
+    if (deviation <= 0).any():
+        raise ValueError("the scaling's deviations must be above 0")
+    return Standardizing(columns.copy(), mean.copy(), deviation.copy())
+
+
+def _output(output: Any) -> Output:
+    if not isinstance(output, Output):
+        raise ValueError(f"output must be an Output, not {type(output).__name__}")
+    floor = None if output.floor is None else _number(output.floor, "the output's floor")
+    return Output(_number(output.factor, "the output's factor"), _number(output.shift, "the output's shift"), floor)
+
+
+def _probability(given: dict[str, Any], nb_classes: int) -> Probability | None:
+    probability, task = given["probability"], given["task"]
+    has_pairs = nb_classes <= 2 or given["coefficients"] is not None
+    has_scores = nb_classes <= 2 or given["coefficients"] is None
+    if probability is None or (isinstance(probability, Logistic) and has_scores):
+        return probability
+    if isinstance(probability, Platt) and task == "classification" and has_pairs:
+        shape, reason = (pair_count(nb_classes),), "one for each pair of classes"
+        slopes = _numbers(probability.a, "the probability's a", shape, reason)
+        offsets = _numbers(probability.b, "the probability's b", shape, reason)
+        return replace(probability, a=slopes.copy(), b=offsets.copy())
+    if isinstance(probability, Density) and task == "one_class":
+        return Density(_numbers(probability.marks, "the probability's marks", (10,), "the deciles").copy())
+    raise ValueError(
+        "probability must be Platt for pairs of classes, Logistic for a score of each class, "
+        "Density for a one-class model, or None"
+    )
