@@ -1,5 +1,6 @@
 """A model as one of scikit-learn's own estimators, with the attributes that its `fit` would have set."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 from ovoparse.interop.folding import MOST_WEIGHTS, hyperplanes, is_bilinear, unwrapped
+from ovoparse.interop.ordering import nudged_up, with_class_order
 from ovoparse.model import Model
 from ovoparse.model.decision import Logistic, Platt
 from ovoparse.model.kernels import Linear
@@ -22,15 +24,40 @@ from ovoparse.model.scaling import Standardizing
 
 _KERNELS = {"linear": "linear", "rbf": "rbf", "polynomial": "poly", "sigmoid": "sigmoid", "precomputed": "precomputed"}
 _NU = {"nu_svc": NuSVC, "nu_svr": NuSVR}
+_TIED_VOTES = (
+    "the model gives a tied vote to the class that it lists first, but scikit-learn sorts the classes "
+    "and gives it to the lowest label; all other predictions are the same"
+)
 
 
 def estimator_of(model: Model, nb_ins: int | None, classes: Sequence[Any] | None) -> Any:
     if not isinstance(model, Model):
         raise TypeError(f"to_sklearn takes a Model, as load_model gives, not {type(model).__name__}")
+    model = model.rechecked()
     model, labels = _widened(unwrapped(model), nb_ins), model.labels
     _refuse_unfit(model)
     if classes is not None:
         model, labels = _cut(model, classes), np.asarray(classes)[::-1]
+    if model.nb_classes > 2:
+        order = np.argsort(labels)
+        if model.coefficients is not None and (order != np.arange(len(order))).any():
+            _warn(_TIED_VOTES)
+        model, labels = with_class_order(model, order), labels[order]
+    if isinstance(model.probability, Platt) and "probability" not in SVC().get_params():
+        _warn("this release of scikit-learn has no probabilities in an SVC; the model's own predict_proba still works")
+        model = replace(model, probability=None)
+    estimator = _estimator(model, labels)
+    if model.feature_names:
+        first_step = estimator[0] if isinstance(estimator, Pipeline) else estimator
+        first_step.feature_names_in_ = np.array(model.feature_names, object)
+    return estimator
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=4)
+
+
+def _estimator(model: Model, labels: NDArray[Any]) -> Any:
     if model.coefficients is None or (model.scaling and is_bilinear(model.kernel)):
         return _linear(model, labels)
     if model.scaling is None:
@@ -47,8 +74,9 @@ def estimator_of(model: Model, nb_ins: int | None, classes: Sequence[Any] | None
 def _widened(model: Model, nb_ins: int | None) -> Model:
     if nb_ins is None or nb_ins == model.nb_ins:
         return model
-    if nb_ins < model.nb_ins or model.fixed_width:
-        least = "" if model.fixed_width else "at least "
+    is_fixed = model.fixed_width or bool(model.feature_names)
+    if nb_ins < model.nb_ins or is_fixed:
+        least = "" if is_fixed else "at least "
         raise ValueError(f"nb_ins is {nb_ins:,}, but the model takes {least}{model.nb_ins:,} inputs")
     return replace(model, vectors=widened(model.vectors, nb_ins))
 
@@ -77,9 +105,14 @@ def _cut(model: Model, classes: Sequence[Any]) -> Model:
         raise ValueError("classes must be two different labels: the negative one, then the positive one")
     low, high = map(as_number, classes)
     threshold = 0.0 if low is None or high is None else (low + high) / 2
-    intercepts = np.nextafter(model.intercepts - threshold, np.inf)
-    names = (str(classes[1]), str(classes[0]))
-    return replace(model, task="classification", classes=names, intercepts=intercepts, parameters={})
+    return replace(
+        model,
+        task="classification",
+        classes=(str(classes[1]), str(classes[0])),
+        intercepts=model.intercepts - threshold,
+        zero_is_positive=True,
+        parameters={},
+    )
 
 
 def _require_room(cells: int, what: str) -> None:
@@ -102,9 +135,14 @@ def _scaler(model: Model, scaling: Standardizing) -> Any:
     return _fitted(StandardScaler(with_mean=centres), mean_=mean, scale_=scale, var_=scale**2, **counts)
 
 
-def _sign_for_greater(model: Model, labels: NDArray[Any]) -> float:
-    """What turns a value of two classes towards the greater label, which scikit-learn's metrics take as positive."""
-    return 1.0 if labels.argmax() == model.positive else -1.0
+def _greater_is_positive(model: Model, labels: NDArray[Any]) -> bool:
+    """Of two classes, scikit-learn's metrics take the greater label as the positive one."""
+    return bool(labels.argmax() == model.positive)
+
+
+def _greater_gets_zero(model: Model, labels: NDArray[Any]) -> bool:
+    """Whether a value of exactly 0 means the greater of two labels."""
+    return _greater_is_positive(model, labels) == model.zero_is_positive
 
 
 def _linear(model: Model, labels: NDArray[Any]) -> Any:
@@ -118,9 +156,10 @@ def _linear(model: Model, labels: NDArray[Any]) -> Any:
     if not model.classes:
         return _fitted(LinearSVR(), coef_=weights[0], intercept_=intercepts, n_features_in_=model.nb_ins)
     if model.nb_classes == 2:
-        if _sign_for_greater(model, labels) < 0:
-            # A value of exactly 0 must still go to the same class: the next float up does that and nothing else.
-            weights, intercepts = -weights, np.nextafter(-intercepts, np.inf)
+        if not _greater_is_positive(model, labels):
+            weights, intercepts = -weights, -intercepts
+        if _greater_gets_zero(model, labels):
+            intercepts = nudged_up(intercepts)
         labels = np.sort(labels)
     estimator = LinearSVC()
     if isinstance(model.probability, Logistic):
@@ -141,10 +180,13 @@ def _kernel_machine(model: Model, labels: NDArray[Any], sparse: bool = False) ->
         # mySVM keeps all of its training rows.
         kept = np.flatnonzero(coefficients[0]) if coefficients.any() else kept
         sizes = [len(kept)] * 2
+    if model.task == "one_class" and model.zero_is_positive:
+        intercepts = nudged_up(intercepts)
     if is_binary:
-        if _sign_for_greater(model, labels) > 0:
-            # As in `_linear`, the next float up keeps a value of exactly 0 with its class.
-            coefficients, intercepts, offsets = -coefficients, np.nextafter(-intercepts, np.inf), -offsets
+        if _greater_is_positive(model, labels):
+            coefficients, intercepts, offsets = -coefficients, -intercepts, -offsets
+        if not _greater_gets_zero(model, labels):
+            intercepts = nudged_up(intercepts)
         second = coefficients[0, kept] < 0
         kept, labels = kept[np.argsort(second, kind="stable")], np.sort(labels)
         sizes = [int((~second).sum()), int(second.sum())]
@@ -172,8 +214,8 @@ def _kernel_machine(model: Model, labels: NDArray[Any], sparse: bool = False) ->
 
 def _unfitted(model: Model) -> Any:
     settings = {**vars(model.kernel), "kernel": _KERNELS[model.kernel.kind]}
-    if model.task == "classification":
-        settings |= {"decision_function_shape": "ovo"} | ({"probability": True} if model.probability else {})
+    if isinstance(model.probability, Platt):
+        settings["probability"] = True
     usual = {"classification": SVC, "one_class": OneClassSVM}.get(model.task, SVR)
     return _NU.get(model.parameters.get("svm_type", ""), usual)(**settings)
 

@@ -1,12 +1,10 @@
 """A fitted estimator as the shared AST, which is then checked and built like that of a file."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, issparse
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
@@ -20,6 +18,7 @@ from ovoparse.diagnostics import NOWHERE, Report
 from ovoparse.diagnostics.wording import listed
 from ovoparse.model import Model
 from ovoparse.model.decision import Platt, _couple
+from ovoparse.model.labels import named
 from ovoparse.model.matrix import Floats, Matrix, Sparse, as_matrix, to_dense
 
 _ESTIMATORS = {
@@ -34,12 +33,9 @@ _ESTIMATORS = {
 """The task of each, and LIBSVM's name for it if it has support vectors."""
 
 
-class TextLabelled(Model):
-    """A model whose labels were texts such as "7", and stay texts though they spell numbers."""
-
-    @cached_property
-    def labels(self) -> NDArray[Any]:
-        return np.array(self.classes, np.str_)
+def TextLabelled(*parts: Any) -> Model:
+    """Stored pickles call this by name, for a model whose labels are texts such as "7"."""
+    return replace(Model(*parts), label_type="str")
 
 
 class CoupledPlatt(Platt):
@@ -180,8 +176,7 @@ def _kernel(estimator: Any) -> KernelNode:
 def _with_classes(node: ModelNode, estimator: Any) -> ModelNode:
     """Of two classes the second is the positive one, so they are listed in reverse, as OVO does."""
     step = -1 if len(estimator.classes_) == 2 else 1
-    # False and 1.0 equal 0 and 1, which every format can write.
-    labels = [str(int(c)) if isinstance(c, bool | float) else str(c) for c in estimator.classes_.tolist()]
+    labels, _ = named(estimator.classes_.tolist())
     node = replace(
         node,
         class_names=Listing(tuple(map(Value, labels[::step])), name="classes_"),
@@ -190,7 +185,8 @@ def _with_classes(node: ModelNode, estimator: Any) -> ModelNode:
     if node.kernel is None:
         return node
     blocks = dict(node.blocks)
-    if len(estimator._probA):
+    # Releases without the parameter `probability` may lack the attribute.
+    if len(getattr(estimator, "_probA", ())):
         # These two describe the first class on LIBSVM's value. Turning both round keeps a and negates b.
         blocks["probability_a"] = _block(estimator._probA, "probA_")
         blocks["probability_b"] = _block(step * estimator._probB, "probB_")
@@ -200,7 +196,7 @@ def _with_classes(node: ModelNode, estimator: Any) -> ModelNode:
 
 def _with_habits(model: Model, estimator: Any) -> Model:
     """Where scikit-learn differs from the files in what it takes or gives."""
-    model = replace(model, stated_base=1)
+    model = replace(model, stated_base=1, feature_names=tuple(map(str, getattr(estimator, "feature_names_in_", ()))))
     if model.kernel.kind == "precomputed" and isinstance(vectors := model.vectors, Sparse):
         # Its kernel matrix has no column 0 for the example's own number.
         vectors = replace(vectors, indices=vectors.indices - 1, width=estimator.shape_fit_[0])
@@ -210,6 +206,7 @@ def _with_habits(model: Model, estimator: Any) -> Model:
         model = replace(model, zero_is_positive=model.coefficients is not None)
     if isinstance(platt := model.probability, Platt) and model.nb_classes == 2:
         model = replace(model, probability=CoupledPlatt(platt.a, platt.b))
-    if model.task == "classification" and isinstance(estimator.classes_[0], str) and model.labels.dtype.kind != "U":
-        return TextLabelled(*(getattr(model, part.name) for part in fields(model)))
+    if model.task == "classification":
+        labels = estimator.classes_
+        model = replace(model, label_type="str" if labels.dtype.kind in "UT" else labels.dtype.name)
     return model

@@ -4,6 +4,7 @@ import numpy as np
 
 from ovoparse.model.decision import UNSETTLED, Expansion, pair_number
 from ovoparse.model.matrix import Floats, Integers
+from ovoparse.model.near_zero import NEAR_ZERO
 
 _ROUNDS = 8
 
@@ -32,7 +33,7 @@ class Duels:
             finite = np.isfinite(leads).all(axis=1)
             leads[np.arange(len(rows)), candidates] = np.inf
             closest, lead = leads.argmin(axis=1), leads.min(axis=1)
-            won, lost = finite & (lead > 0), finite & (lead < 0)
+            won, lost = finite & (lead > NEAR_ZERO), finite & (lead < -NEAR_ZERO)
             winner[rows[won]] = candidates[won]
             rows, candidates = rows[lost], closest[lost]
             if not len(rows):

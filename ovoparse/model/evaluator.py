@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from ovoparse.model.basis import Basis
 from ovoparse.model.decision import UNSETTLED, Expansion, Votes
 from ovoparse.model.duels import Duels
-from ovoparse.model.kernels import Anova, Kernel, Linear, Rbf, UserKernel
+from ovoparse.model.kernels import Anova, Kernel, Linear, Polynomial, Rbf, UserKernel
 from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, all_finite
+from ovoparse.model.near_zero import NEAR_ZERO, SumsInOrder
 from ovoparse.model.operands import Array, Side
 from ovoparse.model.scaling import Standardizing
 from ovoparse.model.screen import Screen, can_screen
@@ -41,6 +42,10 @@ class Evaluator:
         self._intercepts = np.zeros(len(vectors)) if intercepts is None else intercepts
         self._outputs = len(self._intercepts) if expansion else 0
         self._screen: Screen | None = None
+        self._in_order: Callable[[], SumsInOrder] | None = None
+        if expansion and isinstance(kernel, Linear | Polynomial) and not scaling and not as_is:
+            # Made when a value near 0 first turns up, which for most models is never.
+            self._in_order = cache(partial(SumsInOrder, kernel, vectors, expansion, self._intercepts))
         gamma = max((part.gamma for part in kernel.walk() if isinstance(part, Rbf)), default=0)
         self._basis = Basis(vectors, scaling, gamma, as_is)
         columns = sum(len(side.columns) for side in self._basis.sides)
@@ -119,6 +124,8 @@ class Evaluator:
             values = (self._expansion(values) if self._expansion else values) + self._intercepts
         if not all_finite(values):
             raise OverflowError("the model's value overflows on this data; is the data scaled as in training?")
+        if self._in_order and (abs(values) < NEAR_ZERO).any():
+            self._in_order().redo(block, values)
         return values
 
     def _blocks(

@@ -92,7 +92,8 @@ class Model:
         return sound_parts(vars(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = {part.name: getattr(self, part.name) for part in fields(self)} | {"parameters": dict(self.parameters)}
+        parts = {part.name: getattr(self, part.name) for part in fields(self)}
+        parts["parameters"] = dict(self.parameters)
         return partial(type(self), **parts), ()
 
     @property
