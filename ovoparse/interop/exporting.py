@@ -26,11 +26,11 @@ _KERNELS = {"linear": "linear", "rbf": "rbf", "polynomial": "poly", "sigmoid": "
 _NU = {"nu_svc": NuSVC, "nu_svr": NuSVR}
 _TIED_VOTES = (
     "the model gives a tied vote to the class that it lists first, but scikit-learn sorts the classes "
-    "and gives it to the lowest label; all other predictions are the same"
+    "and gives it to the lowest label; sort_classes=False keeps the model's order and its ties"
 )
 
 
-def estimator_of(model: Model, nb_ins: int | None, classes: Sequence[Any] | None) -> Any:
+def estimator_of(model: Model, nb_ins: int | None, classes: Sequence[Any] | None, sort_classes: bool) -> Any:
     if not isinstance(model, Model):
         raise TypeError(f"to_sklearn takes a Model, as load_model gives, not {type(model).__name__}")
     model = model.rechecked()
@@ -38,7 +38,7 @@ def estimator_of(model: Model, nb_ins: int | None, classes: Sequence[Any] | None
     _refuse_unfit(model)
     if classes is not None:
         model, labels = _cut(model, classes), np.asarray(classes)[::-1]
-    if model.nb_classes > 2:
+    if model.nb_classes > 2 and sort_classes:
         order = np.argsort(labels)
         if model.coefficients is not None and (order != np.arange(len(order))).any():
             _warn(_TIED_VOTES)

@@ -57,8 +57,6 @@ class Model:
     """What else the file says, by its own names: mySVM's `@parameters`, LIBSVM's `svm_type`, and so on."""
     format: str = ""
     feature_names: tuple[str, ...] = ()
-    base_is_stated: bool = False
-    """Whether `index_base` is known, and not just the format's default for a model that shows no index 0."""
     zero_is_positive: bool = False
     """Whether, of two classes, a value of exactly 0 means `classes[positive]`, as in SAVer and scikit-learn's SVC.
 

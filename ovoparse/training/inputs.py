@@ -60,13 +60,13 @@ def read_inputs(sources: Sequence[Readable], request: Request, report: Report) -
     heads: list[Document] = []
     sets: list[ExampleSet] = []
     parameter_files: list[str | None] = []
-    paths = []
+    paths: list[str] = []
     for source in sources:
         with opened(source) as file:
             own = _request_for(file, replace(request, earlier=tuple(heads)), sets)
             text = reading.load(file, own, report)
         is_path = isinstance(source, str | os.PathLike) and os.fspath(source) == file.name
-        paths += [file.name] * is_path
+        paths += paths_of(source)
         if (found := _read_file(text, own, report)) is None:
             return None
         head, more = found
@@ -90,13 +90,25 @@ def read_inputs(sources: Sequence[Readable], request: Request, report: Report) -
     return Inputs(joined.settings, joined.kernel, training, tuple(sets[1:]), reusable, tuple(paths))
 
 
+def paths_of(source: object) -> tuple[str, ...]:
+    """The file behind a path or an open file, if any, by a name that holds in any working directory."""
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    if path == "-":
+        return ("-",)
+    if isinstance(path, str | os.PathLike) and os.path.isfile(path):
+        return (os.path.abspath(path),)
+    return ()
+
+
 def _request_for(file: Input, request: Request, sets: Sequence[ExampleSet]) -> Request:
     """A format that the user names is that of the data, and mySVM's row defaults are for mySVM's rows."""
     mysvm, detected, options = registry.format_named("mysvm"), detect(file.head), request.options
     if sets:
         first = sets[0].data
         zero_based = options.zero_based or first.index_base == 0
-        options = replace(options, nb_ins=first.shape[1], any_width=True, zero_based=zero_based)
+        options = replace(
+            options, nb_ins=first.shape[1], any_width=True, zero_based=zero_based, feature_names=first.feature_names
+        )
     request = replace(request, options=options)
     if detected is mysvm:
         return replace(request, format=mysvm)

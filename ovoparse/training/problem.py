@@ -13,6 +13,7 @@ from ovoparse.checks.settings import with_defaults
 from ovoparse.diagnostics import InvalidFile, Report, Span, wording
 from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.model.kernels import Kernel, KernelFunction, Linear
+from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import Floats, Matrix, all_finite, values_of
 from ovoparse.training.inputs import ExampleSet, Inputs
 
@@ -58,7 +59,7 @@ def pose(inputs: Inputs, user_kernel: KernelFunction | None) -> Problem:
     examples, stated = inputs.training, inputs.settings or {}
     settings, labels = with_defaults(stated), examples.data.y
     _check_examples(examples)
-    if inputs.settings is None and labels is not None and (labels.dtype.kind == "U" or (abs(labels) == 1).all()):
+    if inputs.settings is None and labels is not None and (labels.dtype != np.float64 or (abs(labels) == 1).all()):
         settings["task"] = "pattern"
     targets, classes = _targets(examples, settings["task"])
     kernel = build_kernel(inputs.kernel, user_kernel) if inputs.kernel else Linear()
@@ -90,7 +91,10 @@ def _targets(examples: ExampleSet, task: str) -> tuple[Floats | None, tuple[str,
         raise refusal("training-data", examples.row_span(0), message, help or None)
     if task == "pattern":
         positive, negative = _two_labels(examples, labels)
-        return np.where(labels == positive, 1.0, -1.0), (_name(positive), _name(negative))
+        return np.where(labels == positive, 1.0, -1.0), (
+            _class_name(examples, positive),
+            _class_name(examples, negative),
+        )
     if labels.dtype != np.float64:
         message = "the task is regression, but the targets are words"
         raise refusal("training-data", examples.row_span(0), message, "to classify, add `pattern` to @parameters")
@@ -107,6 +111,17 @@ def _two_labels(examples: ExampleSet, labels: NDArray[Any]) -> tuple[Any, Any]:
         raise refusal("training-data", examples.row_span(int(np.sort(first)[2]) if len(values) > 2 else 0), message)
     low, high = values.tolist()
     return (low, high) if low == 1 or high == -1 else (high, low)
+
+
+def _class_name(examples: ExampleSet, label: Any) -> str:
+    """The label as its first row in a table spells it."""
+    data = examples.data
+    if data.label_texts is not None:
+        text = str(data.label_texts[np.argmax(data.y == label)])
+        # A decimal comma would make a word of the number.
+        if as_number(text) == label:
+            return text
+    return _name(label)
 
 
 def _name(label: Any) -> str:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
@@ -13,7 +14,7 @@ from ovoparse.request import Request
 from ovoparse.system.input import Readable
 from ovoparse.training import search
 from ovoparse.training.feasibility import check_problem
-from ovoparse.training.inputs import ExampleSet, Inputs, read_inputs
+from ovoparse.training.inputs import ExampleSet, Inputs, paths_of, read_inputs
 from ovoparse.training.outcome import Folds, Prediction, Training, Trial
 from ovoparse.training.problem import Problem, pose, refusal
 from ovoparse.training.solver import Fit, libsvm
@@ -29,6 +30,7 @@ def train(*sources: Readable, seed: int = 0, **options: Unpack[api.ReadOptions])
     """
     report = Report()
     inputs, problem = read_problem(sources, api.request_for("data", options), report)
+    inputs = replace(inputs, paths=inputs.paths + paths_of(options.get("grammar")))
     training = carry_out(inputs, problem, seed, report)
     report.settle()
     return training

@@ -1,9 +1,8 @@
 """Writes a trained model so that it cannot be read back as another one."""
 
 import io
-import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,8 +15,10 @@ from ovoparse.diagnostics.wording import printable
 from ovoparse.formats.mysvm_rows import PARTS
 from ovoparse.formats.writers import mysvm
 from ovoparse.model import Model
+from ovoparse.model.labels import as_number
+from ovoparse.overwriting import is_input
 from ovoparse.training.inputs import Inputs
-from ovoparse.training.problem import SIGNS, Problem
+from ovoparse.training.problem import Problem
 from ovoparse.training.stage import untrained
 
 _OF_THE_RUN = ("cross_validation", "cv_inorder", "cv_window", "search_C", "cmin", "cmax", "cdelta", "search_stop")
@@ -25,8 +26,8 @@ _LETTERS = {role: letter for letter, role in PARTS.items()}
 
 
 def save(model: Model, inputs: Inputs, target: Writable, format: str, width: int | None) -> None:
-    if isinstance(target, str | os.PathLike) and is_among(target, inputs.paths):
-        raise ValueError(f"{os.fspath(target)} is an input of the training, and is not overwritten")
+    if is_input(target, inputs.paths):
+        raise ValueError(f"{getattr(target, 'name', target)} is an input of the training, and is not overwritten")
     _check_base(inputs, format)
     model = replace(model, parameters={**model.parameters, **{name: DEFAULTS[name] for name in _OF_THE_RUN}})
     if format == "mysvm":
@@ -59,14 +60,9 @@ def _check_base(inputs: Inputs, format: str) -> None:
         )
 
 
-def is_among(path: str | os.PathLike[str], others: Sequence[str]) -> bool:
-    """Whether it is the same regular file as one of them, under whichever name."""
-    return os.path.isfile(path) and any(os.path.exists(other) and os.path.samefile(path, other) for other in others)
-
-
 def renames_classes(model: Model) -> bool:
     """Whether mySVM's +1 and −1 stand for other labels."""
-    return model.task == "classification" and model.classes != SIGNS
+    return model.task == "classification" and list(map(as_number, model.classes)) != [1, -1]
 
 
 def companions(model: Model, inputs: Inputs) -> tuple[str, ...] | None:

@@ -56,6 +56,7 @@ def test_weights(kind, classes, fit_intercept):
     assert_agrees(kind(fit_intercept=fit_intercept, C=0.1).fit(*blobs(0, classes)))
 
 
+@pytest.mark.skipif("probability" not in SVC().get_params(), reason="this scikit-learn has no probabilities")
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("classes", [2, 3, 5])
 def test_probabilities(classes):
@@ -65,11 +66,25 @@ def test_probabilities(classes):
 
 
 @pytest.mark.parametrize(
-    "labels", [["cat", "big dog", "ant"], ["7", "10", "2"], [True, False], [2.0, -1.0], np.array(["b", "a"], object)]
+    "labels",
+    [
+        ["cat", "big dog", "ant"],
+        ["7", "10", "2"],
+        [True, False],
+        [2.0, -1.0],
+        np.array(["b", "a"], object),
+        [2**63 - 1, 2**63 - 2, -(2**63)],
+        np.array([10**18 + 1, 10**18], np.uint64),
+        np.array([3, 1], np.int8),
+    ],
 )
 def test_labels_come_back_as_they_were(labels):
     X, y = blobs(0, len(labels))
-    assert_agrees(SVC(decision_function_shape="ovo").fit(X, np.asarray(labels)[y]))
+    svc = SVC(decision_function_shape="ovo").fit(X, np.asarray(labels)[y])
+    model = assert_agrees(svc)
+    assert model.predict(NEW).dtype == svc.classes_.dtype
+    back = ovoparse.to_sklearn(model).classes_
+    assert (back.dtype, back.tolist()) == (svc.classes_.dtype, svc.classes_.tolist())
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -10,6 +10,7 @@ import pytest
 from scipy.sparse import csr_matrix
 from scipy.sparse import random as sparse_random
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_info
 
 import ovoparse
 from ovoparse.model import Model
@@ -17,6 +18,7 @@ from ovoparse.model.decision import Votes
 from ovoparse.model.kernels import Linear, Polynomial, Rbf, Sigmoid
 from ovoparse.model.matrix import as_matrix
 from ovoparse.model.screen import Screen
+from ovoparse.system.threads import serial_blas
 from tests.support import fitted, ovo_text
 
 FORMULAS = {
@@ -162,3 +164,17 @@ def test_models_pickle_and_are_shared_between_threads():
         assert {tuple(labels) for labels in pool.map(model.predict, [X] * 8)} == {tuple(svc.predict(X))}
     with pytest.raises(ValueError, match="read-only"):
         model.vectors[0, 0] = 1
+
+
+def test_blas_gets_its_threads_back_when_the_first_caller_leaves_first():
+    def counts():
+        return [library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"]
+
+    before, first, second = counts(), serial_blas(), serial_blas()
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        one.submit(first.__enter__).result()
+        other.submit(second.__enter__).result()
+        assert 1 in one.submit(counts).result()
+        one.submit(first.__exit__, None, None, None).result()
+        other.submit(second.__exit__, None, None, None).result()
+    assert counts() == before

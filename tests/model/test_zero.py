@@ -1,9 +1,11 @@
 """The class of a decision value of exactly 0."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_matrix
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import ovoparse
@@ -34,3 +36,29 @@ def test_as_the_estimator_has_it(estimator):
     estimator.fit([[-1], [1]], ["no", "yes"])
     assert estimator.decision_function([[0]]) == 0
     assert ovoparse.from_sklearn(estimator).predict([[0]]) == estimator.predict([[0]])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_rounding_on_the_boundary_is_that_of_the_estimator(classes):
+    corners = np.array(list(product([0.0, 1.0], repeat=5)))
+    on_the_boundary = 0
+    for seed in range(60):
+        X = np.random.default_rng(seed).integers(0, 2, (24, 5))
+        svc = SVC(kernel="linear", decision_function_shape="ovo").fit(X, np.arange(24) % classes)
+        model = ovoparse.from_sklearn(svc)
+        on_the_boundary += (abs(svc.decision_function(corners)) < 1e-12).sum()
+        assert model.predict(corners).tolist() == svc.predict(corners).tolist()
+        assert model.predict(csr_matrix(corners)).tolist() == svc.predict(corners).tolist()
+        assert ovoparse.to_sklearn(model).predict(corners).tolist() == svc.predict(corners).tolist()
+    assert on_the_boundary > 20
+
+
+@pytest.mark.parametrize("zero_is_positive", [False, True])
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize("classes", [("a", "b"), ("b", "a")])
+@pytest.mark.parametrize("coefficients", [None, [1]])
+def test_to_sklearn_keeps_it(coefficients, classes, positive, zero_is_positive):
+    rule = {"positive": positive, "zero_is_positive": zero_is_positive}
+    model = Model("classification", Linear(), [[1]], coefficients, -0.5, classes, **rule)
+    X = [[0.25], [0.5], [0.75]]
+    assert ovoparse.to_sklearn(model).predict(X).tolist() == model.predict(X).tolist()

@@ -219,3 +219,21 @@ def test_save_spares_the_inputs():
     with pytest.raises(ValueError, match="is an input"):
         ovoparse.train("param.dat", Path("train.dat")).save("train.dat")
     assert Path("train.dat").read_text() == examples(X, Y)
+
+
+def test_saving_replaces_no_input_under_any_name(tmp_path, monkeypatch):
+    with open("train.dat", "rb") as data:
+        training = ovoparse.train("param.dat", data)
+    monkeypatch.chdir(tmp_path.parent)
+    for name in ("param.dat", "train.dat"):
+        with pytest.raises(ValueError, match="is an input"):
+            training.save(tmp_path / name)
+        with open(tmp_path / name, "ab") as stream, pytest.raises(ValueError, match="is an input"):
+            training.save(stream)
+
+
+@pytest.mark.parametrize("labels", [("2.50", "1.10"), ("b" * 40, "a" * 40)])
+def test_classes_keep_their_spelling(labels):
+    rows = "".join(f"{x},{labels[x < 0]}\n" for x in (-2, -1, 1, 2))
+    write(**{"table.csv": "x,label\n" + rows})
+    assert ovoparse.train("param.dat", "table.csv").model.classes == labels
