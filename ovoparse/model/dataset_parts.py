@@ -46,9 +46,8 @@ def _targets(given: Any, name: str) -> NDArray[Any]:
     """Floats, texts, or tuples of labels."""
     if isinstance(given, list | tuple):
         # NumPy would round a large integer beside a float, and make the text "nan" of NaN beside a text.
-        labels = np.fromiter(given, object, len(given))
-    else:
-        labels = as_array(given, name)
+        return _of_objects(np.fromiter(given, object, len(given)), name)
+    labels = as_array(given, name)
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
     if labels.ndim != 1 or labels.dtype.kind == "U":

@@ -76,7 +76,7 @@ def test_sorted_classes_keep_the_value_of_every_pair(tmp_path, flags, seed):
     X, y = blobs(seed, 5, spread=0.5)
     labels = np.random.default_rng(seed).permutation([7, 2, 10, -4, 3])
     theirs, text = libsvm_trained(tmp_path, X, labels[y], flags)
-    expected, _, values = svmutil.svm_predict([], NEW.tolist(), theirs, "-q")
+    expected, values = libsvm_answers(theirs, NEW)
     by_pair = dict(zip(combinations(theirs.get_labels(), 2), np.array(values).T, strict=True))
     by_pair |= {(second, first): -value for (first, second), value in by_pair.items()}
     estimator = exported(ovoparse.load_model(text))
