@@ -33,7 +33,7 @@ class SumsInOrder:
             rows = all_rows[start : start + self._rows_at_once]
             block = examples[rows]
             kernel_values = self._kernel(self._basis.against(block, False, self._basis.densifies(block)))
-            for output in np.flatnonzero(is_near[rows].any(axis=0)):
+            for output in np.flatnonzero(is_near[rows].any(axis=0)).tolist():
                 near = is_near[rows, output]
                 # Unlike a sum, a running sum is always taken from left to right.
                 sums = self._terms(kernel_values[near], output).cumsum(axis=1)

@@ -33,10 +33,10 @@ def test_there_and_back(kind):
 @pytest.mark.parametrize(
     ("frame", "words"),
     [
-        (FRAME.drop(columns="b"), "X lacks `b`"),
-        (FRAME.assign(y=Y), "the model has no `y`"),
-        (FRAME.rename(columns={"a": "A"}), "X lacks `a`; the model has no `A`"),
-        (FRAME[["a", "b", "c", "d", "a"]], "more than one column is called `a`"),
+        (FRAME.drop(columns="b"), 'X lacks "b"'),
+        (FRAME.assign(y=Y), 'the model has no "y"'),
+        (FRAME.rename(columns={"a": "A"}), 'X lacks "a"; the model has no "A"'),
+        (FRAME[["a", "b", "c", "d", "a"]], 'more than one column is called "a"'),
     ],
 )
 def test_other_names_are_refused(frame, words):
