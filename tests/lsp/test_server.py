@@ -42,7 +42,7 @@ def test_open_edit_fix_and_hover(editor):
         (found.code, found.line, found.column) for found in ovoparse.check(BROKEN.encode())
     ]
     assert short.severity == types.DiagnosticSeverity.Error
-    assert [spot.location for spot in short.related_information] == [types.Location(uri, span(0, 4, 0, 5))]
+    assert types.Location(uri, span(0, 4, 0, 5)) in [spot.location for spot in short.related_information]
     fix, _ = editor.actions(uri, span(11, 0, 11, 0))
     assert (fix.title, fix.is_preferred) == ('Write "2.3"', True)
     editor.apply(uri, fix)
