@@ -1,4 +1,4 @@
-"""The margin law: in a trained classifier no support vector has y·f(s) above 1, and one below its bound has 1."""
+"""Measures the support vectors' margins: after training none has y·f(s) above 1, and one below its bound has 1."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -22,7 +22,9 @@ _ROUNDING = 3e-6
 """The share of a sum's size that six printed digits can move it by."""
 SAMPLE = 96
 _ALL_UP_TO = 300
+"""Up to this many vectors, measuring all is as quick as choosing some."""
 _LEAST_PROBE, _MOST_PROBE = 12, 32
+"""Up to the most, a matrix product costs little more than reading the vectors once."""
 _GOLDEN_RATIO = 1.618033988749895
 
 Mask = NDArray[np.bool_]
@@ -70,6 +72,7 @@ def members_of(model: Model, coefficients: Floats) -> Members:
     mine, weight = own[vector], coefficients[row, vector]
     other = row + (row >= mine)
     side = np.where(mine < other, 1.0, -1.0)
+    # Formats differ in which of two classes is positive, so the majority of the signs says.
     if len(sizes) == 2 and (side * np.sign(weight)).sum() < 0:
         side = -side
     pair = pair_number(np.minimum(mine, other), np.maximum(mine, other), max(len(sizes), 2))
@@ -96,6 +99,7 @@ def sample(model: Model, members: Members, size: int = SAMPLE) -> Members:
 
 def probe(members: Members) -> Members:
     """The members of a few of the vectors that between them have a free one in every pair, if there are such."""
+    # Greedy set cover: each step takes the vector that is free in the most pairs still open.
     vectors, owners = np.unique(members.vector, return_inverse=True)
     open_pairs = np.zeros(members.pair.max() + 1, np.bool_)
     open_pairs[members.pair] = True

@@ -16,18 +16,17 @@ def test_no_false_alarm(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("what", "share"), [("coefficient", 0.9), ("intercept", 0.6), ("gamma", 0.6), ("vector", 0.55)]
+    ("what", "warned", "named"),
+    [("coefficient", 1, 0.9), ("intercept", 0.9, 0.6), ("gamma", 0.85, 0.6), ("vector", 0.75, 0.55)],
 )
-def test_most_edits_are_named(tmp_path, what, share):
+def test_most_edits_are_named(tmp_path, what, warned, named):
     edits = (
         tampered(trained(seed, tmp_path, "plain"), what, np.random.default_rng(seed))
         for seed in range(12 if what == "vector" else 40)
     )
-    named = [
-        any(names_the_edit(found, what, *edit) for found in ovoparse.check(edit[0], deep=what == "vector"))
-        for edit in filter(None, edits)
-    ]
-    assert np.mean(named) >= share
+    found = [(ovoparse.check(edit[0].encode(), deep=what == "vector"), edit) for edit in filter(None, edits)]
+    assert np.mean([bool(all_of) for all_of, _ in found]) >= warned
+    assert np.mean([any(names_the_edit(one, what, *edit) for one in all_of) for all_of, edit in found]) >= named
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The law of margins: no support vector lies beyond its margin, and one below its bound lies on it.
 
 The bounds are not in the file, and with sample weights each vector has its own. So a vector inside its margin proves
-nothing, and a pair of classes breaks the law in only two ways:
+nothing. A pair of classes breaks the law in two ways (`midway` has a third, for pairs with no free vector):
 
 - a vector lies *beyond* its margin;
 - the pair is *adrift*: it must have a vector below its bound, yet none of its vectors reaches the margin.

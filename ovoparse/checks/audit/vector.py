@@ -1,4 +1,8 @@
-"""Looks for the one value of one support vector whose change would put all the others back on their margin."""
+"""Looks for the one value of one support vector whose change would put all the others back on their margin.
+
+One step of matching pursuit: each likely (vector, feature) is ranked by the cosine between the misses and what a
+change there would do to them. Golden-section search then finds the value for the best few.
+"""
 
 from dataclasses import replace
 
@@ -13,10 +17,13 @@ from ovoparse.model.kernels import Linear, Polynomial, Rbf, Sigmoid
 from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, to_dense
 
 _WITNESSES = 64
+"""Vectors whose misses rank the candidates: half the worst, half spread over the rest."""
 _BUDGET = 1.5e8
 """Kernel values to spend on ranking the candidates."""
 _REFINED = 24
+"""The ranking tries a coarse grid of values, so the true edit is near the top but not always at it."""
 _MOST_DENSE = 1 << 24
+"""Scaling makes the vectors dense, which is not worth more memory than this many values."""
 
 
 def find_edit(model: Model, members: Members, found: Margins) -> tuple[int, int, float] | None:
@@ -58,6 +65,7 @@ class _Search:
         ranked = sorted((guess for vector in self._candidates() for guess in self._guesses(vector)), reverse=True)
         tried = [self._refine(vector, column, grid) for _, vector, column, grid in ranked[:_REFINED]]
         before = self._found
+        # One value can put one or two vectors on their margin by chance, so three must return to it.
         sound = [
             (after.error, -oddness, edit)
             for after, oddness, edit in tried
