@@ -68,10 +68,10 @@ def _is_table(lines: Sequence[str], *, is_plain: bool) -> bool:
         faulty = len(rows) - titles - len(regular)
         # A lone row proves little: prose often ends in a line with a number.
         allowed_titles = max(len(regular), min(_FREE_TITLES, len(regular) * sum(map(_is_number, regular[0]))))
+        allowed_faulty = len(regular)
         if is_plain:
-            is_regular = not faulty and titles <= 1
-        else:
-            is_regular = faulty <= len(regular) and titles <= allowed_titles
+            allowed_titles, allowed_faulty = 1, 0
+        is_regular = faulty <= allowed_faulty and titles <= allowed_titles
         if is_regular and _has_number_columns(regular, delimiter):
             return True
     return False
