@@ -144,6 +144,8 @@ class _Stream:
             check.targets.release_window()
         if self._format.kind == "any":
             self._check_sections(document, is_last)
+        elif is_last and document.repetitions:
+            check_structure(replace(document, data=()), self._request.options, self._report)
         return tables
 
     def _check_sections(self, document: Document, is_last: bool) -> None:
@@ -253,10 +255,14 @@ def _reader(file: Input, format: Format, request: Request, report: Report) -> Re
 
 
 def _has_independent_rows(format: Format) -> bool:
-    """Whether a grammar has rows, and no rule by which one late index 0 renumbers those before it."""
+    """Whether a grammar has rows that can be read apart from those around them.
+
+    They cannot if `times` counts them, or if one late index 0 renumbers those before it.
+    """
     grammar = registry.grammar_of(format)
-    has_rows = any(run.is_rows for run in grammar.rewritten.runs.values())
-    return has_rows and "index_zero_allowed" not in grammar.written.names
+    row_rules = {run.name for run in grammar.rewritten.runs.values() if run.is_rows}
+    are_counted = any(step.item in row_rules for step in grammar.rewritten.steps.values())
+    return bool(row_rules) and not are_counted and "index_zero_allowed" not in grammar.written.names
 
 
 def _has_model(document: Document) -> bool:

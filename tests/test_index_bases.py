@@ -59,7 +59,7 @@ def test_a_stated_base_holds_for_every_form_of_the_data(model, base, expected):
     assert [stated.predict(form).item() for form in forms] == [expected] * len(forms)
 
 
-@pytest.mark.filterwarnings("ignore::ovoparse.ConversionWarning")
+@pytest.mark.filterwarnings("ignore:.*keeps no task")
 def test_a_first_feature_that_the_model_never_met_counts_in_a_distance(tmp_path):
     rng = np.random.default_rng(0)
     X, new = rng.normal(size=(30, 3)), rng.normal(size=(10, 4))

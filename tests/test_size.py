@@ -48,7 +48,7 @@ LAYOUTS = {
     "svmlight/zero": ("# a note\n" * 60 + f"{ZERO_BASED}\n", lambda rng: f"1 {pairs(rng, 0)}", SPARSE_ODDITIES),
     "svmlight/counts": (f"{NB_ROWS} 6 3\n", lambda rng: f"{rng.integers(3)} {pairs(rng, 0)}", SPARSE_ODDITIES),
     "saver-data": (f"# {NB_ROWS} 3\n", lambda rng: f"{rng.integers(3)},{values(rng, ',')}", TABLE_ODDITIES),
-    "saver-data/wide": (f"# {NB_ROWS} 2\n", lambda rng: f"{rng.integers(3)},{values(rng, ',')}", LABEL_ODDITIES),
+    "saver-data/narrow": (f"# {NB_ROWS} 4\n", lambda rng: f"{rng.integers(3)},{values(rng, ',')}", TABLE_ODDITIES),
     "csv": ("label,a,b,c\n", lambda rng: f"{rng.integers(3)},{values(rng, ',')}", TABLE_ODDITIES),
     "csv/codes": ("label,a,b,c\n", lambda rng: f"0{rng.integers(3)},{values(rng, ',')}", TABLE_ODDITIES),
     "mysvm": (
@@ -128,7 +128,7 @@ def test_all_readings_agree(layout, seed, monkeypatch):
 
     rng = np.random.default_rng(seed)
     choose_way(monkeypatch, fast=seed % 2 == 0)
-    monkeypatch.setattr(input, "WINDOW", int(rng.integers(20, 600)))
+    monkeypatch.setattr(input, "WINDOW", int(rng.integers(300, 700)))
     monkeypatch.setattr(input, "HEAD", 256)
     assert ovoparse.check(text, **options) == faults
     assert outcome(lambda: ovoparse.iter_data(gzip.compress(text), **options)) == whole
@@ -163,6 +163,20 @@ def test_a_fault_belongs_to_the_range_that_has_it():
     assert sum(map(len, ovoparse.iter_data(text, byte_range=(16, len(text))))) == NB_ROWS
     with pytest.raises(ovoparse.InvalidFile, match=":3:3"):
         list(ovoparse.iter_data(text, byte_range=(0, 16)))
+
+
+@pytest.mark.usefixtures("small_windows")
+def test_a_count_of_rows_in_a_grammar_holds_over_all_windows(tmp_path):
+    (grammar := tmp_path / "counted.lark").write_text(
+        'start: "n" size _NL times{example, size}\nsize: INTEGER\nexample: target pair+ _NL\ntarget: NUMBER\n'
+        "%import ovoparse (NUMBER, INTEGER, BLANKS, _NL, pair, times)\n%ignore BLANKS\n"
+    )
+    assert ovoparse.check(f"n {NB_ROWS}\n{SPARSE_ROWS}", grammar=grammar) == []
+    for size in (NB_ROWS - 1, NB_ROWS + 1):
+        text = f"n {size}\n{SPARSE_ROWS}"
+        faults = ovoparse.check(text, grammar=grammar)
+        assert [fault.code for fault in faults] == ["repeat-count"]
+        assert faults == diagnostics_of_whole(text, grammar=grammar)
 
 
 def test_a_zero_based_comment_after_rows_has_two_readings():

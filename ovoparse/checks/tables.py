@@ -14,6 +14,7 @@ from ovoparse.checks.cardinality import declarations, report_count, surplus
 from ovoparse.checks.finite import check_finite
 from ovoparse.checks.label_values import has_text_classes
 from ovoparse.checks.options import Options
+from ovoparse.checks.repeats import check_repeats
 from ovoparse.checks.targets import TargetCheck
 from ovoparse.diagnostics import Report, Span
 from ovoparse.diagnostics.wording import counted
@@ -21,6 +22,9 @@ from ovoparse.model.matrix import Integers
 from ovoparse.syntax.columns import Places
 from ovoparse.syntax.ebnf import JOINED
 from ovoparse.syntax.values import MAX_INTEGER
+
+_NB_JUDGES = 10
+"""How many examples must agree on a width to outvote the declared one."""
 
 
 def commonest(counts: Integers) -> int:
@@ -43,7 +47,7 @@ class TableCheck:
         """All rows, and those so damaged that they may stand for none or for two."""
         self._ends_badly = False
         self._dense: Value[int] | None = None
-        self._has_fitting_rows = False
+        self._has_dense_rows = False
         self._common_misfit: int | None = None
         """The width that was reported as that of every row, against the declared one."""
         self.bases = BaseCheck(options, report, is_model=coefficients is not None)
@@ -66,6 +70,8 @@ class TableCheck:
         self.bases.start(table)
         self.targets.start(table)
         blocks, known = [], table.nb_ins
+        if known and known.value < 0 and self._coefficients is None:
+            self.report.add("out-of-range", known.span, f"{known.name} must be at least 0, but is {known.value}")
         for rows, declared in zip_longest(table.blocks, table.widths):
             blocks.append(self._block(table, rows, declared or (None if table.widths else known)))
         if known and known.value >= 0:
@@ -88,6 +94,7 @@ class TableCheck:
         is_model, report = self._coefficients is not None, self.report
         if JOINED in rows.columns or ("value" in rows.columns and "index" not in rows.columns):
             rows = self._dense_rows(table, rows, declared)
+        check_repeats(rows, report)
         if self._coefficients and "coefficient" in rows.columns.keys() - rows.parts and self._coefficients.name:
             self._check_coefficients(rows, self._coefficients)
         if "index" in rows.columns:
@@ -167,7 +174,9 @@ class TableCheck:
         self.width = max(self.width, declared.value)
         wrong = (counts != declared.value) & ~rows.damaged
         self._dense = self._dense if wrong.all() else declared
-        self._has_fitting_rows |= not (wrong | rows.damaged).all()
+        if not self._has_dense_rows:
+            self._check_declared_width(table, rows, counts, declared, sum(sizes))
+            self._has_dense_rows = not rows.damaged.all()
         if wrong.any():
             self._wrong_widths(table, rows, role, counts, np.flatnonzero(wrong), declared, sum(sizes))
         sizes = [size or declared.value * (part == "value") for size, part in zip(sizes, parts, strict=True)]
@@ -207,25 +216,30 @@ class TableCheck:
         place = partial(rows.span, "value", row * width + due + column)
         self.report.tally("input-count", 1, place, lambda _: message, help=help)
 
+    def _check_declared_width(self, table: Table, rows: Rows, counts: Integers, due: Value[int], others: int) -> None:
+        """If the rows agree on another width, the declaration is at fault and they are not."""
+        sound = np.flatnonzero(~rows.damaged)
+        # Data may come a window at a time, so its first rows decide, however many are at hand.
+        judges = sound if self._coefficients else sound[:_NB_JUDGES]
+        if not due.span.end or len(judges) < 2 or np.ptp(counts[judges]) > 0:
+            return
+        found = int(counts[judges[0]])
+        if found <= 0 or found == due.value:
+            return
+        self._common_misfit = found
+        if len(judges) < len(sound):
+            but = f"each of the first {counted(len(judges), table.noun)} has {counted(found, 'value')}"
+        else:
+            but = f"every {table.noun} has {counted(found, 'value')}"
+        if others:
+            but += f" besides its {counted(others, 'other number')}"
+        report_count(self.report, "input-count", due, found, but, [(rows.row_span(int(judges[0])), "from here on")])
+
     def _wrong_widths(
         self, table: Table, rows: Rows, role: str, counts: Integers, wrong: Integers, due: Value[int], others: int
     ) -> None:
         if self._common_misfit is not None:
             wrong = wrong[counts[wrong] != self._common_misfit]
-        elif (
-            due.span.end
-            and not self._has_fitting_rows
-            and len(wrong) > 1
-            and np.ptp(counts[wrong]) == 0
-            and counts[wrong[0]] > 0
-        ):
-            found = self._common_misfit = int(counts[wrong[0]])
-            but = (
-                f"every {table.noun} has {counted(found, 'value')}"
-                + f" besides its {counted(others, 'other number')}" * bool(others)
-            )
-            report_count(self.report, "input-count", due, found, but, [(rows.row_span(int(wrong[0])), "from here on")])
-            return
         if not len(wrong):
             return
         wraps = (np.diff(wrong) == 1) & (counts[wrong[:-1]] + counts[wrong[1:]] + others == due.value)

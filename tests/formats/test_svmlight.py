@@ -116,6 +116,7 @@ def test_saver_data():
         ["cat", "t-shirt"],
         "saver-data",
     )
+    assert faults("# 1 -1\na,1,2\n", format="saver-data") == [("out-of-range", 1, 5)]
     assert faults("# 3 2\na,1,2\nb,3,4\n") == [("example-count", 1, 3)]
     assert faults("# 3 2\na,1,2\nb,3\nb,3,4\n") == [("example-length", 3, 4)]
     assert faults('# 2 2\na,1,2\nb,3,"4"\n') == [("stray-punctuation", 3, 5)]
