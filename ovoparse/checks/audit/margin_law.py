@@ -199,7 +199,7 @@ def _kernel_error(model: Model, rounding: Rounding) -> float:
     errors = rounding.error(values)
     kernel = model.kernel
     if isinstance(kernel, Rbf):
-        # exp(−γd²) changes by a share of 2γd·δ, and d is about 1/√γ where the value counts.
+        # exp(−gamma·d²) changes by a share of 2·gamma·d·error, and d is about 1/√gamma where the value counts.
         return _ARITHMETIC + 2 * math.sqrt(abs(kernel.gamma)) * float(errors.max())
     degree = kernel.degree if isinstance(kernel, Polynomial) else 1
     return _ARITHMETIC + degree * float(errors.max() / values.max())
