@@ -10,6 +10,7 @@ from ovoparse import api, reading, streaming
 from ovoparse.checks.document import Checked
 from ovoparse.checks.options import Options
 from ovoparse.conversion import comments, data, files, losses, models, proof
+from ovoparse.conversion.bases import with_first_feature
 from ovoparse.conversion.destination import Destination
 from ovoparse.conversion.dumping import warn
 from ovoparse.conversion.files import Writable
@@ -127,7 +128,7 @@ def _whole(job: _Job) -> tuple[Converted, list[str]]:
     if checked.model and not (asks_for_data and checked.document.sections):
         reading.require_model(checked, job.report)
         job.report.settle()
-        return _model(job, checked.model, checked)
+        return _model(job, with_first_feature(checked.model), checked)
     sets = reading.require_data(checked, job.report)
     has_more = bool(checked.model or checked.document.kernel or checked.document.settings)
     return _data(job, lambda _: sets, has_sections=has_more)
@@ -135,9 +136,9 @@ def _whole(job: _Job) -> tuple[Converted, list[str]]:
 
 def _model(job: _Job, model: Model, checked: Checked) -> tuple[Converted, list[str]]:
     fitting = models.Fitting(job.format("model"), job.wishes)
-    # An OVO file may leave its gamma to the reader, and what we write states it.
+    # An OVO file may leave its gamma to the reader, so the writer decides whether to state it.
     if job.copies(fitting.format) and fitting.format != "ovo":
-        written, text, lost = model, b"".join(job.copy()), []
+        text, lost = b"".join(job.copy()), []
         fitting.classes = {name: name for name in model.classes}
     else:
         written = models.fitted(model, fitting)
@@ -146,7 +147,7 @@ def _model(job: _Job, model: Model, checked: Checked) -> tuple[Converted, list[s
         lost = losses.dropped(parts, fitting.format)
         if checked.data:
             lost.append("the example sets that follow the model are left out")
-    found = proof.prove(model, written, text, fitting)
+    found = proof.prove(model, text, fitting)
     # A format can hold all of a model that was in it, so its notes are then only advice.
     changes = [] if fitting.format == job.own_format else fitting.notes
     job.destination.write([text], "model", fitting.format, lost + changes)

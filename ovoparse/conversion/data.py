@@ -140,7 +140,7 @@ def data_losses(survey: Survey, format: str, skipped: Sequence[str] = ()) -> lis
     if format != "csv":
         return losses.dropped(parts + losses.feature_names(survey.feature_names), format)
     notes = losses.dropped(parts, format)
-    headings = tables.headings(survey.feature_names, len(survey.feature_names))
+    headings = tables.headings(survey.feature_names, len(survey.feature_names), "y" in survey.parts)
     if lost := [
         name for name, heading in zip(survey.feature_names, headings, strict=True) if name not in ("", heading)
     ]:

@@ -9,6 +9,7 @@ from typing import Unpack
 
 from ovoparse import overwriting
 from ovoparse.conversion import data, files, losses, models
+from ovoparse.conversion.bases import with_first_feature
 from ovoparse.conversion.files import Writable
 from ovoparse.conversion.wishes import ConversionWarning, WriteOptions, chosen_format, formats_for_name, wishes_from
 from ovoparse.formats.writers import svm_scale
@@ -44,7 +45,7 @@ def _text(content: object, asked: str | None, suggested: tuple[str, ...], option
     wishes = wishes_from(options)
     if isinstance(content, Model):
         fitting = models.Fitting(chosen_format("model", asked, suggested, content.format, wishes), wishes)
-        model = models.fitted(content, fitting)
+        model = models.fitted(with_first_feature(content), fitting)
         warn(fitting.notes + losses.dropped(losses.feature_names(content.feature_names), fitting.format), 3)
         return models.model_text(model, fitting)
     if isinstance(content, Dataset):

@@ -9,7 +9,7 @@ from ovoparse.conversion.models import Fitting
 from ovoparse.diagnostics import Diagnostic, Report
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model import Model
-from ovoparse.model.kernels import Polynomial, UserKernel
+from ovoparse.model.kernels import UserKernel
 from ovoparse.model.matrix import Floats, Matrix, Sparse, stack, to_sparse, widened
 
 _VECTORS = 100
@@ -27,24 +27,16 @@ class Proof:
     notes: list[str]
 
 
-def prove(model: Model, written: Model, text: bytes, fitting: Fitting) -> Proof:
-    """`written` is what the writer was given, and `text` what it made of that."""
+def prove(model: Model, text: bytes, fitting: Fitting) -> Proof:
+    """`text` is what was written for the model. It is read with no option that could change its meaning."""
     users = [part for part in model.kernel.walk() if isinstance(part, UserKernel)]
-    omits_gamma = fitting.wishes.for_saver and isinstance(written.kernel, Polynomial)
-    options: api.ReadOptions = {
-        "format": fitting.format,
-        "zero_based": not written.index_base,
-        "gamma": 1.0 if omits_gamma else None,
-        "user_kernel": users[0].function if users else None,
-    }
+    options: api.ReadOptions = {"format": fitting.format, "user_kernel": users[0].function if users else None}
     report = Report()
     checked = api.read_model([text], api.request_for("model", options), report)
     if report.errors or checked is None or checked.model is None:
         fault = next(found for found in report.diagnostics() if found.severity == "error")
         raise fitting.refusal("this model", f"what would be written is not valid ({_told(fault)})")
     back, notes = checked.model, [f"the output gets a warning, {_told(found)}" for found in report.diagnostics()]
-    if omits_gamma:
-        notes.append("gamma is left out for SAVer, which takes 1; other readers take 1/nb_ins, so give them --gamma 1")
     if users and users[0].function is None:
         return Proof(0, 0.0, [*notes, "predictions are not compared, since that needs --user-kernel (user_kernel=)"])
     probes = _probes(model, max(model.nb_ins, back.nb_ins))

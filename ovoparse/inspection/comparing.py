@@ -20,6 +20,7 @@ from ovoparse.inspection.planes import compare_planes
 from ovoparse.inspection.sides import Comparable, Side, aligned
 from ovoparse.model import Dataset
 from ovoparse.model.decision import Density, Platt
+from ovoparse.model.index_base import Numbering
 from ovoparse.model.kernels import UserKernel
 from ovoparse.model.matrix import as_matrix
 
@@ -117,6 +118,9 @@ def _outline(a: Side, b: Side, found: Findings) -> None:
     if floors[0] != floors[1] and (None in floors or found.apart(*floors)):
         found.add(Change("changed setting", "min_prediction", *floors))
     if a.first != b.first and old.kernel.kind != "precomputed":
+        if None not in (Numbering.of(old).first_index, Numbering.of(new).first_index):
+            # The same row of a table is then another input to each.
+            found.add(Change("changed setting", "index of the first feature", a.first, b.first))
         found.notes.append(f"A counts features from {a.first} and B from {b.first}; equal written indices are compared")
 
 

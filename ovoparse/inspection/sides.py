@@ -13,6 +13,7 @@ from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics import Report
 from ovoparse.inspection.changes import Place
 from ovoparse.model import Model
+from ovoparse.model.index_base import Numbering
 from ovoparse.model.matrix import Matrix, Sparse, to_sparse, widened
 from ovoparse.system.input import Readable
 
@@ -97,7 +98,17 @@ class Side:
         return self.number_at("weight", column * len(self.model.intercepts) + output)
 
 
+def _with_first_feature(side: Side) -> Side:
+    if not Numbering.of(side.model).lacks_first_feature:
+        return side
+    from ovoparse.conversion.bases import with_first_feature
+
+    # Weights have no written indices, so their places would be one off.
+    return Side(with_first_feature(side.model), None if side.model.coefficients is None else side.shape)
+
+
 def aligned(a: Side, b: Side) -> tuple[Side, Side]:
     """Written indices keep their meaning. A model that has none counts as the other does."""
+    a, b = _with_first_feature(a), _with_first_feature(b)
     bases = [side.model.index_base for side in (a, b) if not side.model.fixed_width] or [1]
     return replace(a, first=bases[0]), replace(b, first=bases[-1])

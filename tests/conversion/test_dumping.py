@@ -56,6 +56,7 @@ def test_models_survive_bit_for_bit(format, data):
         parts = floats(data, 2 * count, width), floats(data, count - 1, 2 * count), floats(data, pairs)
         positive = int(format == "ovo" and count == 2)
         model = Model("classification", kernel(data, format), *parts, classes, (2,) * count, positive)
+        model = replace(model, zero_is_positive=format == "ovo")
         if format == "libsvm":
             model = replace(model, probability=Platt(floats(data, pairs), floats(data, pairs)))
     else:

@@ -58,6 +58,8 @@ HEADINGS = [
     "#",
     "# a",
     "id",
+    "x",
+    "outcome",
     "y",
     "label",
     "400",
@@ -167,13 +169,23 @@ def test_models(tmp_path, format):
         with warnings.catch_warnings(action="ignore"):
             back = ovoparse.load_model(path)
         assert back.format == format
-        if format == "libsvm":
+        if format == "libsvm" and model.nb_svs:
             assert back.index_base == options["libsvm"]["index_base"], text
         if model.classes:
             found = back.predict(X + 0.1) if back.classes else back.predict(X + 0.1, classes=(-1, 1))
             assert list(map(str, found)) == list(map(str, model.predict(X + 0.1))), text
         else:
             np.testing.assert_allclose(back.predict(X), model.predict(X), atol=1e-9)
+
+
+@pytest.mark.parametrize("format", ["ovo", "libsvm"])
+def test_a_stated_base_needs_no_option_afterwards(tmp_path, format):
+    text = "svm_type c_svc\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv 2\nrho 0\nlabel 1 -1\nnr_sv 1 1\nSV\n1 1:1\n-1 2:1\n"
+    ovoparse.convert(text, tmp_path / "out", format, model_base=0)
+    assert ovoparse.load_model(tmp_path / "out").predict([[0, 1, 0], [0, 0, 1]]).tolist() == [1, -1]
+    from_0, from_1 = (ovoparse.load_model(text, model_base=base) for base in (0, 1))
+    assert ovoparse.diff(from_0, tmp_path / "out").equivalent
+    assert not ovoparse.diff(from_0, from_1).equivalent
 
 
 def test_ranges(tmp_path):

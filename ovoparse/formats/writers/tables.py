@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ovoparse.diagnostics.source import encode
-from ovoparse.formats.csv.headings import is_feature_heading
+from ovoparse.formats.csv.headings import Meaning, is_feature_heading, meanings
 from ovoparse.formats.writers import text
 from ovoparse.formats.writers.cells import cell
 from ovoparse.model import Dataset
@@ -16,13 +16,16 @@ def default_heading(column: int) -> str:
     return f"x{column + 1}"
 
 
-def headings(names: Sequence[str], width: int) -> list[str]:
+def headings(names: Sequence[str], width: int, has_labels: bool) -> list[str]:
     """Each feature's name, or a default for one that would not be read back as the name of that feature alone."""
     given = [*names[:width], *[""] * (width - len(names))]
     counts = Counter(name.lower() for name in given)
     taken, result = set(counts), []
+    # `y` or `outcome` is a feature beside a column that is plainly the label, and `y` beside `x` too.
+    in_context = meanings(given)
     for column, name in enumerate(given):
-        if not (_is_heading(name) and counts[name.lower()] == 1):
+        is_feature = is_feature_heading(name) or _is_feature_here(name, in_context[column], has_labels)
+        if not (is_feature and counts[name.lower()] == 1):
             name = default_heading(column)
             while name in taken:
                 name += "_"
@@ -31,12 +34,14 @@ def headings(names: Sequence[str], width: int) -> list[str]:
     return result
 
 
-def _is_heading(name: str) -> bool:
-    return bool(name) and name.isprintable() and name == name.strip() and is_feature_heading(name)
+def _is_feature_here(name: str, meaning: Meaning, has_labels: bool) -> bool:
+    if meaning is Meaning.LIKELY_LABEL:
+        return has_labels and name.isalpha()
+    return meaning is Meaning.NOTHING and name.lower() == "y"
 
 
 def csv_header(width: int, has_labels: bool, names: Sequence[str]) -> bytes:
-    cells = [cell(name) for name in headings(names, width)]
+    cells = [cell(name) for name in headings(names, width, has_labels)]
     if has_labels:
         cells.insert(0, "label")
     return encode(",".join(cells) + "\n")
