@@ -180,7 +180,8 @@ def test_models(tmp_path, format):
 
 @pytest.mark.parametrize("format", ["ovo", "libsvm"])
 def test_a_stated_base_needs_no_option_afterwards(tmp_path, format):
-    text = "svm_type c_svc\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv 2\nrho 0\nlabel 1 -1\nnr_sv 1 1\nSV\n1 1:1\n-1 2:1\n"
+    text = "svm_type c_svc\nkernel_type rbf\ngamma 1\nnr_class 2\n"
+    text += "total_sv 2\nrho 0\nlabel 1 -1\nnr_sv 1 1\nSV\n1 1:1\n-1 2:1\n"
     ovoparse.convert(text, tmp_path / "out", format, model_base=0)
     assert ovoparse.load_model(tmp_path / "out").predict([[0, 1, 0], [0, 0, 1]]).tolist() == [1, -1]
     from_0, from_1 = (ovoparse.load_model(text, model_base=base) for base in (0, 1))
