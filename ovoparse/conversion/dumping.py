@@ -45,13 +45,13 @@ def _text(content: object, asked: str | None, suggested: tuple[str, ...], option
     wishes = wishes_from(options)
     if isinstance(content, Model):
         fitting = models.Fitting(chosen_format("model", asked, suggested, content.format, wishes), wishes)
-        model = models.fitted(with_first_feature(content), fitting)
+        model = models.fitted(with_first_feature(content.rechecked()), fitting)
         warn(fitting.notes + losses.dropped(losses.feature_names(content.feature_names), fitting.format), 3)
         return models.model_text(model, fitting)
     if isinstance(content, Dataset):
         format = chosen_format("data", asked, suggested, content.format, wishes)
         # What its file held besides is no part of a Dataset, so that is not lost here.
-        content, notes = data.in_order(replace(content, passed_over=()))
+        content, notes = data.in_order(replace(content.rechecked(), passed_over=()))
         survey = data.surveyed([content], format, wishes)
         data.check_fit(survey, format, wishes)
         warn(notes + data.data_losses(survey, format) + data.data_notes(survey, format, wishes), 3)

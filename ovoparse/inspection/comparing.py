@@ -22,7 +22,6 @@ from ovoparse.model import Dataset
 from ovoparse.model.decision import Density, Platt
 from ovoparse.model.index_base import Numbering
 from ovoparse.model.kernels import UserKernel
-from ovoparse.model.matrix import as_matrix
 
 _VALUE_FACTOR = 100
 """Decision values may differ by this many tolerances, which by default is the 1e-3 at which solvers stop."""
@@ -57,7 +56,7 @@ def batches_for(a: Side, b: Side, data: Any, options: api.ReadOptions) -> Iterat
     if isinstance(data, Dataset):
         yield data
     elif isinstance(data, list | tuple) or hasattr(data, "shape"):
-        yield Dataset(as_matrix(data), index_base=model.index_base)
+        yield Dataset(data, index_base=model.index_base)
     else:
         yield from api.iter_data(data, **{**options, "gamma": None, "model": model})  # type: ignore[arg-type]
 

@@ -59,7 +59,7 @@ def _kernel(kernel: kernels.Kernel) -> Iterator[str]:
 def example_set(model: Model, order: str | None = None, delimiter: str = " ") -> Iterator[bytes]:
     """The bare `.svm` file. `order` is `sparse` or the training set's letters, to which the alphas are appended."""
     assert model.coefficients is not None
-    data = Dataset(model.vectors, model.targets, alpha=model.coefficients[0])
+    data = Dataset(model.vectors, model.targets, alpha=model.coefficients[0], is_checked=True)
     order = order or ("sparse" if isinstance(model.vectors, Sparse) else "xy")
     order = order_for(order, model.nb_ins, model.targets is not None, True)
     head = f"# svm example set\ndimension {model.nb_ins}\nnumber {len(data)}\nb {wording.number(model.intercepts[0])}\n"
