@@ -181,6 +181,7 @@ def test_no_header_makes_a_row_of_names_a_faulty_row():
         ('a,b\n"1,25",2\n', {}, 1.25),
         ("1,25\n2,5\n", {"decimal": ","}, 1.25),
         ("1,25\n2,5\n", {}, 1),
+        ("x1\n1.234\n", {}, 1.234),
     ],
 )
 def test_the_decimal_mark(text, options, value):

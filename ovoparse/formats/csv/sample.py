@@ -114,6 +114,9 @@ def _delimiter(lines: list[str], decimal: str | None) -> str:
     if decimal == "," and not any('"' in line for line in tried) and not any(map(_has_commas_between_fields, tried)):
         candidates.remove(",")
     best = max(candidates, key=lambda delimiter: _merit(tried, delimiter))
+    # A single column has no delimiter. The tab stands in, since a semicolon would hint at a decimal comma.
+    if best == ";" and not any(";" in line for line in tried):
+        return "\t"
     # `class 1,5` could be a word and a number with a decimal comma, but a header would show that.
     if best == BLANKS and "," in candidates and all(line.count(",") == 1 for line in tried):
         return "," if _merit(tried, ",").has_columns else best
