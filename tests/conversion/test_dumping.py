@@ -145,7 +145,12 @@ def test_a_refusal_leaves_the_old_file_and_a_success_its_permissions(tmp_path):
         (DATA, {"index_base": 2}, ValueError, "0 or 1"),
         (replace(DATA, y=[1]), {}, ValueError, "one entry for each of the 2 examples"),
         (np.eye(2), {}, TypeError, r"Dataset\(X, y\)"),
-        (Model("score", Linear(), np.eye(1), np.eye(1), np.array([np.nan])), {}, ValueError, "NaN"),
+        (
+            replace(Model("score", Linear(), np.eye(1), np.eye(1), [0]), intercepts=np.array([np.nan])),
+            {},
+            ValueError,
+            "NaN",
+        ),
     ],
 )
 def test_misuse(content, options, error, message):
