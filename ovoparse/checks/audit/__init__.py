@@ -20,7 +20,7 @@ from ovoparse.diagnostics import Report
 from ovoparse.model import Model
 from ovoparse.model.matrix import Floats
 
-__all__ = ["audit", "has_laws"]
+__all__ = ["audit", "has_laws", "is_turned_by_nu"]
 
 _MOST_CULPRITS = 10
 """More unbalanced pairs than this are not the work of a few edits."""
@@ -37,6 +37,13 @@ def audit(model: Model, shape: Shape, deep: bool, report: Report) -> None:
         _Audit(model, coefficients, shape, deep, report).run()
     except OverflowError:
         messages.overflow(shape, report)
+
+
+def is_turned_by_nu(model: Model) -> bool:
+    """Whether nu-SVC may have given every coefficient the other sign, so that the signs show no fault."""
+    if model.coefficients is None:
+        return False
+    return not len(signs.without_turned_pairs(model, margins.members_of(model, model.coefficients)))
 
 
 class _Audit:
