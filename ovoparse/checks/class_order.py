@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.checks import signs
-from ovoparse.checks.audit import has_laws
+from ovoparse.checks.audit import has_laws, is_turned_by_nu
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.naming import class_title, listed_order
 from ovoparse.diagnostics import Report
@@ -51,7 +51,7 @@ def check_favoured(model: Model, shape: Shape, report: Report) -> None:
         return
     row = model.coefficients[0]
     negatives_come_first = len(row) >= _LEAST_VECTORS and row[0] < 0 < row[-1] and (np.diff(np.sign(row)) >= 0).all()
-    if not negatives_come_first or not has_laws(model):
+    if not negatives_come_first or not has_laws(model) or is_turned_by_nu(model):
         return
     first, second = class_title(shape, 0), class_title(shape, 1)
     if shape.node.conventions.keys() & _SIDE_CONVENTIONS:
