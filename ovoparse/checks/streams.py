@@ -150,7 +150,7 @@ class _Stream:
             self._report.add(
                 "out-of-range",
                 count.span,
-                f"{count.name} is {count.value}, but there are only {counted(len(self._numbers), 'number')}",
+                f"{count.name} is {count.value}, but the file has only {counted(len(self._numbers), 'number')} for it",
                 help=self._formula(),
                 related=_others(grounds(self._parts), count.span),
             )

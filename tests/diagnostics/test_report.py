@@ -18,7 +18,7 @@ def shown(report):
     return [(found.severity, found.line, found.message) for found in report.diagnostics()]
 
 
-@pytest.mark.parametrize("order", permutations(range(4)))
+@pytest.mark.parametrize("order", list(permutations(range(4))))
 def test_a_warning_does_not_swallow_an_error_of_its_code(order):
     report = Report()
     calls = [

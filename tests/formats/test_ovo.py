@@ -6,7 +6,7 @@ import sklearn.svm
 from scipy.sparse import csr_matrix
 
 import ovoparse
-from tests.support import edited, fitted, only, ovo_text, with_token
+from tests.support import edited, faults, fitted, only, ovo_text, with_token
 
 KERNELS = [{"kernel": "linear"}, {"kernel": "rbf"}, {"kernel": "poly", "degree": 3, "coef0": 0.5}]
 NEW = np.random.default_rng(99).normal(size=(200, 4)) * 2
@@ -86,7 +86,6 @@ TEXT, LAST = ovo_text(SVC), len(SVC.support_) + 7
         (edited(TEXT, 2, "poly 2.5 0"), "not-integer", 2, "degree"),
         (with_token(TEXT, 8, 0, "nan"), "not-finite", 8, "nan"),
         (with_token(TEXT, 8, 0, "1e999"), "not-finite", 8, "too large"),
-        (with_token(edited(TEXT, 11, lambda line: line + " 1"), 8, 0, ""), "value-slid", 8, "slid"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 22 else "",
 )
@@ -94,6 +93,11 @@ def test_a_count_is_faulted_where_the_edit_was(text, code, line, words):
     found = only(text)
     assert (found.code, found.line) == (code, line or found.line)
     assert words in f"{found.message} {found.label} {found.help}"
+
+
+def test_values_that_slid_are_placed_and_wreck_the_model():
+    text = with_token(edited(TEXT, 11, lambda line: line + " 1"), 8, 0, "")
+    assert faults(text) == [("model-misfit", 2, 1), ("value-slid", 8, 1)]
 
 
 def test_a_count_error_gives_its_formula_and_its_declaration():

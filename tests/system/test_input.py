@@ -90,7 +90,7 @@ def _bomb(opening, filling):
         (lambda: b"ovo 999999999 999999999\n", "truncated-file"),
         (lambda: b"ovo 999999999 2\nlinear\na 999999999\nb 999999999\n1 -1\n", "truncated-file"),
         (lambda: TEXT.replace(b"total_sv ", b"total_sv 99999999999"), "support-vector-count"),
-        (lambda: b"solver_type L2R_LR\nnr_class 2\nlabel 1 2\nnr_feature 99999999999\nbias -1\nw\n1\n", "weight-count"),
+        (lambda: b"solver_type L2R_LR\nnr_class 2\nlabel 1 2\nnr_feature 99999999999\nbias -1\nw\n1\n", "out-of-range"),
         (lambda: b"# 99999999999 99999999999\na,1\n", "example-count"),
         (lambda: b"1 1:" + b"7" * 30_000_000, "token-too-long"),
         (
