@@ -7,8 +7,8 @@ from ovoparse.ast import Document
 from ovoparse.checks.document import Checked, check_structure, finish
 from ovoparse.diagnostics import Repair, Report, Source, Span
 from ovoparse.formats import Format, registry
+from ovoparse.formats.context import Context
 from ovoparse.formats.detection import is_certain
-from ovoparse.formats.transformer import Context
 from ovoparse.model import Dataset
 from ovoparse.request import Request, format_for
 from ovoparse.syntax.driver import Driver
@@ -47,6 +47,9 @@ def transform(
     except Exception as error:
         if format.transformer.__module__.startswith("ovoparse."):
             raise
+        if driver.guessed:
+            # The plug-in has met a token that recovery inserted. The syntax error behind that is reported already.
+            return None
         report.add(
             "plugin-failed", Span(source, source.start, source.start), f"the {format.name} plug-in failed: {error!r}"
         )

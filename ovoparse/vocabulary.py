@@ -1,121 +1,176 @@
-"""The rule names that mean something in a grammar. docs/vocabulary.md explains each."""
+"""The rule names that mean something in a grammar. docs/vocabulary.md explains each.
+
+Every member equals its rule's name as a string. The names of kernels and of their parameters are not here: each
+kernel's class declares its own, in `model/kernels`.
+"""
 
 from collections.abc import Mapping
+from enum import StrEnum, auto
 
-from ovoparse.syntax.ebnf import Kind, Roles
 
-COUNTS = {
-    "nb_ins": "the number of inputs",
-    "nb_classes": "the number of classes",
-    "nb_svs": "the number of support vectors",
-    "nb_svs_plus_one": "the number of support vectors plus 1",
-    "highest_index": "the highest feature index",
-    "nb_examples": "the number of examples",
-    "nb_labels": "the number of labels",
+class Count(StrEnum):
+    """A number that a file declares, and that the checker holds against what the file has."""
+
+    NB_INS = auto()
+    NB_CLASSES = auto()
+    NB_SVS = auto()
+    NB_SVS_PLUS_ONE = auto()
+    HIGHEST_INDEX = auto()
+    NB_EXAMPLES = auto()
+    NB_LABELS = auto()
+
+
+class Task(StrEnum):
+    """What a model's decision value is for."""
+
+    CLASSIFICATION = auto()
+    REGRESSION = auto()
+    ONE_CLASS = auto()
+    SCORE = auto()
+    """A real value whose file does not say what it is for. No rule has this name."""
+
+
+class Key(StrEnum):
+    """What a file states once, besides its counts and its kernel's parameters."""
+
+    TASK = auto()
+    KERNEL = auto()
+    BIAS = auto()
+
+
+class GammaWord(StrEnum):
+    """scikit-learn's words in place of a number for gamma. The rule of each is named `gamma_` and the word."""
+
+    AUTO = auto()
+    SCALE = auto()
+
+
+class Role(StrEnum):
+    """What a field is: one of the many numbers or names that stand in a list or a row."""
+
+    COEFFICIENT = auto()
+    VALUE = auto()
+    INTERCEPT = auto()
+    WEIGHT = auto()
+    PROBABILITY_A = auto()
+    PROBABILITY_B = auto()
+    DENSITY_MARK = auto()
+    NUMBER = auto()
+    """One of several roles that stand side by side, so that only the counts can tell which."""
+    BOUND = auto()
+    TARGET_BOUND = auto()
+    INDEX = auto()
+    TARGET = auto()
+    LABEL = auto()
+    CLASS_NAME = auto()
+    CLASS_SIZE = auto()
+    QID = auto()
+    SID = auto()
+    COST = auto()
+    COMMENT = auto()
+    KERNEL_ID = auto()
+    LOW = auto()
+    HIGH = auto()
+
+
+class RowKind(StrEnum):
+    """A rule whose fields belong together."""
+
+    SUPPORT_VECTOR = auto()
+    WEIGHT_VECTOR = auto()
+    EXAMPLE = auto()
+    FEATURE_RANGE = auto()
+    # For a format whose header chooses the syntax of its rows, and whose transformer makes that choice.
+    DENSE_ROW = auto()
+    SPARSE_ROW = auto()
+    DELIMITED_DENSE_ROW = auto()
+    DELIMITED_SPARSE_ROW = auto()
+
+
+class Convention(StrEnum):
+    """A rule that takes no text, and says how the format's numbers are meant."""
+
+    INTERCEPT_SUBTRACTED = auto()
+    ZERO_BASED = auto()
+    INDEX_ZERO_ALLOWED = auto()
+    INDICES_IN_ANY_ORDER = auto()
+    COEFFICIENTS_BY_VECTOR = auto()
+    WEIGHTS_BY_CLASS = auto()
+    WEIGHTS_FOR_BOTH_CLASSES = auto()
+    HIGHEST_SCORE_WINS = auto()
+    LOGISTIC = auto()
+    TWO_CLASSES_REVERSED = auto()
+    POSITIVE_FAVOURS_SECOND = auto()
+    POSITIVE_FAVOURS_FIRST = auto()
+    ZERO_FAVOURS_POSITIVE = auto()
+    GAMMA_DEFAULTS_TO_AUTO = auto()
+    GAMMA_MAY_DEFAULT_TO_ONE = auto()
+    NEGATIVE_GAMMA_ALLOWED = auto()
+    EMPTY_CLASSES_ALLOWED = auto()
+    AT_LEAST_TWO_INPUTS = auto()
+    NUMERIC_CLASS_NAMES = auto()
+    BIAS_IS_AN_INPUT = auto()
+    COUNTS_REQUIRED = auto()
+    COUNTS_ARE_ADVISORY = auto()
+    EXTRA_FEATURES_ALLOWED = auto()
+    NO_EMPTY_LINES = auto()
+    NO_COMMENTS = auto()
+
+
+TASKS = (Task.CLASSIFICATION, Task.REGRESSION, Task.ONE_CLASS)
+"""Those that a file can state."""
+
+GAMMA_WORDS: Mapping[str, GammaWord] = {f"gamma_{word}": word for word in GammaWord}
+
+LISTS: Mapping[str, Role | RowKind] = {
+    "class_names": Role.CLASS_NAME,
+    "class_sizes": Role.CLASS_SIZE,
+    "coefficients": Role.COEFFICIENT,
+    "intercepts": Role.INTERCEPT,
+    "weights": Role.WEIGHT,
+    "probabilities_a": Role.PROBABILITY_A,
+    "probabilities_b": Role.PROBABILITY_B,
+    "density_marks": Role.DENSITY_MARK,
+    "support_vectors": RowKind.SUPPORT_VECTOR,
 }
-TASKS = ("classification", "regression", "one_class")
-KERNELS = ("linear", "rbf", "polynomial", "sigmoid", "precomputed", "user_kernel")
-KERNEL_PARAMETERS = ("gamma", "degree", "coef0", "factor", "custom")
-GAMMA_WORDS = {"gamma_auto": "auto", "gamma_scale": "scale"}
-
-NOUNS = {
-    "coefficient": "dual coefficient",
-    "value": "value",
-    "intercept": "intercept",
-    "weight": "weight",
-    "probability_a": "probability slope",
-    "probability_b": "probability offset",
-    "density_mark": "density mark",
-    "number": "number",
-    "bound": "bound",
-    "target_bound": "target bound",
-}
-"""The roles of numbers that may stand free, outside rows."""
-
-LISTS = {
-    "class_names": "class_name",
-    "class_sizes": "class_size",
-    "coefficients": "coefficient",
-    "intercepts": "intercept",
-    "weights": "weight",
-    "probabilities_a": "probability_a",
-    "probabilities_b": "probability_b",
-    "density_marks": "density_mark",
-    "support_vectors": "support_vector",
-}
-"""Optional rules around a list and its keyword, which messages then use."""
-
-ROWS = {
-    "support_vector": "support vector",
-    "weight_vector": "weight vector",
-    "example": "example",
-    "feature_range": "range",
-    "dense_row": "example",
-    "sparse_row": "example",
-    "delimited_dense_row": "example",
-    "delimited_sparse_row": "example",
-}
-
-CONVENTIONS = (
-    "intercept_subtracted",
-    "zero_based",
-    "index_zero_allowed",
-    "indices_in_any_order",
-    "coefficients_by_vector",
-    "weights_by_class",
-    "weights_for_both_classes",
-    "highest_score_wins",
-    "logistic",
-    "two_classes_reversed",
-    "positive_favours_first",
-    "positive_favours_second",
-    "zero_favours_positive",
-    "gamma_defaults_to_auto",
-    "gamma_may_default_to_one",
-    "negative_gamma_allowed",
-    "empty_classes_allowed",
-    "at_least_two_inputs",
-    "numeric_class_names",
-    "bias_is_an_input",
-    "counts_required",
-    "counts_are_advisory",
-    "extra_features_allowed",
-    "no_empty_lines",
-    "no_comments",
-)
+"""The optional rules around a keyword and its items, with what the items are."""
 
 UNSUPPORTED = "unsupported_"
-"""A rule whose name starts so gives one error, which names the rest."""
+"""A rule whose name starts so gives one error, which quotes the rest of its name."""
 
-_ROW_FIELDS: Mapping[str, tuple[Kind, str]] = {
-    "index": ("int", "an index"),
-    "target": ("float", "a target"),
-    "label": ("int", "a label"),
-    "class_name": ("text", "a class name"),
-    "qid": ("int", "a qid"),
-    "sid": ("int", "a sid"),
-    "cost": ("float", "a cost"),
-    "comment": ("text", "a comment"),
-    "kernel_id": ("int", "a kernel id"),
-    "low": ("float", "the least value"),
-    "high": ("float", "the greatest value"),
+# ---- The words that messages use
+
+COUNTS: Mapping[str, str] = {
+    Count.NB_INS: "the number of inputs",
+    Count.NB_CLASSES: "the number of classes",
+    Count.NB_SVS: "the number of support vectors",
+    Count.NB_SVS_PLUS_ONE: "the number of support vectors plus 1",
+    Count.HIGHEST_INDEX: "the highest feature index",
+    Count.NB_EXAMPLES: "the number of examples",
+    Count.NB_LABELS: "the number of labels",
 }
 
-ROLES = Roles(
-    fields={**dict.fromkeys(NOUNS, "float"), **{role: kind for role, (kind, _) in _ROW_FIELDS.items()}},
-    rows=frozenset(ROWS),
-    titles={
-        **{role: f"{'an' if noun[0] in 'aei' else 'a'} {noun}" for role, noun in (NOUNS | ROWS).items()},
-        **{role: title for role, (_, title) in _ROW_FIELDS.items()},
-        **COUNTS,
-        "class_size": "the class's number of support vectors",
-        "gamma": "gamma",
-        "degree": "the degree",
-        "coef0": "the kernel's constant",
-        "factor": "the kernel's factor",
-        "custom": "the custom kernel's text",
-        "bias": "the bias",
-    },
-)
+NOUNS: Mapping[str, str] = {
+    Role.COEFFICIENT: "dual coefficient",
+    Role.VALUE: "value",
+    Role.INTERCEPT: "intercept",
+    Role.WEIGHT: "weight",
+    Role.PROBABILITY_A: "probability slope",
+    Role.PROBABILITY_B: "probability offset",
+    Role.DENSITY_MARK: "density mark",
+    Role.NUMBER: "number",
+    Role.BOUND: "bound",
+    Role.TARGET_BOUND: "target bound",
+}
+"""Of the roles whose numbers may stand free, outside rows."""
 
-NAMES = frozenset({*ROLES.titles, *TASKS, *KERNELS, *GAMMA_WORDS, *LISTS, *CONVENTIONS, "task", "kernel"})
+ROWS: Mapping[str, str] = {
+    RowKind.SUPPORT_VECTOR: "support vector",
+    RowKind.WEIGHT_VECTOR: "weight vector",
+    RowKind.EXAMPLE: "example",
+    RowKind.FEATURE_RANGE: "range",
+    RowKind.DENSE_ROW: "example",
+    RowKind.SPARSE_ROW: "example",
+    RowKind.DELIMITED_DENSE_ROW: "example",
+    RowKind.DELIMITED_SPARSE_ROW: "example",
+}

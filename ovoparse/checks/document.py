@@ -102,7 +102,7 @@ def _check_given_gamma(node: ModelNode, gamma: float, report: Report) -> None:
 def _check_repetitions(document: Document, report: Report) -> None:
     for repetition in document.repetitions:
         if not report.errors:
-            noun = (NOUNS | ROWS).get(repetition.item, repetition.item.replace("_", " ") or "item")
+            noun = {**NOUNS, **ROWS}.get(repetition.item, repetition.item.replace("_", " ") or "item")
             but = f"what follows has {counted(repetition.found, noun)}"
             report_count(report, "repeat-count", repetition.count, repetition.found, but)
 

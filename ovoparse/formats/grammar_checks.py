@@ -7,10 +7,10 @@ from pathlib import Path
 
 from lark.exceptions import LarkError, UnexpectedInput
 
-from ovoparse import vocabulary
 from ovoparse.diagnostics import Report, Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import listed, nearest, quote
+from ovoparse.formats import rules
 from ovoparse.formats.grammar_meaning import check_meaning, check_names
 from ovoparse.formats.grammar_text import LARKS_FOLDER, LITERAL, GrammarText
 from ovoparse.syntax import loading
@@ -32,7 +32,7 @@ def examine_grammar(path: Path, conflicts: bool = False, has_code: bool = False)
         return None, report
     try:
         # A plug-in's methods get the tree as its author wrote it.
-        build = partial(Grammar, path, loading.read_grammar(path), vocabulary.ROLES, flat_lists=not has_code)
+        build = partial(Grammar, path, loading.read_grammar(path), rules.ROLES, flat_lists=not has_code)
         grammar = build()
         if overrunning := grammar.overrunning():
             grammar = build(overrunning)
@@ -108,7 +108,7 @@ def _check_imported_names(origin: GrammarText, names: list[Span], report: Report
     offered = set(re.findall(r"\w+", decode(origin.code)))
     for name in (name for name in names if name.text not in offered):
         near = nearest(name.text, offered)
-        help = f"define it yourself, as in `{name.text}: …`" if name.text in vocabulary.NAMES else None
+        help = f"define it yourself, as in `{name.text}: …`" if name.text in rules.NAMES else None
         message = f"{quote(origin.path.name)} has no {name.text}"
         report.add("grammar-import", name, message, help=help or (near and f"did you mean {near}?"))
 

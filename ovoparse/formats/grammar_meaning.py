@@ -6,12 +6,12 @@ from ovoparse import vocabulary
 from ovoparse.checks.kernels import parameters_of
 from ovoparse.diagnostics import Repair, Report
 from ovoparse.diagnostics.wording import listed, nearest
-from ovoparse.formats import spelling
+from ovoparse.formats import rules, spelling
 from ovoparse.formats.grammar_text import GrammarText
 from ovoparse.syntax.ebnf import JOINED, Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Times
 from ovoparse.syntax.grammar import Grammar
 
-_VALUES = frozenset(vocabulary.ROLES.titles) - frozenset(vocabulary.ROWS)
+_VALUES = frozenset(rules.ROLES.titles) - frozenset(vocabulary.ROWS)
 """The rules that hold one value."""
 _TEXTS = ("class_name", "comment", "custom")
 _HARMLESS = frozenset({"qid", "sid", "cost", "comment", "kernel_id", "low", "high"})
@@ -59,13 +59,13 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
 
 
 def check_names(text: GrammarText, ebnf: Ebnf, report: Report) -> None:
-    absent = [name for name in vocabulary.NAMES - ebnf.names - {"kernel"} if len(name) >= 5]
-    for name in sorted(ebnf.names - vocabulary.NAMES):
+    absent = [name for name in rules.NAMES - ebnf.names - {"kernel"} if len(name) >= 5]
+    for name in sorted(ebnf.names - rules.NAMES):
         right = nearest(name, absent)
         if not right or vocabulary.LISTS.get(right) in ebnf.names or not text.mentions(name):
             continue
         # A rule that is built from the vocabulary is no slip for a single value.
-        if right not in _VALUES or not _inside(ebnf, name) & vocabulary.NAMES:
+        if right not in _VALUES or not _inside(ebnf, name) & rules.NAMES:
             report.add(
                 "grammar-name",
                 text.span(name),
@@ -81,7 +81,7 @@ def ignored_rules(ebnf: Ebnf) -> list[str]:
     counts = {node.count for node in ebnf.walk(Ref(ebnf.start)) if isinstance(node, Times)}
     return [
         name
-        for name in sorted(ebnf.names - vocabulary.NAMES - counts)
+        for name in sorted(ebnf.names - rules.NAMES - counts)
         if not name.startswith(vocabulary.UNSUPPORTED)
         and not _inside(ebnf, name)
         and any(terminal.is_number for terminal in ebnf.terminals_in(name))
@@ -214,7 +214,7 @@ def _idle_counts(grammar: Grammar) -> Iterator[Fault]:
 
 def _without_values(ebnf: Ebnf) -> Iterator[Fault]:
     """Lists and conventions take no value from a token."""
-    for name in sorted(ebnf.names & {*vocabulary.LISTS, *vocabulary.CONVENTIONS}):
+    for name in sorted(ebnf.names & {*vocabulary.LISTS, *tuple(vocabulary.Convention)}):
         if _inside(ebnf, name) & _VALUES:
             continue
         terminals = [terminal for terminal in ebnf.terminals_in(name) if not terminal.is_comment]
@@ -235,7 +235,7 @@ def _places(ebnf: Ebnf) -> Iterator[Fault]:
         if len(rows) > 1:
             yield row, "", f"a grammar has one kind of row, and this has {listed(rows, 'and')}", ""
             return
-        foreign = _inside(ebnf, row) & vocabulary.NAMES - _HARMLESS - {*_IN_ROWS[row], *vocabulary.LISTS}
+        foreign = _inside(ebnf, row) & rules.NAMES - _HARMLESS - {*_IN_ROWS[row], *vocabulary.LISTS}
         for name in sorted(foreign):
             advice = _ADVICE.get((row, name), f"a {row} can hold {listed(_IN_ROWS[row], 'and')}")
             yield name, row, f"{name} means nothing inside {row}", _or_rename(advice, name)
@@ -247,12 +247,12 @@ def _places(ebnf: Ebnf) -> Iterator[Fault]:
     stray |= {"value", "number", "weight"} if rows else {"value", "number"} if "weight" in names else set()
     stray |= in_rows & {"coefficient", "intercept"}
     if names & {"weight", "weight_vector"}:
-        stray |= {"coefficient", *vocabulary.KERNELS} - {"linear"}
+        stray |= {"coefficient", *rules.KERNELS} - {"linear"}
     if rows == ["example"]:
         stray |= {"intercept", "coefficient"} | ({"class_name"} if not in_rows & {"class_name", "target"} else set())
     for name in sorted(free & stray):
         where = f"outside {rows[0]}" if rows else "in a model of weights" if "weight" in names else "outside a row"
-        where = "in a model of weights" if name in vocabulary.KERNELS else where
+        where = "in a model of weights" if name in rules.KERNELS else where
         advice = _ADVICE.get(("", name), "sparse weights are a weight_vector row" * (name == "index" and not rows))
         yield name, "", f"{name} means nothing {where}", _or_rename(advice, name)
 
@@ -325,12 +325,12 @@ def _turns(grammar: Grammar) -> Iterator[Fault]:
 def _choices(ebnf: Ebnf) -> Iterator[Fault]:
     names = ebnf.names
     refusals = [name for name in names if name.startswith(vocabulary.UNSUPPORTED)]
-    for group, kinds in (("kernel", vocabulary.KERNELS), ("task", vocabulary.TASKS)):
+    for group, kinds in (("kernel", rules.KERNELS), ("task", vocabulary.TASKS)):
         if group in names and 0 in _tally_in(ebnf, group, **dict.fromkeys([*kinds, *refusals], 1)):
             advice = f'give each choice its rule, such as `{kinds[1]}: "…"`; the rules are {listed(kinds, "and")}'
             yield group, "", f"{group} can be read without saying which {group} it is", advice
-    for kind in sorted(names & {*vocabulary.KERNELS} - {"user_kernel"}):
-        for name in sorted(_inside(ebnf, kind) & {*vocabulary.KERNEL_PARAMETERS} - {*parameters_of(kind)}):
+    for kind in sorted(names & {*rules.KERNELS} - {"user_kernel"}):
+        for name in sorted(_inside(ebnf, kind) & {*rules.KERNEL_PARAMETERS} - {*parameters_of(kind)}):
             has = listed(parameters_of(kind), "and") or "no parameters"
             yield name, kind, f"the {kind} kernel has no {name}", _or_rename(f"it has {has}", name)
     if "factor" in names and "user_kernel" not in names:
@@ -347,7 +347,7 @@ def _choices(ebnf: Ebnf) -> Iterator[Fault]:
 
 
 def _unused(text: GrammarText, ebnf: Ebnf) -> Iterator[Fault]:
-    for name in (*vocabulary.CONVENTIONS, *vocabulary.TASKS):
+    for name in (*tuple(vocabulary.Convention), *vocabulary.TASKS):
         own = text.span(name)
         if name not in ebnf.names and text.mentions(name) and own.source is text.source:
             yield name, "", f"{name} has no effect, since start does not lead to it", "put it in start, or remove it"
@@ -374,7 +374,7 @@ def _lacks(grammar: Grammar) -> Iterator[tuple[str, str]]:
         if "intercept" not in names and ("support_vector" in names or JOINED not in names):
             yield "start", "intercept"
     yield from _lacking_counts(grammar)
-    for kernel in sorted(names & {*vocabulary.KERNELS}):
+    for kernel in sorted(names & {*rules.KERNELS}):
         offered = {*spelling.kernel_parameters(ebnf, kernel), "coef0"}
         offered |= (
             {"gamma"} if kernel != "rbf" or names & {"gamma_defaults_to_auto", *vocabulary.GAMMA_WORDS} else set()
@@ -382,7 +382,7 @@ def _lacks(grammar: Grammar) -> Iterator[tuple[str, str]]:
         yield from (
             (kernel, f"{name} for its {kernel} kernel") for name in parameters_of(kernel) if name not in offered
         )
-    if not names & {*vocabulary.KERNELS} and (stray := sorted(names & {"gamma", "degree", "coef0"})):
+    if not names & {*rules.KERNELS} and (stray := sorted(names & {"gamma", "degree", "coef0"})):
         yield stray[0], f"a rule for the kernel that {stray[0]} belongs to, such as rbf or polynomial"
 
 

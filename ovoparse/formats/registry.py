@@ -12,12 +12,12 @@ from ovoparse.diagnostics import InvalidFile
 from ovoparse.diagnostics.source import decode
 from ovoparse.formats import spelling
 from ovoparse.formats.format import FileKind, Format
-from ovoparse.formats.mysvm import MySvmTransformer
+from ovoparse.formats.mysvm.transformer import MySvmTransformer
+from ovoparse.formats.rules import ROLES
 from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.internal import internal
 from ovoparse.syntax.grammar import Grammar
 from ovoparse.syntax.loading import builtin_folder, read_grammar
-from ovoparse.vocabulary import ROLES
 
 ENTRY_POINTS = "ovoparse.formats"
 _IMPORT = re.compile(r"%import([\w. \t]+)")

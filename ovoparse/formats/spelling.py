@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ovoparse import vocabulary
 from ovoparse.diagnostics.source import decode
+from ovoparse.formats import rules
 from ovoparse.syntax.ebnf import Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Times
 
 _IN_WORDS = ("nb_svs_plus_one", "highest_index", "nb_examples", "nb_labels")
@@ -41,9 +42,9 @@ def opening_keywords(ebnf: Ebnf, key: str) -> list[str]:
 @lru_cache(32)
 def spelling(ebnf: Ebnf) -> dict[str, str]:
     """Each vocabulary name in a grammar, with its keyword if its rule opens with just one."""
-    words = {name: vocabulary.COUNTS[name] if name in _IN_WORDS else name for name in ebnf.names & vocabulary.NAMES}
+    words = {name: vocabulary.COUNTS[name] if name in _IN_WORDS else name for name in ebnf.names & rules.NAMES}
     words |= {name: "nb_SVs" for name in words if name == "nb_svs"}
-    for group, members in (("task", vocabulary.TASKS), ("kernel", vocabulary.KERNELS)):
+    for group, members in (("task", vocabulary.TASKS), ("kernel", rules.KERNELS)):
         if len(words.keys() & set(members)) > 1:
             words[group] = f"a {group}"
         else:
@@ -58,9 +59,9 @@ def spelling(ebnf: Ebnf) -> dict[str, str]:
 @lru_cache(32)
 def kernel_parameters(ebnf: Ebnf, kind: str) -> frozenset[str]:
     """The parameters that a file can give one kind of kernel: those in its rule, and those in no kernel's."""
-    others = {key for key, rule in ebnf.rules.items() if rule.name in vocabulary.KERNELS and rule.name != kind}
+    others = {key for key, rule in ebnf.rules.items() if rule.name in rules.KERNELS and rule.name != kind}
     reached = (ebnf.rules[node.key].name for node in ebnf.walk(Ref(ebnf.start), others) if isinstance(node, Ref))
-    return frozenset(reached) & frozenset(vocabulary.KERNEL_PARAMETERS)
+    return frozenset(reached) & frozenset(rules.KERNEL_PARAMETERS)
 
 
 def kind_of(ebnf: Ebnf) -> str:

@@ -13,9 +13,9 @@ from ovoparse.checks.kernels import check_kernel
 from ovoparse.diagnostics import NOWHERE, Report, Source, Span
 from ovoparse.formats import Format, registry
 from ovoparse.formats.detection import detect
-from ovoparse.formats.mysvm import MySvmTransformer
-from ovoparse.formats.mysvm_kernels import SPELLING
-from ovoparse.formats.mysvm_rows import inherited
+from ovoparse.formats.mysvm.kernels import SPELLING
+from ovoparse.formats.mysvm.rows import inherited
+from ovoparse.formats.mysvm.transformer import MySvmTransformer
 from ovoparse.model import Dataset
 from ovoparse.model.matrix import widened
 from ovoparse.request import Request

@@ -12,7 +12,7 @@ from ovoparse.checks.unstated import default_kernel_is_wrong
 from ovoparse.conversion import dump
 from ovoparse.conversion.files import Writable, write
 from ovoparse.diagnostics.wording import printable
-from ovoparse.formats.mysvm_rows import PARTS
+from ovoparse.formats.mysvm.rows import PARTS
 from ovoparse.formats.writers import mysvm
 from ovoparse.model import Model
 from ovoparse.model.labels import as_number

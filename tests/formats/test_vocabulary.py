@@ -8,6 +8,7 @@ import pytest
 
 import ovoparse
 from ovoparse import vocabulary
+from ovoparse.formats import rules
 from ovoparse.syntax.loading import builtin_folder
 from tests.formats.invented import LINES, saved
 from tests.support import faults, fitted, numbers
@@ -39,12 +40,12 @@ def grammar(folder, start, convention=""):
 def test_the_page_has_every_name():
     shared = re.findall(r"^(\w+)", SHARED, re.MULTILINE)
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", PAGE))))
-    assert {*vocabulary.NAMES, *shared} - documented == set()
+    assert {*rules.NAMES, *shared} - documented == set()
     assert f"`{vocabulary.UNSUPPORTED}" in PAGE
 
 
 def test_the_shared_grammar_has_every_convention():
-    assert set(re.findall(r"^(\w+):$", SHARED, re.MULTILINE)) == {*vocabulary.CONVENTIONS, *vocabulary.TASKS}
+    assert set(re.findall(r"^(\w+):$", SHARED, re.MULTILINE)) == {*tuple(vocabulary.Convention), *vocabulary.TASKS}
 
 
 @pytest.mark.parametrize(

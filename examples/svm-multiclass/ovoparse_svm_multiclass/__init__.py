@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from lark import Token, v_args
 
 from ovoparse import Format, FormatTransformer
 from ovoparse.ast import Column, Document, Listing, ModelNode, Rows, Value
-from ovoparse.formats import Phrase
 
 MAX_CLASSES = 1_000_000
 
@@ -17,10 +17,9 @@ class MulticlassTransformer(FormatTransformer):
 
     base_features: Value[int] | None = None
 
-    def nb_base_features(self, children: list[Phrase]) -> Phrase:
-        phrase = self.phrase("nb_base_features", children)
-        self.base_features = self.value_of(phrase.value, "int", "the number of base features")
-        return phrase
+    @v_args(inline=True)
+    def nb_base_features(self, count: Token) -> None:
+        self.base_features = self.value_of(count, "int", "the number of base features")
 
     def finish(self, document: Document) -> Document:
         node, report = document.model, self.context.report

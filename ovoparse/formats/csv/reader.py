@@ -16,9 +16,9 @@ from ovoparse.formats.csv.faults import explain_row
 from ovoparse.formats.csv.layout import Layout, find_layout
 from ovoparse.formats.csv.numerals import mark_in
 from ovoparse.formats.csv.refusal import Refusal
+from ovoparse.formats.rules import ROLES
 from ovoparse.syntax import pace
 from ovoparse.syntax.growing import GrowingRows
-from ovoparse.vocabulary import ROLES
 
 _LINE = re.compile(rb"[^\n]+")
 _LARGEST_CHUNK = 1 << 22

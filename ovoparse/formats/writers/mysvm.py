@@ -6,7 +6,7 @@ import numpy as np
 
 from ovoparse.checks.settings import DEFAULTS
 from ovoparse.diagnostics import wording
-from ovoparse.formats.mysvm_kernels import SPELLING, TYPES
+from ovoparse.formats.mysvm.kernels import SPELLING, TYPES
 from ovoparse.formats.writers import text
 from ovoparse.formats.writers.text import key_line
 from ovoparse.model import Dataset, Model, kernels

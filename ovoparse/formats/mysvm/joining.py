@@ -8,7 +8,7 @@ import numpy as np
 from ovoparse.ast import Block, Document, ModelNode, Numbers, Table, Value
 from ovoparse.checks.settings import with_defaults
 from ovoparse.diagnostics import Report
-from ovoparse.formats.mysvm_kernels import SPELLING
+from ovoparse.formats.mysvm.kernels import SPELLING
 from ovoparse.syntax.columns import Stretch
 
 _TASKS = {"pattern": "classification", "regression": "regression", "distribution": "one_class"}

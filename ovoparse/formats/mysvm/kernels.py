@@ -1,13 +1,15 @@
 """mySVM's flat `@kernel` sections as the shared kernel nodes, folded by `number_parts`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from ovoparse.ast import KernelNode, Value
 from ovoparse.checks.kernels import MAX_NESTING
-from ovoparse.diagnostics import Report, Span
+from ovoparse.diagnostics import Report
 from ovoparse.diagnostics.wording import quote
+from ovoparse.formats.mysvm.sections import KernelSection, Word
 
 _LINE = {"a": "gamma", "b": "coef0"}
 
@@ -35,19 +37,11 @@ SPELLING = {"decay": "lambda", "order": "N"}
 _USER2_SLOTS = 100
 
 
-@dataclass
-class Section:
-    """One `@kernel` as written. Each key is (its rule, its keyword, its values)."""
-
-    span: Span
-    type: Value[str] | None = None
-    keys: list[tuple[str, Value[str], list[Value[Any]]]] = field(default_factory=list)
-    is_partial: bool = False
-
-
-def fold(sections: Sequence[Section], report: Report) -> KernelNode | None:
+def fold(sections: Sequence[KernelSection], report: Report) -> KernelNode | None:
     if not sections:
         return None
+    for section in sections:
+        _warn_of_second_keys(section, report)
     waiting = iter(sections)
     first, errors = next(waiting), report.errors
     if first.type is None and not first.is_partial:
@@ -61,18 +55,26 @@ def fold(sections: Sequence[Section], report: Report) -> KernelNode | None:
     return top
 
 
-def _node(section: Section, waiting: Iterator[Section], depth: int, report: Report) -> KernelNode:
-    type = section.type or Value("dot", section.span, "dot")
-    kind, keys, defaults = TYPES[type.value]
-    node = KernelNode(kind, type.span, type.name, {}, defaults, is_partial=section.is_partial)
-    for rule, keyword, values in section.keys:
+def _warn_of_second_keys(section: KernelSection, report: Report) -> None:
+    for before, key in pairwise(section.keys):
+        if key.word.span.line == before.word.span.line:
+            message = f"{quote(key.word.text)} is read, but mySVM drops all that follows the first key on a line"
+            report.add("second-key", key.word.span, message, severity="warning")
+
+
+def _node(section: KernelSection, waiting: Iterator[KernelSection], depth: int, report: Report) -> KernelNode:
+    type = section.type or Word("dot", section.span, "dot")
+    kind, keys, defaults = TYPES[type.meaning]
+    node = KernelNode(kind, type.span, type.text, {}, defaults, is_partial=section.is_partial)
+    for key in section.keys:
+        rule, keyword, values = key.word.meaning, key.word, key.values
         if rule in keys:
             node = _with_key(node, rule, keys[rule], keyword, values, report)
         elif section.type:
-            nests = kind in ("sum", "product", "normalized") or type.value == "lintransform"
-            message = f"the {type.name} kernel has no key {quote(keyword.value)}" + ", so it is skipped" * (not nests)
+            nests = kind in ("sum", "product", "normalized") or type.meaning == "lintransform"
+            message = f"the {type.text} kernel has no key {quote(keyword.text)}" + ", so it is skipped" * (not nests)
             report.add("foreign-key", keyword.span, message, severity="error" if nests else "warning")
-    if type.value == "lin_dot":
+    if type.meaning == "lin_dot":
         return replace(node, parts=(KernelNode("linear", type.span, "dot"),))
     # Where number_parts and the ranges disagree, taking the greater keeps the fault to one report.
     due = max(node.nb_parts.value if node.nb_parts else 0, len(node.ranges), kind in ("affine", "normalized"))
@@ -88,31 +90,31 @@ def _node(section: Section, waiting: Iterator[Section], depth: int, report: Repo
 
 
 def _with_key(
-    node: KernelNode, rule: str, name: str, keyword: Value[str], values: list[Value[Any]], report: Report
+    node: KernelNode, rule: str, name: str, keyword: Word, values: Sequence[Value[Any]], report: Report
 ) -> KernelNode:
     last = values[-1]
     if rule == "range":
         return replace(
             node,
-            ranges=(*node.ranges, Value((values[0].value, last.value), values[0].span.to(last.span), keyword.value)),
+            ranges=(*node.ranges, Value((values[0].value, last.value), values[0].span.to(last.span), keyword.text)),
         )
     if rule == "number_parts":
         if node.nb_parts:
             report.add(
                 "repeated-key",
                 keyword.span,
-                f"{keyword.value} is given twice",
+                f"{keyword.text} is given twice",
                 related=[(node.nb_parts.span, "first here")],
             )
         elif node.ranges:
-            message = f"{keyword.value} is read, but mySVM needs it before the first range"
+            message = f"{keyword.text} is read, but mySVM needs it before the first range"
             report.add("kernel-parts", keyword.span, message, severity="warning")
         return replace(node, nb_parts=node.nb_parts or last)
     if rule == "user2" and not 0 <= values[0].value < _USER2_SLOTS:
         report.add(
             "out-of-range",
             values[0].span,
-            f"{keyword.value} has the slots 0 to {_USER2_SLOTS - 1}, not {values[0].value}",
+            f"{keyword.text} has the slots 0 to {_USER2_SLOTS - 1}, not {values[0].value}",
         )
-    name = name or keyword.value + (f"_{values[0].value}" if rule == "user2" else "")
+    name = name or keyword.text + (f"_{values[0].value}" if rule == "user2" else "")
     return replace(node, parameters={**node.parameters, name: last})

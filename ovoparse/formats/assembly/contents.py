@@ -1,0 +1,98 @@
+"""Sorts the nodes of a file by what they are, and reports what it states twice."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ovoparse.ast import KernelNode, Repetition, Rows, Value
+from ovoparse.diagnostics import Span
+from ovoparse.formats.context import Context
+from ovoparse.internal import internal
+from ovoparse.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar
+from ovoparse.vocabulary import Key, RowKind
+
+
+@internal
+class Contents:
+    """Of anything that may stand only once, this has the first."""
+
+    declared: Mapping[str, Value[Scalar]]
+    """The counts, the task, the bias and the kernel's parameters, wherever they stand."""
+    kernel: KernelNode | None
+    conventions: Mapping[str, Span]
+    headings: Mapping[str, Heading]
+    """By what their lists are of."""
+    fields: Mapping[str, Sequence[Field]]
+    """Those outside rows, by role, in the file's order."""
+    runs: Sequence[Rows]
+    rows: Sequence[Row]
+    repetitions: tuple[Repetition, ...]
+
+    def count(self, key: str) -> Value[int] | None:
+        given = self.declared.get(key)
+        return Value(int(given.value), given.span, given.name) if given else None
+
+
+def contents_of(parts: Sequence[Part], context: Context) -> Contents:
+    headings, listed_fields = _lists([part for part in parts if isinstance(part, Heading)], context)
+    free_fields = [part for part in parts if isinstance(part, Field)]
+    return Contents(
+        declared=_declared(parts, context),
+        kernel=_kernel([part for part in parts if isinstance(part, KernelNode)], context),
+        conventions={part.convention: part.span for part in parts if isinstance(part, Marker)},
+        headings=headings,
+        fields=_by_role([*free_fields, *listed_fields]),
+        runs=[part for part in parts if isinstance(part, Rows)],
+        rows=[part for part in parts if isinstance(part, Row)],
+        repetitions=tuple(part for part in parts if isinstance(part, Repetition)),
+    )
+
+
+def _declared(parts: Sequence[Part], context: Context) -> dict[str, Value[Scalar]]:
+    declarations: list[Declaration] = []
+    for part in parts:
+        if isinstance(part, Declaration):
+            declarations.append(part)
+        elif isinstance(part, KernelNode):
+            declarations += [Declaration(name, value) for name, value in part.parameters.items()]
+    declared: dict[str, Value[Scalar]] = {}
+    for declaration in declarations:
+        if first := declared.get(declaration.key):
+            _report_twice(declaration.key, declaration.value.span, first.span, context)
+        else:
+            declared[declaration.key] = declaration.value
+    return declared
+
+
+def _kernel(kernels: Sequence[KernelNode], context: Context) -> KernelNode | None:
+    for extra in kernels[1:]:
+        _report_twice(Key.KERNEL, extra.span, kernels[0].span, context)
+    return kernels[0] if kernels else None
+
+
+def _lists(headings: Sequence[Heading], context: Context) -> tuple[dict[str, Heading], list[Field]]:
+    """The first heading of each list, and the fields under all but the headings that repeat one."""
+    firsts: dict[str, Heading] = {}
+    fields: list[Field] = []
+    for heading in headings:
+        first = firsts.setdefault(heading.item, heading)
+        # A list without a keyword may come in pieces, and so may the support vectors: some under each class.
+        may_repeat = not heading.keyword or heading.item == RowKind.SUPPORT_VECTOR
+        if heading is first or may_repeat:
+            fields += heading.fields
+        else:
+            _report_twice(heading.item, heading.span, first.span, context)
+    return firsts, fields
+
+
+def _by_role(fields: Iterable[Field]) -> dict[str, list[Field]]:
+    by_role: dict[str, list[Field]] = {}
+    for field in sorted(fields, key=lambda field: field.span.start):
+        by_role.setdefault(field.role, []).append(field)
+    return by_role
+
+
+def _report_twice(name: str, span: Span, first: Span, context: Context) -> None:
+    # A task or a kernel that has no keyword of its own is spelt "a task" or "a kernel".
+    word = context.word_for(name).removeprefix("a ")
+    context.report.add(
+        "repeated-key", span, f"{word} is given twice", related=[(first, "first here")], help="delete one"
+    )

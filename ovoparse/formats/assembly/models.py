@@ -1,0 +1,120 @@
+"""The ModelNode of a file, with what its grammar leaves unsaid: a format's only task or kernel, and defaults."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ovoparse.ast import Block, KernelNode, ModelNode, Table, Value
+from ovoparse.diagnostics import Span
+from ovoparse.formats import spelling
+from ovoparse.formats.assembly import lists
+from ovoparse.formats.assembly.contents import Contents
+from ovoparse.formats.assembly.tables import table_of
+from ovoparse.formats.context import Context
+from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS
+from ovoparse.parts import Scalar
+from ovoparse.vocabulary import NOUNS, TASKS, Convention, Count, GammaWord, Key, Role, RowKind, Task
+
+
+def model_node(contents: Contents, context: Context) -> ModelNode:
+    task = _task(contents, context)
+    vectors = _vectors(contents, context)
+    blocks = {role: block for role in NOUNS if (block := lists.block_of(role, contents))}
+    bias = contents.declared.get(Key.BIAS)
+    node = ModelNode(
+        span=_end_of_header(vectors, blocks, context),
+        task=task,
+        kernel=_kernel(contents, context),
+        counts={key: count for key in Count if (count := contents.count(key))},
+        bias=Value(float(bias.value), bias.span, bias.name) if bias else None,
+        class_names=lists.class_names(contents, context),
+        class_sizes=lists.class_sizes(contents),
+        blocks=blocks,
+        vectors=vectors,
+        conventions=_conventions(contents, context),
+        spelling=context.spelling,
+        parameters=_task_as_written(task, context),
+        is_partial=context.is_partial,
+    )
+    if vectors is None or not _rows_may_tell_classes(node, vectors):
+        return node
+    # A sound file of a built-in format never comes here, and is spared the import.
+    from ovoparse.formats.assembly.row_classes import with_classes_of_rows
+
+    return with_classes_of_rows(node, vectors, context.report)
+
+
+def _vectors(contents: Contents, context: Context) -> Table | None:
+    """None for a format whose vectors or weights are free numbers."""
+    for kind in (RowKind.SUPPORT_VECTOR, RowKind.WEIGHT_VECTOR):
+        if kind in context.grammar.written.names:
+            return table_of(kind, contents, context)
+    return None
+
+
+def _end_of_header(vectors: Table | None, blocks: Mapping[str, Block], context: Context) -> Span:
+    if vectors is not None:
+        return vectors.span
+    body = (blocks[role].span for role in (Role.WEIGHT, Role.NUMBER, Role.VALUE) if role in blocks)
+    return next(body, context.start)
+
+
+def _rows_may_tell_classes(node: ModelNode, vectors: Table) -> bool:
+    may_be_headings = node.class_names is not None and node.class_sizes is None
+    return vectors.has(Role.CLASS_NAME) or vectors.has(Role.INTERCEPT) or may_be_headings
+
+
+def _conventions(contents: Contents, context: Context) -> Mapping[str, Span]:
+    terminals = context.grammar.written.terminals_in(Role.CLASS_NAME)
+    if terminals and all(terminal.is_only_number for terminal in terminals):
+        return {**contents.conventions, Convention.NUMERIC_CLASS_NAMES: context.start}
+    return contents.conventions
+
+
+def _task(contents: Contents, context: Context) -> Value[str] | None:
+    """None if the format has a choice of tasks, and the file makes none."""
+    if stated := contents.declared.get(Key.TASK):
+        return Value(Task(str(stated.value)), stated.span, stated.name)
+    names = context.grammar.written.names
+    offered = [task for task in TASKS if task in names]
+    if len(offered) > 1:
+        return None
+    if offered:
+        task = offered[0]
+    elif names & {Role.CLASS_NAME, Role.CLASS_SIZE, Count.NB_CLASSES}:
+        task = Task.CLASSIFICATION
+    else:
+        task = Task.SCORE
+    return Value(task, context.start, str(task))
+
+
+def _task_as_written(task: Value[str] | None, context: Context) -> dict[str, str]:
+    """Such as `svm_type: nu_svc`, which says more than the task does, and which a writer wants back."""
+    keyword = context.spelling.get(Key.TASK, "")
+    return {keyword: task.name} if task and keyword.isidentifier() else {}
+
+
+def _kernel(contents: Contents, context: Context) -> KernelNode | None:
+    """None if the format has no kernel, or has a choice of them and the file makes none."""
+    kernel = contents.kernel
+    if kernel is None:
+        offered = [kind for kind in KERNELS if kind in context.grammar.written.names]
+        if len(offered) != 1:
+            return None
+        kernel = KernelNode(offered[0], context.start, offered[0])
+    parameters = {name: contents.declared[name] for name in KERNEL_PARAMETERS if name in contents.declared}
+    return replace(
+        kernel,
+        parameters={**parameters, **kernel.parameters},
+        defaults={**_kernel_defaults(kernel.kind, contents, context), **kernel.defaults},
+        is_partial=context.is_partial,
+    )
+
+
+def _kernel_defaults(kind: str, contents: Contents, context: Context) -> dict[str, Scalar]:
+    """A parameter that the grammar has no rule for takes its usual value. One that it has must be in the file."""
+    usual: dict[str, Scalar] = {"gamma": 1.0, "coef0": 0.0} if kind in ("polynomial", "sigmoid") else {}
+    offered = spelling.kernel_parameters(context.grammar.written, kind)
+    defaults = {name: value for name, value in usual.items() if name not in offered}
+    if Convention.GAMMA_DEFAULTS_TO_AUTO in contents.conventions and kind in ("rbf", "polynomial", "sigmoid"):
+        defaults["gamma"] = GammaWord.AUTO
+    return defaults
