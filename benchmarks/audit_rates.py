@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 import ovoparse
-from tests.checks.trained import ODDITIES, names_the_edit, tampered, trained
-from tests.checks.wrecks import WRECKS, measure_wrecks
+from tests.audit.trained import ODDITIES, names_the_edit, tampered, trained
+from tests.audit.wrecks import WRECKS, measure_wrecks
 
 KINDS = ("coefficient", "intercept", "gamma", "vector")
 ROUGH = ("loose", "early stop")

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
-from ovoparse import reading, repairing, streaming
+from ovoparse import pipeline, repairing, streaming
 from ovoparse.ast import Document
 from ovoparse.checks.document import Checked
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Diagnostic, InvalidFile, Report
-from ovoparse.formats.format import FileKind
+from ovoparse.diagnostics import Code, Diagnostic, InvalidFile, Report
+from ovoparse.formats.base import FileKind
 from ovoparse.model import Dataset, Model, Ranges
 from ovoparse.model.dataset import concatenate
 from ovoparse.model.kernels import KernelFunction
@@ -54,8 +54,8 @@ def examine(sources: Sequence[Readable], request: Request, report: Report) -> Ch
     """Read files whole, as one set, and check them."""
     if not sources:
         raise TypeError("no source is given")
-    files = reading.load_sources(sources, request, report)
-    checked = reading.examine(files, request, report)
+    files = pipeline.load_sources(sources, request, report)
+    checked = pipeline.examine(files, request, report)
     repairing.confirm(files, request, report)
     return checked
 
@@ -64,7 +64,7 @@ def read_model(sources: Sequence[Readable], request: Request, report: Report) ->
     """Like `examine`, for files that must hold a model that is fit to evaluate."""
     checked = examine(sources, request, report)
     if checked and not report.errors:
-        reading.require_model(checked, report)
+        pipeline.require_model(checked, report)
     return checked
 
 
@@ -82,7 +82,7 @@ def load_data(*sources: Readable, **options: Unpack[ReadOptions]) -> Dataset:
     report = Report()
     request = request_for("data", options)
     checked = examine(sources, replace(request, options=replace(request.options, keeps_ast=False)), report)
-    parts = reading.require_data(checked, report) if checked and not report.errors else []
+    parts = pipeline.require_data(checked, report) if checked and not report.errors else []
     report.settle()
     return concatenate(parts)
 
@@ -92,7 +92,7 @@ def load_ranges(source: Readable) -> Ranges:
     report = Report()
     checked = examine([source], Request(kind="ranges"), report)
     if checked and not checked.ranges and not report.errors:
-        report.add("wrong-kind", checked.document.span, "this is not a range file")
+        report.add(Code.WRONG_KIND, checked.document.span, "this is not a range file")
     report.settle()
     assert checked is not None and checked.ranges is not None
     return checked.ranges
@@ -108,11 +108,11 @@ def read_batches(
             yield from streaming.batches(file, format, request, report, byte_range, eager)
             repairing.confirm_streamed(file, format, request, report)
             return
-        files = [reading.load(file, request, report)]
-        checked = reading.examine(files, request, report)
+        files = [pipeline.load(file, request, report)]
+        checked = pipeline.examine(files, request, report)
         repairing.confirm(files, request, report)
     if checked and not report.errors and request.kind == "data":
-        yield from reading.require_data(checked, report)
+        yield from pipeline.require_data(checked, report)
 
 
 def iter_data(
@@ -155,7 +155,7 @@ def check(*sources: Readable, **options: Unpack[ReadOptions]) -> list[Diagnostic
 def parse(*sources: Readable, **options: Unpack[ReadOptions]) -> Document:
     """The AST, unchecked. Raises `InvalidFile` for syntax errors only."""
     report, request = Report(), request_for("any", options)
-    document = reading.parse_sources(reading.load_sources(sources, request, report), request, report)
+    document = pipeline.parse_sources(pipeline.load_sources(sources, request, report), request, report)
     if document is None or report.syntax_errors:
         raise InvalidFile(report.diagnostics())
     return document

@@ -41,7 +41,7 @@ def may_have_lists(file: Input, start: int) -> bool:
 
 def may_have_texts(file: Input, start: int) -> bool:
     """Whether a table's rows from byte `start` on may have a label that is a word or a code."""
-    from ovoparse.syntax import arrow
+    from ovoparse.syntax.bulk import arrow
 
     return any(text and not arrow.all_match(_PLAIN_CELL, np.frombuffer(text, np.uint8)) for text in _texts(file, start))
 

@@ -8,10 +8,10 @@ from dataclasses import field, replace
 from ovoparse.ast import Document, Value
 from ovoparse.checks.options import Options
 from ovoparse.checks.settings import DEFAULTS
-from ovoparse.diagnostics import NOWHERE, InvalidFile
+from ovoparse.diagnostics import NOWHERE, Code, InvalidFile
 from ovoparse.formats import Format, registry, strangers
+from ovoparse.formats.base import FileKind
 from ovoparse.formats.detection import detect, identify, is_certain
-from ovoparse.formats.format import FileKind
 from ovoparse.formats.opening import Opening
 from ovoparse.formats.tabular import has_numbers, is_plain_table
 from ovoparse.internal import internal
@@ -48,7 +48,7 @@ def chosen_format(format: str | None, grammar: GrammarPath | None) -> Format | N
 def format_for(file: Input, request: Request) -> Format:
     """The file's format. One that is empty, foreign, or of another kind than was asked for, is refused."""
     if not file.head.removeprefix(BOM_UTF8).strip() and len(file.head) < MAX_HEAD:
-        raise file.refusal("empty-file", "the file is empty")
+        raise file.refusal(Code.EMPTY_FILE, "the file is empty")
     if request.format:
         _refuse_other_than(request.format, file)
         return request.format
@@ -89,7 +89,7 @@ def _refuse_other_than(asked: Format, file: Input) -> None:
         raise _wrong_kind(file, detected, asked.kind)
     if detected is None and asked is known["svmlight"] and _is_csv(file):
         message = "this looks like CSV, not SVMlight data: it has no index:value pairs"
-        raise file.refusal("wrong-kind", message, "use --format csv", quoting=True)
+        raise file.refusal(Code.WRONG_KIND, message, "use --format csv", quoting=True)
 
 
 def _is_csv(file: Input) -> bool:
@@ -128,7 +128,7 @@ def _is_said_to_be_table(file: Input, request: Request) -> bool:
 def _broken_promise(file: Input, found: Format, promised: str) -> InvalidFile:
     message = f"this is {_KINDS[found.kind]} ({found.name}), not {_KINDS[promised]} as its name says"
     help = f"if its header was lost, restore it; otherwise rename it, or use --format {found.name}"
-    return file.refusal("wrong-kind", message, help, quoting=True)
+    return file.refusal(Code.WRONG_KIND, message, help, quoting=True)
 
 
 def _is_table(head: bytes, blanks: bool = True) -> bool:
@@ -146,7 +146,7 @@ def _is_table(head: bytes, blanks: bool = True) -> bool:
 
 def _wrong_kind(file: Input, found: Format, wanted: str) -> InvalidFile:
     return file.refusal(
-        "wrong-kind", f"this is {_KINDS[found.kind]} ({found.name}), not {_KINDS[wanted]}", quoting=True
+        Code.WRONG_KIND, f"this is {_KINDS[found.kind]} ({found.name}), not {_KINDS[wanted]}", quoting=True
     )
 
 

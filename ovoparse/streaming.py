@@ -7,14 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from ovoparse import lookahead, reading
+from ovoparse import lookahead, pipeline
 from ovoparse.ast import Document, Table
-from ovoparse.checks.build_data import build_dataset, has_text_labels
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.document import check_headers, check_structure
 from ovoparse.checks.tables import TableCheck
 from ovoparse.checks.targets import Census
-from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.formats import Format, registry
+from ovoparse.lowering.datasets import build_dataset, has_text_labels
 from ovoparse.model import Dataset
 from ovoparse.request import Request
 from ovoparse.system import input
@@ -78,7 +79,7 @@ class _Stream:
     def read(self, windows: Windows) -> Iterator[Dataset]:
         for source, is_last in windows:
             if source.offset == 0:
-                reading.check_encoding(self._file, source, self._format, self._report)
+                pipeline.check_encoding(self._file, source, self._format, self._report)
             document = self._parse(source, is_last)
             if document is None:
                 return
@@ -152,7 +153,7 @@ class _Stream:
         """Only in a pipe can mySVM's other sections come as a surprise, after rows that are gone."""
         if _has_model(document):
             self._report.tally(
-                "unsupported",
+                Code.UNSUPPORTED,
                 1,
                 lambda: _first_of_model(document),
                 lambda _: "this makes a model of the examples before it, which a pipe cannot give again",
@@ -206,7 +207,7 @@ class _Stream:
         rows = next(rows for rows in table.blocks if len(rows))
         message = f"from about here on the labels are {kind}, but earlier batches have given them as numbers"
         help = "a pipe cannot be read ahead: give iter_data a file, or use load_data"
-        self._report.add("unsupported", rows.row_span(0), message, help=help)
+        self._report.add(Code.UNSUPPORTED, rows.row_span(0), message, help=help)
         return False
 
 
@@ -250,8 +251,8 @@ def _reader(file: Input, format: Format, request: Request, report: Report) -> Re
             request.options, report, reread=partial(lookahead.windows_again, file) if file.size else None
         )
         return lambda source, _last: tables.read(source)
-    driver = reading.driver_for(format, request.earlier, report)
-    return lambda source, last: reading.transform(driver, source, format, request.earlier, report, last)
+    driver = pipeline.driver_for(format, request.earlier, report)
+    return lambda source, last: pipeline.transform(driver, source, format, request.earlier, report, last)
 
 
 def _has_independent_rows(format: Format) -> bool:
@@ -262,7 +263,7 @@ def _has_independent_rows(format: Format) -> bool:
     grammar = registry.grammar_of(format)
     row_rules = {run.name for run in grammar.rewritten.runs.values() if run.is_rows}
     are_counted = any(step.item in row_rules for step in grammar.rewritten.steps.values())
-    return bool(row_rules) and not are_counted and "index_zero_allowed" not in grammar.written.names
+    return bool(row_rules) and not are_counted and Convention.INDEX_ZERO_ALLOWED not in grammar.written.names
 
 
 def _has_model(document: Document) -> bool:

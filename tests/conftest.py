@@ -3,16 +3,16 @@
 import pytest
 from hypothesis import settings
 
-from ovoparse.syntax import pace
+from ovoparse.syntax.bulk import chunking
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 def choose_way(patch, fast, chunk=None):
-    patch.setattr(pace, "goes_fast", lambda _size: fast)
+    patch.setattr(chunking, "goes_fast", lambda _size: fast)
     for name in ("CHUNK", "FIRST_CHUNK") if chunk else ():
-        patch.setattr(pace, name, chunk)
+        patch.setattr(chunking, name, chunk)
 
 
 @pytest.fixture(params=["lark", "fast"])

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from ovoparse.ast import Rows, Table
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model.index_base import SAY_THE_BASE, TWO_BASES, Numbering
 
@@ -38,11 +39,11 @@ class BaseCheck:
         return twin
 
     def start(self, table: Table) -> None:
-        if "zero_based" in table.conventions:
+        if Convention.ZERO_BASED in table.conventions:
             self.base = 0
         # Where a format's own tool has no index 0, the model's columns stay as its other counts describe them.
         is_stated_as_zero = self._is_model and self._options.model_base == 0
-        if is_stated_as_zero and ("index_zero_allowed" in table.conventions or _count_zeros(table)):
+        if is_stated_as_zero and (Convention.INDEX_ZERO_ALLOWED in table.conventions or _count_zeros(table)):
             self.base = 0
 
     def feed(self, rows: Rows, table: Table) -> None:
@@ -53,7 +54,7 @@ class BaseCheck:
                 self._check_zeros(rows, table)
         if self.base == 0 and self.model and self.model.first_index is None:
             first_index = partial(rows.span, "index", 0)
-            self.report.tally("model-base", 1, first_index, lambda _: TWO_BASES, help=SAY_THE_BASE)
+            self.report.tally(Code.MODEL_BASE, 1, first_index, lambda _: TWO_BASES, help=SAY_THE_BASE)
 
     def check_comments(self, source: Source) -> None:
         """Rows after scikit-learn's comment count from 0, which those before it were not said to."""
@@ -64,7 +65,7 @@ class BaseCheck:
             line = Span(source, start, start).whole_line
             if source.data[line.start : line.end].strip() == _DECLARATION:
                 self.report.add(
-                    "late-base",
+                    Code.LATE_BASE,
                     line,
                     "this says that indices count from 0, but the rows before it may count from 0 or from 1",
                     help="if all count from 0, move it to the top or give --zero-based (zero_based=True); "
@@ -76,7 +77,7 @@ class BaseCheck:
         """Many published models count from 0, but one index 0 among all the vectors looks like a slip."""
         if self._lone_zero and self._nb_zeros == 1:
             self.report.add(
-                "index-zero",
+                Code.INDEX_ZERO,
                 self._lone_zero,
                 f"index 0 occurs in this {table.noun} only, and makes the whole file count from 0",
                 severity="warning",
@@ -92,9 +93,9 @@ class BaseCheck:
 
         def add(place: int) -> None:
             message = f"index {indices[place]} is negative; indices start at {self.base}"
-            self.report.add("index-negative", rows.span("index", place), message)
+            self.report.add(Code.INDEX_NEGATIVE, rows.span("index", place), message)
 
-        self.report.each("index-negative", np.flatnonzero(indices < 0), add)
+        self.report.each(Code.INDEX_NEGATIVE, np.flatnonzero(indices < 0), add)
 
     def _check_zeros(self, rows: Rows, table: Table) -> None:
         zeros = np.flatnonzero(rows.columns["index"].values == 0)
@@ -102,13 +103,13 @@ class BaseCheck:
             return
         first_zero = partial(rows.span, "index", int(zeros[0]))
         is_stated_as_one = self._is_model and self._options.model_base == 1
-        if "index_zero_allowed" in table.conventions and not is_stated_as_one:
+        if Convention.INDEX_ZERO_ALLOWED in table.conventions and not is_stated_as_one:
             self.base = 0
             self._lone_zero = first_zero()
             self._nb_zeros = _count_zeros(table)
             return
         self.report.tally(
-            "index-zero",
+            Code.INDEX_ZERO,
             len(zeros),
             first_zero,
             lambda total: f"index 0 occurs {counted(total, 'time')}, but indices start at 1",

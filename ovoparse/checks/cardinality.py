@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ovoparse.ast import ModelNode, Value
+from ovoparse.ast.vocabulary import NOUNS, Convention
 from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.internal import internal
 from ovoparse.model.decision import pair_count
 from ovoparse.model.matrix import Floats
-from ovoparse.vocabulary import NOUNS
 
 DENSITY_MARKS = 10
 _MOST_SHOWN = 12
@@ -69,7 +69,7 @@ class Shape:
             return pair_count(k)
         if self.node.task is None and k == 2:
             return None
-        both = self.node.conventions.keys() & {"weights_for_both_classes", "highest_score_wins"}
+        both = self.node.conventions.keys() & {Convention.WEIGHTS_FOR_BOTH_CLASSES, Convention.HIGHEST_SCORE_WINS}
         return 1 if k == 2 and not both else k
 
     @property
@@ -107,7 +107,7 @@ class Shape:
             remarks.append((node.bias.span, f"{node.bias.name} {effect} of weights"))
         if node.task and node.task.span.text and outputs > 1 and self.nb_classes == 2:
             remarks.append((node.task.span, "with this, two classes have weights each"))
-        width = Value(rows, name=inputs) if "weights_by_class" in node.conventions else Value(outputs)
+        width = Value(rows, name=inputs) if Convention.WEIGHTS_BY_CLASS in node.conventions else Value(outputs)
         formula = f"{inputs}·{columns} = {rows}·{outputs}"
         declared = self._declared("nb_ins", "nb_classes")
         return Cardinality("weight", rows * outputs, formula, declared, width, tuple(remarks))

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ovoparse.ast import Document, ModelNode, RangesNode
-from ovoparse.checks import build
-from ovoparse.checks.build_data import build_dataset
+from ovoparse.ast.vocabulary import NOUNS, ROWS, Convention
 from ovoparse.checks.cardinality import Shape, report_count
 from ovoparse.checks.finite import check_finite, check_finite_value
 from ovoparse.checks.kernels import check_kernel, dimension
@@ -14,10 +13,11 @@ from ovoparse.checks.models import check_model
 from ovoparse.checks.options import Options
 from ovoparse.checks.settings import check_settings
 from ovoparse.checks.tables import TableCheck
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
+from ovoparse.lowering import models
+from ovoparse.lowering.datasets import build_dataset
 from ovoparse.model import Dataset, Model, Ranges
-from ovoparse.vocabulary import NOUNS, ROWS
 
 
 @dataclass
@@ -49,12 +49,12 @@ def check_structure(document: Document, options: Options, report: Report) -> Che
     if document.kernel and not document.model:
         # Sparse rows need not show their last features, so they alone do not bound a range.
         width = dimension(tables[0].nb_ins, checks[0].width) if checks and checks[0].is_declared else None
-        check_kernel(document.kernel, width, ("negative_gamma_allowed",), document.spelling, report)
+        check_kernel(document.kernel, width, (Convention.NEGATIVE_GAMMA_ALLOWED,), document.spelling, report)
     _check_repetitions(document, report)
     checked.document = replace(document, data=tables, model=checked.shape.node if checked.shape else None)
     if not report.errors:
         checked.data = [build_dataset(t, c, options, document.format) for c, t in zip(checks, tables, strict=True)]
-        checked.ranges = build.build_ranges(document.ranges) if document.ranges else None
+        checked.ranges = models.build_ranges(document.ranges) if document.ranges else None
     return checked
 
 
@@ -67,8 +67,7 @@ def finish(checked: Checked, options: Options, report: Report) -> None:
     """Build the model of a sound document, settle what it leaves out, and audit it."""
     if report.errors or (shape := checked.shape) is None:
         return
-    from ovoparse.checks import class_order, unstated
-    from ovoparse.checks.audit import audit
+    from ovoparse.audit import audit, class_order, unstated
 
     how = unstated.unstated_gamma(shape.node.kernel)
     gamma = None
@@ -77,10 +76,10 @@ def finish(checked: Checked, options: Options, report: Report) -> None:
         shape = unstated.with_gamma(shape, gamma or unstated.auto_gamma(shape))
     elif options.gamma:
         _check_given_gamma(shape.node, options.gamma, report)
-    model = build.build_model(shape, checked.base, options, checked.document.format)
+    model = models.build_model(shape, checked.base, options, checked.document.format)
     if class_order.is_unreversed(model, shape):
         shape = class_order.unreversed(shape, report)
-        model = build.build_model(shape, checked.base, options, checked.document.format)
+        model = models.build_model(shape, checked.base, options, checked.document.format)
     class_order.check_favoured(model, shape, report)
     if how and gamma is None:
         model = unstated.infer_gamma(model, shape, how, report)
@@ -96,7 +95,7 @@ def _check_given_gamma(node: ModelNode, gamma: float, report: Report) -> None:
     if stated and stated.value == gamma:
         return
     message = "the gamma that was given by hand is not used, since the file leaves none out"
-    report.add("unused-gamma", node.kernel.span if node.kernel else node.span, message, severity="warning")
+    report.add(Code.UNUSED_GAMMA, node.kernel.span if node.kernel else node.span, message, severity="warning")
 
 
 def _check_repetitions(document: Document, report: Report) -> None:
@@ -104,7 +103,7 @@ def _check_repetitions(document: Document, report: Report) -> None:
         if not report.errors:
             noun = {**NOUNS, **ROWS}.get(repetition.item, repetition.item.replace("_", " ") or "item")
             but = f"what follows has {counted(repetition.found, noun)}"
-            report_count(report, "repeat-count", repetition.count, repetition.found, but)
+            report_count(report, Code.REPEAT_COUNT, repetition.count, repetition.found, but)
 
 
 def _check_ranges(node: RangesNode, report: Report) -> None:
@@ -112,20 +111,20 @@ def _check_ranges(node: RangesNode, report: Report) -> None:
         if check_finite(numbers.values, numbers.span, report) and not len(numbers.unread):
             values = numbers.values
             if len(values) > 1 and values[0] >= values[1]:
-                report.add("out-of-range", numbers.span(1), "the upper bound must be above the lower one")
+                report.add(Code.OUT_OF_RANGE, numbers.span(1), "the upper bound must be above the lower one")
             if len(values) > 3 and values[2] > values[3]:
-                report.add("out-of-range", numbers.span(3), "the greatest target is below the least")
+                report.add(Code.OUT_OF_RANGE, numbers.span(3), "the greatest target is below the least")
     for rows in node.table.blocks:
         if "index" not in rows.columns:
             continue
         indices, low, high = (rows.columns[role].values for role in ("index", "low", "high"))
         rules = (
-            ("not-finite", "low", ~np.isfinite(low), "this is not a finite number"),
-            ("not-finite", "high", ~np.isfinite(high), "this is not a finite number"),
-            ("out-of-range", "high", high < low, "the greatest value is below the least"),
-            ("index-negative", "index", indices < 0, "an index cannot be negative"),
+            (Code.NOT_FINITE, "low", ~np.isfinite(low), "this is not a finite number"),
+            (Code.NOT_FINITE, "high", ~np.isfinite(high), "this is not a finite number"),
+            (Code.OUT_OF_RANGE, "high", high < low, "the greatest value is below the least"),
+            (Code.INDEX_NEGATIVE, "index", indices < 0, "an index cannot be negative"),
             (
-                "index-order",
+                Code.INDEX_ORDER,
                 "index",
                 np.diff(indices, prepend=-np.inf) <= 0,
                 "indices must rise, and each has one line",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ovoparse.ast import Value
-from ovoparse.diagnostics import Report, Span
+from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.model.matrix import Floats
 
@@ -15,11 +15,11 @@ def check_finite(values: Floats, span: Callable[[int], Span], report: Report, he
         found = span(place)
         spelt = found.text or str(values[place])
         why = "is not a finite number" if spelt.lstrip("+-")[:1].isalpha() else "is too large for a 64-bit float"
-        report.add("not-finite", found, f"{quote(spelt)} {why}", help=help)
+        report.add(Code.NOT_FINITE, found, f"{quote(spelt)} {why}", help=help)
 
     finite = np.isfinite(values)
     if not (sound := bool(finite.all())):
-        report.each("not-finite", np.flatnonzero(~finite), add)
+        report.each(Code.NOT_FINITE, np.flatnonzero(~finite), add)
     return sound
 
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from ovoparse.ast import Column, Rows, Value
 from ovoparse.checks.cardinality import declarations
-from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.diagnostics import Code, Repair, Report, Span
 from ovoparse.diagnostics.record import Severity
 from ovoparse.diagnostics.source import decode
 from ovoparse.model.matrix import Integers
-from ovoparse.syntax.values import MAX_INTEGER
+from ovoparse.syntax.parser.values import MAX_INTEGER
 
 
 def disordered(rows: Rows) -> Integers:
@@ -47,20 +47,20 @@ def check_order(rows: Rows, base: int, any_order: bool, report: Report) -> None:
     def add_repeated(twin: int) -> None:
         earlier, later = (rows.span("index", int(place)) for place in places[twin : twin + 2])
         message = f"index {indices[places[twin]]} is a duplicate: it occurs twice in this row"
-        report.add("index-repeated", later, message, related=[(earlier, "first here")], help="keep one of the two")
+        report.add(Code.INDEX_REPEATED, later, message, related=[(earlier, "first here")], help="keep one of the two")
 
     def add_falling(place: int) -> None:
         report.add(
-            "index-order",
+            Code.INDEX_ORDER,
             rows.span("index", place),
             f"index {indices[place]} comes after index {indices[place - 1]}, but indices must rise",
             related=[(rows.span("index", place - 1), "the index before")],
             repair=_sorting(rows, column.row_of(place)),
         )
 
-    report.each("index-repeated", twins[first_twin], add_repeated)
+    report.each(Code.INDEX_REPEATED, twins[first_twin], add_repeated)
     if not any_order:
-        report.each("index-order", falls[first][~np.isin(faulty, repeating)], add_falling)
+        report.each(Code.INDEX_ORDER, falls[first][~np.isin(faulty, repeating)], add_falling)
 
 
 def _sorting(rows: Rows, row: int) -> Repair | None:
@@ -85,7 +85,7 @@ def check_width(rows: Rows, base: int, width: Value[int], advisory: bool, report
     def add(place: int) -> None:
         message = f"index {indices[place]} is beyond the last feature: {width.name} is {width.value}"
         report.add(
-            "index-too-high", rows.span("index", place), message, severity=severity, related=declarations([width])
+            Code.INDEX_TOO_HIGH, rows.span("index", place), message, severity=severity, related=declarations([width])
         )
 
-    report.each("index-too-high", beyond, add, severity)
+    report.each(Code.INDEX_TOO_HIGH, beyond, add, severity)

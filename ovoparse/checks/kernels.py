@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ovoparse.ast import KernelNode, Value
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.cardinality import declarations, report_count
 from ovoparse.checks.finite import check_finite_value
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model import kernels
 from ovoparse.model.kernels import Kernel, KernelFunction
@@ -52,7 +53,7 @@ def check_kernel(
         if name in node.parameters:
             _check_parameter(node, name, node.parameters[name], conventions, report)
         elif name not in node.defaults and not node.is_partial:
-            report.add("missing-key", node.span, f"the {node.name} kernel needs {spelling.get(name, name)}")
+            report.add(Code.MISSING_KEY, node.span, f"the {node.name} kernel needs {spelling.get(name, name)}")
     for given in node.parameters.values() if node.kind not in _SIMPLE else ():
         if isinstance(given.value, float):
             check_finite_value(given, report)
@@ -62,7 +63,7 @@ def check_kernel(
         for number, part in enumerate(node.ranges[: len(widths)]):
             widths[number] = Value(part.value[1] - part.value[0] + 1, part.span, "the length of the range")
     elif node.kind in ("affine", "normalized") and not node.parts and not node.is_partial:
-        report.add("kernel-parts", node.span, f"the {node.name} kernel needs another kernel after it, to work on")
+        report.add(Code.KERNEL_PARTS, node.span, f"the {node.name} kernel needs another kernel after it, to work on")
     for inner, width in zip(node.parts, widths, strict=True):
         check_kernel(inner, width if width and width.value > 0 else None, conventions, spelling, report)
 
@@ -74,16 +75,16 @@ def _check_parameter(
     if isinstance(value, str) or not check_finite_value(given, report):
         return
     if name in kernels.WHOLE_PARAMETERS and value != math.floor(value):
-        report.add("not-integer", given.span, f"{given.name} must be a whole number, but is {value:g}")
+        report.add(Code.NOT_INTEGER, given.span, f"{given.name} must be a whole number, but is {value:g}")
         return
     rule = kernels.unmet_range(node.kind, name, value)
     if not rule and name == "gamma" and value < 0:
         # Such a kernel can be evaluated, but only some tools take it.
         wraps = node.kind == "affine" and any(part.span is not node.span for part in node.parts)
-        if wraps or "negative_gamma_allowed" not in conventions:
+        if wraps or Convention.NEGATIVE_GAMMA_ALLOWED not in conventions:
             rule = "at least 0"
     if rule:
-        report.add("out-of-range", given.span, f"{given.name} must be {rule}, but is {value:g}")
+        report.add(Code.OUT_OF_RANGE, given.span, f"{given.name} must be {rule}, but is {value:g}")
 
 
 def _check_aggregate(node: KernelNode, nb_ins: Value[int] | None, report: Report) -> None:
@@ -91,24 +92,26 @@ def _check_aggregate(node: KernelNode, nb_ins: Value[int] | None, report: Report
     if node.is_partial:
         pass
     elif count is None:
-        report.add("missing-key", node.span, f"the {node.name} kernel needs number_parts")
+        report.add(Code.MISSING_KEY, node.span, f"the {node.name} kernel needs number_parts")
     elif count.value < 1:
-        report.add("out-of-range", count.span, f"{count.name} must be at least 1, but is {count.value}")
+        report.add(Code.OUT_OF_RANGE, count.span, f"{count.name} must be at least 1, but is {count.value}")
     elif not len(node.ranges) == len(node.parts) == count.value:
         but = f"there are {counted(len(node.ranges), 'range')} and {counted(len(node.parts), 'part')}"
         if len(node.ranges) == len(node.parts):
-            report_count(report, "kernel-parts", count, len(node.parts), but)
+            report_count(report, Code.KERNEL_PARTS, count, len(node.parts), but)
         else:
-            report.add("kernel-parts", count.span, f"{count.name} is {count.value}, but {but}")
+            report.add(Code.KERNEL_PARTS, count.span, f"{count.name} is {count.value}, but {but}")
     for part in node.ranges:
         first, last = part.value
         if not 1 <= first <= last:
             report.add(
-                "kernel-range", part.span, f"a range runs from 1 or higher up to its end, and {first}..{last} does not"
+                Code.KERNEL_RANGE,
+                part.span,
+                f"a range runs from 1 or higher up to its end, and {first}..{last} does not",
             )
         elif nb_ins and last > nb_ins.value:
             message = f"the range ends at {last}, but {nb_ins.name} is {nb_ins.value}"
-            report.add("kernel-range", part.span, message, related=declarations([nb_ins]))
+            report.add(Code.KERNEL_RANGE, part.span, message, related=declarations([nb_ins]))
 
 
 def build_kernel(node: KernelNode, function: KernelFunction | None) -> Kernel:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 
 from ovoparse.ast import Block, ModelNode
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks import signs
 from ovoparse.checks.cardinality import STREAM, Shape, coefficients_on_lines
-from ovoparse.diagnostics import Repair, Report, Span
-from ovoparse.syntax.ebnf import JOINED
+from ovoparse.diagnostics import Code, Repair, Report, Span
+from ovoparse.syntax.grammar.ebnf import JOINED
 
 
 def check_keys(shape: Shape, counts: Iterable[str], report: Report) -> None:
@@ -16,7 +17,7 @@ def check_keys(shape: Shape, counts: Iterable[str], report: Report) -> None:
         source = node.span.source
         end = source.text_end(len(source.data))
         report.add(
-            "truncated-file",
+            Code.TRUNCATED_FILE,
             Span(source, end, end),
             "the file ends where its numbers are due",
             help="it looks cut short",
@@ -41,7 +42,7 @@ def _check_needs(shape: Shape, counts: Iterable[str], report: Report) -> None:
     )
     has |= {name for name, part in present if part is not None}
     needs = {"task": "a model", "kernel": "a model"}
-    if "counts_required" in node.conventions:
+    if Convention.COUNTS_REQUIRED in node.conventions:
         needs |= dict.fromkeys(("nb_classes", "nb_svs", "nb_ins", "bias"), "a model")
     if node.vectors is None:
         needs |= dict.fromkeys(("nb_ins", "nb_svs", "nb_svs_plus_one", "weight", "value"), "a model")
@@ -57,7 +58,7 @@ def _check_needs(shape: Shape, counts: Iterable[str], report: Report) -> None:
         if name in node.spelling and name not in has:
             repair = _sizes_repair(shape, report) if name == "class_size" else None
             report.add(
-                "missing-key",
+                Code.MISSING_KEY,
                 node.span,
                 f"{who} needs {node.spelling[name]}, and there is none before this",
                 repair=repair,
@@ -70,7 +71,7 @@ def _check_needs(shape: Shape, counts: Iterable[str], report: Report) -> None:
         and "class_size" not in node.spelling
     ):
         report.add(
-            "missing-key", node.span, "a model of three or more classes must say how many support vectors each has"
+            Code.MISSING_KEY, node.span, "a model of three or more classes must say how many support vectors each has"
         )
 
 
@@ -81,10 +82,10 @@ def _check_foreign_keys(node: ModelNode, report: Report) -> None:
     for listing in (node.class_names, node.class_sizes) if node.task.value in ("regression", "one_class") else ():
         if listing is not None:
             message = f"{listing.name or 'a list of classes'} belongs to a classifier, which this model is not"
-            report.add("key-mismatch", listing.span, message, related=related)
+            report.add(Code.KEY_MISMATCH, listing.span, message, related=related)
     if block := foreign_intercept(node):
         message = f"{block.name or 'an intercept'} belongs to a one-class model, which this is not"
-        report.add("key-mismatch", block.span, message, related=related)
+        report.add(Code.KEY_MISMATCH, block.span, message, related=related)
 
 
 def foreign_intercept(node: ModelNode) -> Block | None:

@@ -5,18 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast import Block, ModelNode, Table, Value
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks import classes, signs
 from ovoparse.checks.cardinality import STREAM, Shape, coefficients_on_lines, declarations, report_count
 from ovoparse.checks.finite import check_finite, check_finite_value
 from ovoparse.checks.kernels import check_kernel, dimension
 from ovoparse.checks.keys import check_keys, foreign_intercept
+from ovoparse.checks.locate.streams import report_sizes, split_stream
 from ovoparse.checks.naming import listed_order
 from ovoparse.checks.options import Options
-from ovoparse.checks.streams import report_sizes, split_stream
 from ovoparse.checks.tables import TableCheck
-from ovoparse.diagnostics import Report, Span
+from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.wording import counted
-from ovoparse.syntax.ebnf import JOINED
+from ovoparse.syntax.grammar.ebnf import JOINED
 
 
 def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shape, int]:
@@ -30,7 +31,7 @@ def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shap
     elif (total := node.counts.get("nb_svs")) and shape.class_sizes and sum(shape.class_sizes) != total.value:
         related = declarations(node.class_sizes.items if node.class_sizes else ())
         but = f"the class sizes sum to {shape.nb_svs}"
-        report_count(report, "support-vector-count", total, shape.nb_svs or 0, but, related)
+        report_count(report, Code.SUPPORT_VECTOR_COUNT, total, shape.nb_svs or 0, but, related)
         shape = replace(shape, nb_svs=None)
     if not node.is_partial:
         check_keys(shape, stated, report)
@@ -55,23 +56,23 @@ def _sound_counts(node: ModelNode, report: Report) -> dict[str, Value[int]]:
         is_dense = "value" in node.spelling and "index" not in node.spelling
         least = int(name == "nb_svs_plus_one" or (name == "nb_ins" and is_dense))
         if count.value < least:
-            report.add("out-of-range", count.span, f"{count.name} must be at least {least}, but is {count.value}")
+            report.add(Code.OUT_OF_RANGE, count.span, f"{count.name} must be at least {least}, but is {count.value}")
         else:
             counts[name] = count
     if (
         (count_of_inputs := counts.get("nb_ins"))
         and count_of_inputs.value == 1
-        and "at_least_two_inputs" in node.conventions
+        and Convention.AT_LEAST_TWO_INPUTS in node.conventions
     ):
         message = "the specification asks for more than one input, though the common tools take one"
-        report.add("one-input", count_of_inputs.span, message, severity="warning")
+        report.add(Code.ONE_INPUT, count_of_inputs.span, message, severity="warning")
     return counts
 
 
 def _classes(node: ModelNode, report: Report) -> Shape:
     count = classes.settle_nb_classes(node, report)
     if node.class_names and len(node.class_names.items) <= (count or len(node.class_names.items)):
-        classes.check_names(node.class_names, "numeric_class_names" in node.conventions, report)
+        classes.check_names(node.class_names, Convention.NUMERIC_CLASS_NAMES in node.conventions, report)
     nb_ins, total = node.counts.get("nb_ins"), node.counts.get("nb_svs")
     plus_one = node.counts.get("nb_svs_plus_one")
     nb_svs = total.value if total else plus_one.value - 1 if plus_one else None
@@ -79,7 +80,7 @@ def _classes(node: ModelNode, report: Report) -> Shape:
     sizes = node.class_sizes
     if sizes and node.class_names and classes.has_doubled_entry(node.class_names, sizes):
         return replace(shape, nb_svs=None)
-    least = int("empty_classes_allowed" not in node.conventions)
+    least = int(Convention.EMPTY_CLASSES_ALLOWED not in node.conventions)
     if sizes and classes.check_sizes(sizes, least, report) and len(sizes.items) == count:
         listed = tuple(size.value for size in sizes.items if size)
         ordered = tuple(listed[place] for place in listed_order(replace(shape, class_sizes=listed)))
@@ -104,7 +105,12 @@ def _with_inferred(shape: Shape, roles: tuple[str, ...], block: Block) -> Shape:
 def _check_vectors(shape: Shape, table: Table, options: Options, report: Report) -> tuple[Shape, int]:
     node, k = shape.node, shape.nb_classes
     declared = node.counts.get("nb_classes")
-    if shape.has_weights or k is None or "coefficient" in node.blocks or "indices_in_any_order" in node.conventions:
+    if (
+        shape.has_weights
+        or k is None
+        or "coefficient" in node.blocks
+        or Convention.INDICES_IN_ANY_ORDER in node.conventions
+    ):
         due = Value(1)
     elif declared and declared.value == k and node.task and node.task.value == "classification":
         due = Value(k - 1, declared.span, f"{declared.name}−1 is {k - 1}")
@@ -125,7 +131,7 @@ def _check_vectors(shape: Shape, table: Table, options: Options, report: Report)
     if shape.has_weights:
         if shape.nb_outputs is not None and not check.agrees_with(shape.nb_outputs):
             message = f"there are {counted(check.rows, table.noun)}, but there must be {shape.nb_outputs}"
-            report.add("weight-count", table.span, message, related=declarations([declared]))
+            report.add(Code.WEIGHT_COUNT, table.span, message, related=declarations([declared]))
     elif table.blocks or not node.is_partial:
         _check_vector_count(shape, check, report)
     return replace(shape, nb_svs=None if check.doubtful else check.rows), check.base
@@ -144,7 +150,7 @@ def _highest_index(node: ModelNode, table: Table, report: Report) -> Value[int] 
     if beyond < 2:
         return declared
     but = f"{counted(beyond, table.noun)} go beyond it, up to index {highest}"
-    report_count(report, "index-too-high", declared, highest, but)
+    report_count(report, Code.INDEX_TOO_HIGH, declared, highest, but)
     return None
 
 
@@ -169,7 +175,7 @@ def _check_vector_count(shape: Shape, check: TableCheck, report: Report) -> None
             )
         # Where the class sizes confirm the total, it is the lines that changed, and another total would not help.
         is_confirmed = summed == total.value - plus
-        report_count(report, "support-vector-count", total, None if is_confirmed else rows + plus, but, related)
+        report_count(report, Code.SUPPORT_VECTOR_COUNT, total, None if is_confirmed else rows + plus, but, related)
         if is_confirmed:
             return
     if summed is not None and not check.agrees_with(summed):
@@ -202,4 +208,4 @@ def _check_lookups(table: Table, report: Report) -> None:
             )
         message = "with a precomputed kernel a support vector is 0:n, where n counts the training rows from 1"
         for row in np.flatnonzero(~sound & ~rows.damaged)[:100]:
-            report.add("precomputed-row", rows.row_span(int(row)), message)
+            report.add(Code.PRECOMPUTED_ROW, rows.row_span(int(row)), message)

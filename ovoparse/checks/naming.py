@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from itertools import accumulate
 
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics.wording import quote
 
@@ -10,7 +11,7 @@ from ovoparse.diagnostics.wording import quote
 def listed_order(shape: Shape) -> list[int]:
     """For each class by its number, its place in the file's list."""
     count = len(shape.class_sizes) or len(shape.node.class_names.items if shape.node.class_names else ())
-    return [1, 0] if count == 2 and "two_classes_reversed" in shape.node.conventions else list(range(count))
+    return [1, 0] if count == 2 and Convention.TWO_CLASSES_REVERSED in shape.node.conventions else list(range(count))
 
 
 def positive_class(shape: Shape) -> int:
@@ -20,8 +21,8 @@ def positive_class(shape: Shape) -> int:
         return 0
     is_classifier = node.task is not None and node.task.value == "classification"
     # Where each class has its own score, the value is the first listed one's less the other's.
-    has_two_scores = "highest_score_wins" in node.conventions and shape.has_weights
-    favours_second = is_classifier and "positive_favours_second" in node.conventions and not has_two_scores
+    has_two_scores = Convention.HIGHEST_SCORE_WINS in node.conventions and shape.has_weights
+    favours_second = is_classifier and Convention.POSITIVE_FAVOURS_SECOND in node.conventions and not has_two_scores
     is_reversed = listed_order(shape) == [1, 0]
     return int(is_reversed != favours_second)
 

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from ovoparse.ast import Rows
+from ovoparse.ast.arrays import RowCount
+from ovoparse.ast.vocabulary import NOUNS
 from ovoparse.checks.cardinality import surplus
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
-from ovoparse.syntax.columns import RowCount
-from ovoparse.vocabulary import NOUNS
 
 
 def check_repeats(rows: Rows, report: Report) -> None:
@@ -17,13 +17,13 @@ def check_repeats(rows: Rows, report: Report) -> None:
     for count in rows.repeats:
         found = rows.counts(count.role)
         wrong = np.flatnonzero((found != count.due) & ~rows.damaged)
-        report.each("repeat-count", wrong, partial(_report_row, rows, count, report))
+        report.each(Code.REPEAT_COUNT, wrong, partial(_report_row, rows, count, report))
 
 
 def _report_row(rows: Rows, count: RowCount, report: Report, row: int) -> None:
     found, noun = int(rows.counts(count.role)[row]), NOUNS.get(count.role, count.role.replace("_", " "))
     report.add(
-        "repeat-count",
+        Code.REPEAT_COUNT,
         rows.row_span(row),
         f"this row has {counted(found, noun)}, but {count.name} is {count.due:,}",
         label=surplus(found - count.due, noun),

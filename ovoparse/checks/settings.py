@@ -6,7 +6,7 @@ from typing import Any
 
 from ovoparse.ast import Value
 from ovoparse.checks.finite import check_finite_value
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 
 DEFAULTS: Mapping[str, Any] = {
     "task": "regression",
@@ -72,7 +72,7 @@ def check_settings(settings: Mapping[str, Value[Any]], report: Report) -> None:
             rule = f"from {_AT_LEAST[name]} to {_AT_MOST[name]}" if name in _AT_MOST else f"at least {_AT_LEAST[name]}"
         else:
             continue
-        report.add("out-of-range", given.span, f"{given.name} must be {rule}, but is {value:g}")
+        report.add(Code.OUT_OF_RANGE, given.span, f"{given.name} must be {rule}, but is {value:g}")
     if report.errors == errors:
         _check_together(settings, report)
 
@@ -85,7 +85,7 @@ def _check_together(settings: Mapping[str, Value[Any]], report: Report) -> None:
         first, *others = (settings[name] for name in names if name in settings)
         related = [(other.span, f"{other.name} is set here") for other in others]
         report.add(
-            "parameter-conflict", first.span, message, severity="warning" if harmless else "error", related=related
+            Code.PARAMETER_CONFLICT, first.span, message, severity="warning" if harmless else "error", related=related
         )
 
     if low > high and (mode != "n" or {"cmin", "cmax"} <= settings.keys()):

@@ -8,6 +8,8 @@ from itertools import accumulate, zip_longest
 import numpy as np
 
 from ovoparse.ast import Column, Rows, Table, Value
+from ovoparse.ast.arrays import Places
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks import indices
 from ovoparse.checks.bases import BaseCheck
 from ovoparse.checks.cardinality import declarations, report_count, surplus
@@ -16,12 +18,11 @@ from ovoparse.checks.label_values import has_text_classes
 from ovoparse.checks.options import Options
 from ovoparse.checks.repeats import check_repeats
 from ovoparse.checks.targets import TargetCheck
-from ovoparse.diagnostics import Report, Span
+from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model.matrix import Integers
-from ovoparse.syntax.columns import Places
-from ovoparse.syntax.ebnf import JOINED
-from ovoparse.syntax.values import MAX_INTEGER
+from ovoparse.syntax.grammar.ebnf import JOINED
+from ovoparse.syntax.parser.values import MAX_INTEGER
 
 _NB_JUDGES = 10
 """How many examples must agree on a width to outvote the declared one."""
@@ -71,7 +72,7 @@ class TableCheck:
         self.targets.start(table)
         blocks, known = [], table.nb_ins
         if known and known.value < 0 and self._coefficients is None:
-            self.report.add("out-of-range", known.span, f"{known.name} must be at least 0, but is {known.value}")
+            self.report.add(Code.OUT_OF_RANGE, known.span, f"{known.name} must be at least 0, but is {known.value}")
         for rows, declared in zip_longest(table.blocks, table.widths):
             blocks.append(self._block(table, rows, declared or (None if table.widths else known)))
         if known and known.value >= 0:
@@ -87,8 +88,8 @@ class TableCheck:
         self.bases.finish(table)
         if (declared := table.nb_rows) and not self.agrees_with(declared.value):
             but = f"there {'is' if self.rows == 1 else 'are'} {counted(self.rows, table.noun)}"
-            advisory = "counts_are_advisory" in table.conventions
-            report_count(self.report, "example-count", declared, self.rows, but, advisory=advisory)
+            advisory = Convention.COUNTS_ARE_ADVISORY in table.conventions
+            report_count(self.report, Code.EXAMPLE_COUNT, declared, self.rows, but, advisory=advisory)
 
     def _block(self, table: Table, rows: Rows, declared: Value[int] | None) -> Rows:
         is_model, report = self._coefficients is not None, self.report
@@ -107,9 +108,9 @@ class TableCheck:
         self.targets.feed(rows, table)
         if not rows.parts and "class_name" not in rows.columns:
             self.bases.check_comments(rows.source)
-        if "no_empty_lines" in table.conventions and len(rows):
+        if Convention.NO_EMPTY_LINES in table.conventions and len(rows):
             report.each(
-                "empty-line", rows.gaps[rows.gaps < rows.starts[-1]], partial(self._empty_line, rows), "warning"
+                Code.EMPTY_LINE, rows.gaps[rows.gaps < rows.starts[-1]], partial(self._empty_line, rows), "warning"
             )
         self.rows += len(rows)
         self.doubtful += int(np.count_nonzero(rows.damaged))
@@ -119,7 +120,7 @@ class TableCheck:
 
     def _empty_line(self, rows: Rows, start: int) -> None:
         message = "a line without a support vector is skipped here, but the format's own tool would misread it"
-        self.report.add("empty-line", Span(rows.source, start, start), message, severity="warning")
+        self.report.add(Code.EMPTY_LINE, Span(rows.source, start, start), message, severity="warning")
 
     def _check_coefficients(self, rows: Rows, due: Value[int]) -> None:
         counts = rows.counts("coefficient")
@@ -127,7 +128,7 @@ class TableCheck:
 
         def add(row: int) -> None:
             self.report.add(
-                "coefficient-count",
+                Code.COEFFICIENT_COUNT,
                 rows.row_span(row),
                 f"support vector {self.rows + row + 1} has {counted(int(counts[row]), 'dual coefficient')}, "
                 f"but {due.name}",
@@ -139,20 +140,20 @@ class TableCheck:
         rests = np.zeros(len(wrong), np.bool_)
         rests[1:] = (np.diff(wrong) == 1) & (counts[wrong[:-1]] + counts[wrong[1:]] == due.value)
         rests[1:] &= (rows.counts("index") + rows.counts("value"))[wrong[:-1]] == 0
-        self.report.each("coefficient-count", wrong[~rests], add)
+        self.report.each(Code.COEFFICIENT_COUNT, wrong[~rests], add)
         self.doubtful += int(np.count_nonzero(rests | (counts[wrong] == 0)))
 
     def _sparse_rows(self, table: Table, rows: Rows, declared: Value[int] | None) -> None:
         report, options = self.report, self._options
         self.bases.feed(rows, table)
-        indices.check_order(rows, self.base, "indices_in_any_order" in table.conventions, report)
+        indices.check_order(rows, self.base, Convention.INDICES_IN_ANY_ORDER in table.conventions, report)
         highest = int(rows.columns["index"].values.max())
         if options.nb_ins is not None and not options.any_width and highest + 1 - self.base > options.nb_ins:
             indices.check_width(
                 rows, self.base, Value(options.nb_ins, name="the model's number of inputs"), False, report
             )
         elif declared and highest + 1 - self.base > declared.value >= 0:
-            indices.check_width(rows, self.base, declared, "counts_are_advisory" in table.conventions, report)
+            indices.check_width(rows, self.base, declared, Convention.COUNTS_ARE_ADVISORY in table.conventions, report)
         elif highest + 1 - self.base > MAX_INTEGER:
             indices.check_width(
                 rows, self.base, Value(MAX_INTEGER, name="the most that an array can have"), False, report
@@ -188,12 +189,12 @@ class TableCheck:
     def _check_model_width(self, table: Table, rows: Rows, width: Value[int], due: int) -> None:
         if self.bases.model and self.bases.model.lacks_first_feature:
             due += 1
-        file_says_features = bool(width.name) or "extra_features_allowed" in table.conventions
+        file_says_features = bool(width.name) or Convention.EXTRA_FEATURES_ALLOWED in table.conventions
         if width.value < due or (width.value > due and not self._options.any_width):
             first_sound = int(rows.damaged.argmin())
             message = f"the examples have {counted(width.value, 'feature')}, but the model takes {due:,}"
             help = None if file_says_features else "in a table, --columns or --skip-columns chooses the features"
-            self.report.tally("input-count", 1, partial(rows.row_span, first_sound), lambda _: message, help=help)
+            self.report.tally(Code.INPUT_COUNT, 1, partial(rows.row_span, first_sound), lambda _: message, help=help)
             return
         user_says_features = self._options.columns is not None or bool(self._options.skip_columns)
         if width.value > due and not (file_says_features or user_says_features):
@@ -214,7 +215,7 @@ class TableCheck:
             "if the model counts from 0 but has no index 0, give --model-base 0"
         )
         place = partial(rows.span, "value", row * width + due + column)
-        self.report.tally("input-count", 1, place, lambda _: message, help=help)
+        self.report.tally(Code.INPUT_COUNT, 1, place, lambda _: message, help=help)
 
     def _check_declared_width(self, table: Table, rows: Rows, counts: Integers, due: Value[int], others: int) -> None:
         """If the rows agree on another width, the declaration is at fault and they are not."""
@@ -233,7 +234,7 @@ class TableCheck:
             but = f"every {table.noun} has {counted(found, 'value')}"
         if others:
             but += f" besides its {counted(others, 'other number')}"
-        report_count(self.report, "input-count", due, found, but, [(rows.row_span(int(judges[0])), "from here on")])
+        report_count(self.report, Code.INPUT_COUNT, due, found, but, [(rows.row_span(int(judges[0])), "from here on")])
 
     def _wrong_widths(
         self, table: Table, rows: Rows, role: str, counts: Integers, wrong: Integers, due: Value[int], others: int
@@ -243,7 +244,7 @@ class TableCheck:
         if not len(wrong):
             return
         wraps = (np.diff(wrong) == 1) & (counts[wrong[:-1]] + counts[wrong[1:]] + others == due.value)
-        code = "support-vector-length" if self._coefficients else "example-length"
+        code = Code.SUPPORT_VECTOR_LENGTH if self._coefficients else Code.EXAMPLE_LENGTH
 
         def add(place: int) -> None:
             row = int(wrong[place])

@@ -8,9 +8,10 @@ from itertools import repeat
 import numpy as np
 
 from ovoparse.ast import Rows, Table
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.cardinality import declarations
 from ovoparse.checks.suspects import Suspects
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 from ovoparse.model.matrix import Integers
 
 
@@ -57,21 +58,21 @@ class TargetCheck:
         self.census, self._census_is_complete = census, True
 
     def start(self, table: Table) -> None:
-        self._reads_missing_as_zero = "counts_are_advisory" in table.conventions
+        self._reads_missing_as_zero = Convention.COUNTS_ARE_ADVISORY in table.conventions
         if table.nb_labels is not None:
             self.census = replace(self.census, declares_labels=True)
 
     def feed(self, rows: Rows, table: Table) -> None:
         self._sort_rows(rows)
         self._check_label_range(rows, table)
-        if "indices_in_any_order" in table.conventions:
+        if Convention.INDICES_IN_ANY_ORDER in table.conventions:
             self._check_once_a_row(rows, "target")
             self._check_once_a_row(rows, "coefficient")
         if "sid" in rows.columns:
-            self._each(rows, "sid", rows.columns["sid"].values < 1, "out-of-range", "a sid must be at least 1")
+            self._each(rows, "sid", rows.columns["sid"].values < 1, Code.OUT_OF_RANGE, "a sid must be at least 1")
         if "kernel_id" in rows.columns:
             message = "only kernel id 0 is supported; SVMlight combines vectors of equal ids only"
-            self._each(rows, "kernel_id", rows.columns["kernel_id"].values != 0, "unsupported", message)
+            self._each(rows, "kernel_id", rows.columns["kernel_id"].values != 0, Code.UNSUPPORTED, message)
 
     def release_window(self) -> None:
         """Keep only the lines of the rows that await a verdict, and not the window around them."""
@@ -109,9 +110,9 @@ class TargetCheck:
     def _report_missing(self) -> None:
         message = "this row has no target, but other rows have one"
         if self._reads_missing_as_zero:
-            self._bare.report(self.report, "missing-target", f"{message}; it is read as 0", severity="warning")
+            self._bare.report(self.report, Code.MISSING_TARGET, f"{message}; it is read as 0", severity="warning")
         else:
-            self._bare.report(self.report, "missing-target", message)
+            self._bare.report(self.report, Code.MISSING_TARGET, message)
         self._bare = Suspects()
 
     def _report_mixed(self) -> None:
@@ -120,11 +121,11 @@ class TargetCheck:
             return
         if 0 < self.census.nb_lists <= self.census.nb_singles:
             message = "this reads as a list of labels, but other rows have real targets; is it a decimal comma?"
-            self._lists.report(self.report, "mixed-targets", message)
+            self._lists.report(self.report, Code.MIXED_TARGETS, message)
             self._lists = Suspects()
         else:
             message = "other rows have lists of labels, and a label is a whole number from 0 up"
-            self._reals.report(self.report, "mixed-targets", message)
+            self._reals.report(self.report, Code.MIXED_TARGETS, message)
             self._reals = Suspects()
 
     def _each(self, rows: Rows, role: str, wrong: np.ndarray, code: str, message: str) -> None:
@@ -139,9 +140,9 @@ class TargetCheck:
             message = f"this row has a second {'alpha' if role == 'coefficient' else 'target'}"
             help = "a number without an index is the target" if role == "target" else None
             related = [(rows.span(role, first), "the first")]
-            self.report.add("repeated-field", rows.span(role, first + 1), message, help=help, related=related)
+            self.report.add(Code.REPEATED_FIELD, rows.span(role, first + 1), message, help=help, related=related)
 
-        self.report.each("repeated-field", np.flatnonzero(rows.counts(role) > 1), add)
+        self.report.each(Code.REPEATED_FIELD, np.flatnonzero(rows.counts(role) > 1), add)
 
     def _check_label_range(self, rows: Rows, table: Table) -> None:
         if (declared := table.nb_labels) is None:
@@ -158,6 +159,6 @@ class TargetCheck:
         def add(number: int) -> None:
             _, role, place = found[number]
             message = f"labels count from 0, and {declared.name} is {declared.value}"
-            self.report.add("out-of-range", rows.span(role, place), message, related=declarations([declared]))
+            self.report.add(Code.OUT_OF_RANGE, rows.span(role, place), message, related=declarations([declared]))
 
-        self.report.each("out-of-range", range(len(found)), add)
+        self.report.each(Code.OUT_OF_RANGE, range(len(found)), add)

@@ -9,7 +9,7 @@ from pathlib import Path
 from ovoparse import api
 from ovoparse.api import ReadOptions
 from ovoparse.cli import terminal
-from ovoparse.diagnostics import Diagnostic, InvalidFile
+from ovoparse.diagnostics import Code, Diagnostic, InvalidFile
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import strangers
 from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably
@@ -59,7 +59,7 @@ class Search:
             return [file.warning]
         found = api.check(file.path, **self._options)
         # The header of a fork, such as SVM-multiclass, also shows a model to be another program's.
-        is_fork = [(fault.code, fault.line) for fault in found] == [("unsupported", 1)]
+        is_fork = [(fault.code, fault.line) for fault in found] == [(Code.UNSUPPORTED, 1)]
         if file.was_searched_for and is_fork and suffix_of(file.path) != _ONLY_OURS:
             return [replace(found[0], severity="warning")]
         return found
@@ -118,7 +118,7 @@ def _legible_part(refusal: NotText) -> bytes:
 
 def _as_foreign_binary(refusal: NotText, text: bytes) -> Diagnostic | None:
     """A binary file is another program's, unless it is all zeros or opens as ours, as a damaged one does."""
-    is_binary = refusal.diagnostics[0].code == "binary-file"
+    is_binary = refusal.diagnostics[0].code == Code.BINARY_FILE
     may_be_ours = not refusal.start.strip(b"\0") or detect(text) is not None
     return _as_warning(refusal) if refusal.stranger or (is_binary and not may_be_ours) else None
 

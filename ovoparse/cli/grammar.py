@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from ovoparse import api
-from ovoparse.ast_text import ast_text
+from ovoparse.ast.text import ast_text
 from ovoparse.cli import terminal
 from ovoparse.diagnostics import Report, render
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import FormatTransformer, registry
-from ovoparse.formats.grammar_checks import examine_grammar
-from ovoparse.formats.grammar_meaning import ignored_rules
-from ovoparse.formats.grammar_pace import paces
+from ovoparse.formats.lint.building import examine_grammar
+from ovoparse.formats.lint.meaning import ignored_rules
+from ovoparse.formats.lint.speed import paces
 
 _KINDS = {"model": "a model", "data": "data", "ranges": "ranges", "any": "models and data"}
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ovoparse import api
-from ovoparse.ast_text import ast_text
+from ovoparse.ast.text import ast_text
 from ovoparse.cli import outputs, terminal
 from ovoparse.cli.options import read_options, reading_options
 from ovoparse.inspection import info

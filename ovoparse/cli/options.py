@@ -14,7 +14,7 @@ from ovoparse.api import ReadOptions
 from ovoparse.checks.options import DECIMAL_MARKS, TOOLS
 from ovoparse.diagnostics import InvalidFile
 from ovoparse.formats import registry
-from ovoparse.formats.format import FileKind
+from ovoparse.formats.base import FileKind
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

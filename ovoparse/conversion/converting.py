@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, takewhile
 from typing import Any, Unpack, cast
 
-from ovoparse import api, reading, streaming
+from ovoparse import api, pipeline, streaming
 from ovoparse.checks.document import Checked
 from ovoparse.checks.options import Options
 from ovoparse.conversion import comments, data, files, losses, models, proof
@@ -126,10 +126,10 @@ def _whole(job: _Job) -> tuple[Converted, list[str]]:
         return Converted("ranges", format), []
     asks_for_data = job.to in WRITTEN["data"] and job.to not in WRITTEN["model"]
     if checked.model and not (asks_for_data and checked.document.sections):
-        reading.require_model(checked, job.report)
+        pipeline.require_model(checked, job.report)
         job.report.settle()
         return _model(job, with_first_feature(checked.model), checked)
-    sets = reading.require_data(checked, job.report)
+    sets = pipeline.require_data(checked, job.report)
     has_more = bool(checked.model or checked.document.kernel or checked.document.settings)
     return _data(job, lambda _: sets, has_sections=has_more)
 

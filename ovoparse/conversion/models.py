@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ovoparse.checks.gamma_evidence import choose_convention
+from ovoparse.audit.gamma_evidence import choose_convention
 from ovoparse.conversion import identities, names, sizes
 from ovoparse.conversion.wishes import Wishes
 from ovoparse.diagnostics.wording import counted, listed

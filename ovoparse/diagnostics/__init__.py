@@ -1,11 +1,13 @@
 """Source text and spans, the one diagnostic record, and the report that collects them."""
 
+from ovoparse.diagnostics.code import Code
 from ovoparse.diagnostics.record import Diagnostic, Edit, FileWarning, Fix, InvalidFile, Related
 from ovoparse.diagnostics.report import Repair, Report
 from ovoparse.diagnostics.source import NOWHERE, Source, Span
 
 __all__ = [
     "NOWHERE",
+    "Code",
     "Diagnostic",
     "Edit",
     "FileWarning",

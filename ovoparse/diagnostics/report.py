@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from ovoparse.diagnostics.code import Code
 from ovoparse.diagnostics.record import Diagnostic, Edit, FileWarning, Fix, InvalidFile, Related, Severity
 from ovoparse.diagnostics.source import Source, Span
 from ovoparse.internal import internal
@@ -215,7 +216,7 @@ class Report:
             return False
         errors = [found for found in self.proposals(file) if found.severity == "error"]
         # The rest of the file can settle a comma that has two readings by itself.
-        return any(found.fix and (found.fix.safe or found.code == "decimal-comma") for found in errors)
+        return any(found.fix and (found.fix.safe or found.code == Code.DECIMAL_COMMA) for found in errors)
 
     def faulty_lines(self, file: str, after: int) -> dict[int, bytes]:
         """The lines past line `after` on which `proposals` has an error, each with its line end."""

@@ -6,7 +6,7 @@ from ovoparse.ast import Document
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.formats.spelling import spelling
 from ovoparse.internal import internal
-from ovoparse.syntax.grammar import Grammar
+from ovoparse.syntax.compiled import Grammar
 
 
 @internal

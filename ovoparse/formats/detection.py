@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import nearest
 from ovoparse.formats import strangers, tabular
+from ovoparse.formats.base import Format
 from ovoparse.formats.evidence import fit
-from ovoparse.formats.format import Format
 from ovoparse.formats.opening import Opening
 from ovoparse.formats.registry import builtin_formats, plugins
 from ovoparse.system.binary import Stranger

@@ -7,13 +7,13 @@ from lark import Tree
 
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.formats import registry
-from ovoparse.formats.format import Format
+from ovoparse.formats.base import Format
 from ovoparse.formats.opening import Opening
 from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.internal import internal
-from ovoparse.syntax.cursor import Leaf
-from ovoparse.syntax.driver import Driver
-from ovoparse.syntax.grammar import Grammar
+from ovoparse.syntax.compiled import Grammar
+from ovoparse.syntax.parser.parser import Driver
+from ovoparse.syntax.parser.state import Leaf
 
 _GLANCE = 4
 """If this many lines are sound, the others need not be tried."""

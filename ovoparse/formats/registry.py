@@ -11,13 +11,13 @@ from typing import cast, get_args
 from ovoparse.diagnostics import InvalidFile
 from ovoparse.diagnostics.source import decode
 from ovoparse.formats import spelling
-from ovoparse.formats.format import FileKind, Format
+from ovoparse.formats.base import FileKind, Format
 from ovoparse.formats.mysvm.transformer import MySvmTransformer
 from ovoparse.formats.rules import ROLES
 from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.internal import internal
-from ovoparse.syntax.grammar import Grammar
-from ovoparse.syntax.loading import builtin_folder, read_grammar
+from ovoparse.syntax.compiled import Grammar
+from ovoparse.syntax.grammar.loading import builtin_folder, read_grammar
 
 ENTRY_POINTS = "ovoparse.formats"
 _IMPORT = re.compile(r"%import([\w. \t]+)")
@@ -192,7 +192,7 @@ def _shipped(path: Path) -> Grammar:
 
 @lru_cache(16)
 def _users(path: Path, _stamps: object, has_code: bool) -> Grammar:
-    from ovoparse.formats.grammar_checks import examine_grammar
+    from ovoparse.formats.lint.building import examine_grammar
 
     grammar, report = examine_grammar(path, has_code=has_code)
     if grammar is None or report.errors:

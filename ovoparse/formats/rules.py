@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from ovoparse.syntax.ebnf import Kind, Roles
-from ovoparse.vocabulary import COUNTS, GAMMA_WORDS, LISTS, NOUNS, ROWS, TASKS, Convention, Key, Role
+from ovoparse.ast.vocabulary import COUNTS, GAMMA_WORDS, LISTS, NOUNS, ROWS, TASKS, Convention, Key, Role
+from ovoparse.syntax.grammar.ebnf import Kind, Roles
 
 KERNELS = ("linear", "rbf", "polynomial", "sigmoid", "precomputed", "user_kernel")
 

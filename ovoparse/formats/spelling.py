@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ovoparse import vocabulary
+from ovoparse.ast import vocabulary
 from ovoparse.diagnostics.source import decode
 from ovoparse.formats import rules
-from ovoparse.syntax.ebnf import Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Times
+from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Times
 
 _IN_WORDS = ("nb_svs_plus_one", "highest_index", "nb_examples", "nb_labels")
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from ovoparse.diagnostics import Code
 from ovoparse.formats.opening import Opening
 from ovoparse.system.binary import Stranger
 from ovoparse.system.suffixes import suffix_of
@@ -18,7 +19,7 @@ SOURCE_CODE = frozenset(f".{suffix}" for suffix in _PROGRAMS.split())
 
 
 def _unknown(what: str, help: str = _NO_SVM, may_be_ours: bool = False) -> Stranger:
-    return Stranger(what, help, "unknown-format", may_be_ours)
+    return Stranger(what, help, Code.UNKNOWN_FORMAT, may_be_ours)
 
 
 UNKNOWN_TEXT = _unknown(

@@ -23,19 +23,19 @@ from lark import Discard, Tree, v_args
 from lark.exceptions import VisitError
 
 from ovoparse.ast import Document, KernelNode, Numbers, Repetition, Value
-from ovoparse.diagnostics import Report, Span
+from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar, Unsupported
+from ovoparse.ast.vocabulary import GAMMA_WORDS, LISTS, TASKS, UNSUPPORTED, Convention, Count, Key, Role, RowKind, Task
+from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import assembly
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, ROLES
-from ovoparse.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar, Unsupported
-from ovoparse.syntax.cursor import Leaf, Loop
-from ovoparse.syntax.ebnf import Kind
-from ovoparse.syntax.stepper import Steer, every_run
+from ovoparse.syntax.grammar.ebnf import Kind
+from ovoparse.syntax.parser.actions import Steer, every_run
+from ovoparse.syntax.parser.state import Leaf, Loop
+from ovoparse.syntax.parser.values import convert, report_unconvertible
 from ovoparse.syntax.tree import Node, Token, shaped
-from ovoparse.syntax.values import convert, report_unconvertible
 from ovoparse.syntax.visiting import TreeTransformer, flattened, rules
-from ovoparse.vocabulary import GAMMA_WORDS, LISTS, TASKS, UNSUPPORTED, Convention, Count, Key, Role, RowKind, Task
 
 _VALUE_RULES = frozenset({*Count, *KERNEL_PARAMETERS, Key.BIAS, *Role})
 
@@ -249,7 +249,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
         first = documents[0]
         for extra in documents[1:]:
             message = f"a {first.format} file is complete in itself, so this one has no place"
-            report.add("wrong-kind", extra.span, message)
+            report.add(Code.WRONG_KIND, extra.span, message)
         return first
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ovoparse.ast import KernelNode
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.inspection.changes import Change, Place
 from ovoparse.inspection.findings import Findings
@@ -69,7 +70,7 @@ def contest_title(contest: tuple[str | None, str | None]) -> str:
 def _intercepts(a: Side, b: Side, pairing: Pairing, found: Findings) -> None:
     """Both are shown as A's file would write them."""
     node = a.shape.node if a.shape else None
-    sign = -1 if node and "intercept_subtracted" in node.conventions else 1
+    sign = -1 if node and Convention.INTERCEPT_SUBTRACTED in node.conventions else 1
     name = (node.blocks["intercept"].name if node and "intercept" in node.blocks else "") or "intercept"
     old, new = sign * a.model.intercepts, sign * pairing.signs * b.model.intercepts[pairing.values]
     # An intercept that is all but 0 is what was left of sums of coefficients, and has no digits of its own.

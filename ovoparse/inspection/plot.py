@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ovoparse.checks import margins
+from ovoparse.audit import margins
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.inspection.model_facts import can_evaluate, first_index, in_use, sides_of
 from ovoparse.inspection.summary_text import largest

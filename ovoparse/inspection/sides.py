@@ -8,10 +8,11 @@ import numpy as np
 
 from ovoparse import api
 from ovoparse.ast import KernelNode
-from ovoparse.checks import places
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics import Report
 from ovoparse.inspection.changes import Place
+from ovoparse.lowering import places
 from ovoparse.model import Model
 from ovoparse.model.index_base import Numbering
 from ovoparse.model.matrix import Matrix, Sparse, to_sparse, widened
@@ -93,7 +94,7 @@ class Side:
         if feature is not None and not 0 <= feature - self.first < width:
             return None
         column = width if feature is None else feature - self.first
-        if "weights_by_class" in shape.node.conventions:
+        if Convention.WEIGHTS_BY_CLASS in shape.node.conventions:
             return self.number_at("weight", output * (width + shape.has_bias_row) + column)
         return self.number_at("weight", column * len(self.model.intercepts) + output)
 

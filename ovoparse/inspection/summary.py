@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from ovoparse import api, overwriting, reading, streaming
+from ovoparse import api, overwriting, pipeline, streaming
 from ovoparse.checks.document import Checked
 from ovoparse.diagnostics import Report
 from ovoparse.inspection.data_facts import data_facts
@@ -68,7 +68,7 @@ def _read(sources: Sequence[Readable], request: Request, report: Report) -> Info
         format = format_for(file, request)
         if streaming.streams(file, format, request):
             return Info(data_facts(streaming.batches(file, format, request, report), format.name))
-        return _of_whole(reading.examine([reading.load(file, request, report)], request, report), report)
+        return _of_whole(pipeline.examine([pipeline.load(file, request, report)], request, report), report)
 
 
 def _of_whole(checked: Checked | None, report: Report) -> Info | None:
@@ -76,7 +76,7 @@ def _of_whole(checked: Checked | None, report: Report) -> Info | None:
         return None
     document = checked.document
     if checked.model:
-        reading.require_model(checked, report)
+        pipeline.require_model(checked, report)
         others = {"example_sets": list(map(len, checked.data))} if checked.data else {}
         return Info(model_facts(checked.model) | others, checked.model)
     if checked.ranges:

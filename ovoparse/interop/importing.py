@@ -11,6 +11,7 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSV
 from sklearn.utils.validation import check_is_fitted
 
 from ovoparse.ast import Block, Column, Document, KernelNode, Listing, ModelNode, Numbers, Rows, Table, Value
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.document import check_structure, finish
 from ovoparse.checks.kernels import parameters_of
 from ovoparse.checks.options import Options
@@ -111,7 +112,7 @@ def _with_weights(estimator: Any) -> ModelNode:
             "weight": _block(estimator.coef_, "coef_"),
             "intercept": _block(estimator.intercept_ + np.zeros(len(weights)), "intercept_"),
         },
-        conventions={"weights_by_class": NOWHERE},
+        conventions={Convention.WEIGHTS_BY_CLASS: NOWHERE},
         spelling={"weight": "coef_", "nb_ins": "n_features_in_"},
     )
 
@@ -132,7 +133,7 @@ def _with_vectors(estimator: Any, svm_type: str) -> ModelNode:
         counts=counts,
         blocks=blocks,
         vectors=_table(vectors, estimator.kernel != "precomputed") if isinstance(vectors, Sparse) else None,
-        conventions=dict.fromkeys(("negative_gamma_allowed", "empty_classes_allowed"), NOWHERE),
+        conventions=dict.fromkeys((Convention.NEGATIVE_GAMMA_ALLOWED, Convention.EMPTY_CLASSES_ALLOWED), NOWHERE),
         spelling={name: count.name for name, count in counts.items()},
         parameters={"svm_type": svm_type},
     )
@@ -180,7 +181,7 @@ def _with_classes(node: ModelNode, estimator: Any) -> ModelNode:
     node = replace(
         node,
         class_names=Listing(tuple(map(Value, labels[::step])), name="classes_"),
-        conventions={**node.conventions, "two_classes_reversed": NOWHERE},
+        conventions={**node.conventions, Convention.TWO_CLASSES_REVERSED: NOWHERE},
     )
     if node.kernel is None:
         return node

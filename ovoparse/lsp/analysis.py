@@ -6,8 +6,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ovoparse import api, reading, repairing
+from ovoparse import api, pipeline, repairing
 from ovoparse.ast import Block
+from ovoparse.ast.arrays import Indices
 from ovoparse.checks.document import Checked
 from ovoparse.diagnostics import Diagnostic, Edit, InvalidFile, Related, Report, Source
 from ovoparse.diagnostics.source import decode, encode
@@ -16,7 +17,6 @@ from ovoparse.lsp.settings import Settings
 from ovoparse.lsp.survey import Survey
 from ovoparse.lsp.text import Text
 from ovoparse.request import Request
-from ovoparse.syntax.columns import Indices
 from ovoparse.system.input import named
 
 Splice = tuple[int, int, bytes]
@@ -84,9 +84,9 @@ def analyse(text: Text, settings: Settings, name: str = "<bytes>") -> Analysis:
     report, source, survey, refusals = Report(), Source(name, text.data), None, []
     try:
         request = api.request_for("any", settings.options)
-        files = reading.load_sources([named(text.data, name)], request, report)
+        files = pipeline.load_sources([named(text.data, name)], request, report)
         source = files[0][0]
-        if checked := reading.examine(files, request, report):
+        if checked := pipeline.examine(files, request, report):
             survey = Survey(checked, request.options.zero_based, partial(_blocks_as_parsed, files, request, checked))
         repairing.confirm(files, request, report)
     except InvalidFile as refusal:
@@ -98,7 +98,7 @@ def analyse(text: Text, settings: Settings, name: str = "<bytes>") -> Analysis:
 def _blocks_as_parsed(files: list[tuple[Source, Format]], request: Request, checked: Checked) -> Mapping[str, Block]:
     """Of the two readings that the checker tries, the one whose header ends where the checked one's does."""
     for by_line in (False, True):
-        document = reading.parse_sources(files, request, Report(), by_line)
+        document = pipeline.parse_sources(files, request, Report(), by_line)
         if document and document.model and checked.shape and document.model.span == checked.shape.node.span:
             return document.model.blocks
     return {}

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ovoparse.ast import Rows, Table
+from ovoparse.ast.vocabulary import NOUNS, Convention
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics import Span
 from ovoparse.lsp import names
 from ovoparse.lsp.regions import SURPLUS, Region, number_at
 from ovoparse.lsp.survey import Survey, holding
-from ovoparse.vocabulary import NOUNS
 
 _FIELDS = {
     "class_name": "class",
@@ -73,7 +73,7 @@ def _favours(region: Region, shape: Shape, index: int) -> str:
 def _free_number(region: Region, shape: Shape, index: int) -> str:
     conventions, noun = shape.node.conventions, NOUNS[region.role]
     match region.role if region.is_placed else None:
-        case "coefficient" if "coefficients_by_vector" in conventions:
+        case "coefficient" if Convention.COEFFICIENTS_BY_VECTOR in conventions:
             vector, row = divmod(index, (shape.nb_classes or 2) - 1)
             return names.coefficient(shape, row, vector)
         case "coefficient":
@@ -84,7 +84,7 @@ def _free_number(region: Region, shape: Shape, index: int) -> str:
             return f"feature {column + 1} of {names.vector(shape, vector)}"
         case "weight":
             width = shape.nb_ins or 0
-            if "weights_by_class" in conventions:
+            if Convention.WEIGHTS_BY_CLASS in conventions:
                 output, column = region.cell(index, width + shape.has_bias_row)
             else:
                 column, output = region.cell(index, shape.nb_outputs or 1)

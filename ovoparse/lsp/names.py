@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.naming import class_of, class_title, positive_class
 from ovoparse.model.decision import pair_number
@@ -56,7 +57,7 @@ def whose(shape: Shape, output: int, word: str) -> str:
 
 
 def intercept(shape: Shape, output: int) -> str:
-    is_subtracted = "intercept_subtracted" in shape.node.conventions
+    is_subtracted = Convention.INTERCEPT_SUBTRACTED in shape.node.conventions
     return f"intercept{whose(shape, output, 'of')}, {'subtracted' if is_subtracted else 'added'}"
 
 

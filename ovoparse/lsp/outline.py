@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from ovoparse.ast import Table
+from ovoparse.ast.vocabulary import NOUNS
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.wording import counted, quote
@@ -15,7 +16,6 @@ from ovoparse.lsp import names
 from ovoparse.lsp.regions import Region, spans_of
 from ovoparse.lsp.stated import Statement
 from ovoparse.lsp.survey import Survey, holding
-from ovoparse.vocabulary import NOUNS
 
 MOST_PAIRS = 300
 """With more intercepts than this they are not listed one by one."""

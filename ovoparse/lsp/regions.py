@@ -8,12 +8,12 @@ from functools import lru_cache
 import numpy as np
 
 from ovoparse.ast import Block, Numbers
-from ovoparse.checks import layout
+from ovoparse.ast.arrays import Indices, Stretch, one_of
 from ovoparse.checks.cardinality import STREAM, Cardinality, Shape
+from ovoparse.checks.locate import layout
 from ovoparse.diagnostics import Span
-from ovoparse.syntax.columns import Indices, Stretch, one_of
-from ovoparse.syntax.ebnf import JOINED
-from ovoparse.syntax.scanner import MAX_TOKEN
+from ovoparse.syntax.grammar.ebnf import JOINED
+from ovoparse.syntax.parser.lexer import MAX_TOKEN
 
 BY_LINES = "The count of numbers is wrong, so this goes by the lines."
 FROM_START = "The count of numbers is wrong, so this holds only if the fault comes later."

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from typing import Any
 
 from ovoparse.ast import Document, KernelNode, RangesNode, Table, Value
+from ovoparse.ast.vocabulary import COUNTS
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.naming import listed_order
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.wording import quote
-from ovoparse.vocabulary import COUNTS
 
 _TASKS = {"classification": "classification", "regression": "regression", "one_class": "one-class"}
 _PARAMETERS = {"coef0": "constant term", "custom": "text"}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ovoparse.ast import Block, Document, Table
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.document import Checked
 from ovoparse.lsp.regions import Region, unsplit_regions
@@ -58,7 +59,7 @@ class Survey:
         """The index of a dense row's first feature."""
         if table is self.vectors:
             return self.checked.base
-        return int(not self.zero_based and "zero_based" not in table.conventions)
+        return int(not self.zero_based and Convention.ZERO_BASED not in table.conventions)
 
 
 def holding(shape: Shape, nb_vectors: int) -> Shape:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ovoparse.syntax.columns import Indices
+from ovoparse.ast.arrays import Indices
 
 _UNITS = {"utf-8": (1, 0, 2, 3, 4), "utf-16": (1, 0, 1, 1, 2), "utf-32": (1, 0, 1, 1, 1)}
 """Units for an ASCII byte, a continuation byte, and the first of two, three and four bytes."""

@@ -6,13 +6,13 @@ Both commands put that to the same trial, so what one shows is what the other do
 
 from collections.abc import Collection, Sequence
 
-from ovoparse import reading
-from ovoparse.diagnostics import InvalidFile, Report, Source
+from ovoparse import pipeline
+from ovoparse.diagnostics import Code, InvalidFile, Report, Source
 from ovoparse.formats import Format
 from ovoparse.request import Request
 from ovoparse.system.input import Input, Readable, opened
 
-_NOT_OURS = ("unknown-format", "unsupported")
+_NOT_OURS = (Code.UNKNOWN_FORMAT, Code.UNSUPPORTED)
 """A file of another kind has nothing to repair."""
 
 
@@ -23,13 +23,13 @@ def repaired(source: Readable, request: Request, ignore: Collection[str]) -> byt
     report = Report()
     with opened(source) as file:
         try:
-            text, format = reading.load(file, request, report)
+            text, format = pipeline.load(file, request, report)
         except InvalidFile as refusal:
             if refusal.diagnostics[0].code not in _NOT_OURS:
                 raise
             data = file.whole().data
         else:
-            reading.examine([(text, format)], request, report)
+            pipeline.examine([(text, format)], request, report)
             data = repaired_text(text, format, request, report, ignore)
     return data.replace(b"\n", b"\r") if file.old_mac else data
 

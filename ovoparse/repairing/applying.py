@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from ovoparse.diagnostics import Report, Source
+from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.formats import Format
 from ovoparse.repairing.commas import weigh_commas
 from ovoparse.repairing.trial import Trial
@@ -26,7 +26,7 @@ def repaired_text(text: Source, format: Format, request: Request, report: Report
     warned = {found.code for found in proposals if found.severity == "warning" and found.fix and found.fix.safe}
     if warned.difference(ignore):
         data = replace(trial, text=Source(text.name, data)).without_warnings(ignore)
-    if "byte-order-mark" in warned.difference(ignore):
+    if Code.BYTE_ORDER_MARK in warned.difference(ignore):
         data = data[text.start :]
     return data
 

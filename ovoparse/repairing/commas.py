@@ -6,7 +6,7 @@ from itertools import islice
 
 from ovoparse.formats import Format, registry
 from ovoparse.internal import internal
-from ovoparse.syntax.grammar import Grammar
+from ovoparse.syntax.compiled import Grammar
 
 ENOUGH_COMMAS = 3
 """With fewer, a file without points may be one of whole numbers with a slip or two."""

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from ovoparse import reading
-from ovoparse.diagnostics import Report, Source
+from ovoparse import pipeline
+from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.diagnostics.report import Fault
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import Format, registry
@@ -15,9 +15,9 @@ from ovoparse.repairing.wholesale import swept
 from ovoparse.request import Request
 
 _MOST_PASSES = 10
-_DECIDE_A_COUNT = frozenset({"decimal-comma", "odd-space", "invisible-character"})
+_DECIDE_A_COUNT = frozenset({Code.DECIMAL_COMMA, Code.ODD_SPACE, Code.INVISIBLE_CHARACTER})
 """These slips may stand between two numbers or inside one, and only a count can tell."""
-_WRONG_COUNTS = ("-count", "truncated-file", "missing-token", "more-faults")
+_WRONG_COUNTS = ("-count", Code.TRUNCATED_FILE, Code.MISSING_TOKEN, Code.MORE_FAULTS)
 """How the codes end that show a count to be wrong, or unknown. A wrong length is blamed on its own line."""
 
 
@@ -33,7 +33,7 @@ class Trial:
     @property
     def withheld(self) -> frozenset[str]:
         """The codes whose repairs the rest of the file speaks against."""
-        return frozenset({"decimal-comma"} if self.commas.are_in_doubt else ())
+        return frozenset({Code.DECIMAL_COMMA} if self.commas.are_in_doubt else ())
 
     def repaired(self) -> bytes:
         """The text with the repairs that pass. It has as many lines as before."""
@@ -46,9 +46,9 @@ class Trial:
         """The text with every repair that has no second reading, and the faults that it has then."""
         data = self.text.data
         if self.format.grammar is not None:
-            commas = self.commas.are_decimal and "decimal-comma" not in withheld
+            commas = self.commas.are_decimal and Code.DECIMAL_COMMA not in withheld
             grammar = registry.grammar_of(self.format)
-            data = swept(self.text, self.format, grammar, commas, minus_signs="unicode-minus" not in withheld)
+            data = swept(self.text, self.format, grammar, commas, minus_signs=Code.UNICODE_MINUS not in withheld)
         faults = self._faults(data)
         # One repair can uncover another: a row is checked for order only once it can be read.
         for _ in range(_MOST_PASSES):
@@ -66,7 +66,7 @@ class Trial:
 
     def _faults(self, data: bytes) -> list[Fault]:
         report = Report(repairing=True)
-        reading.examine([(Source(self.text.name, data), self.format)], self.request, report)
+        pipeline.examine([(Source(self.text.name, data), self.format)], self.request, report)
         return report.faults
 
     def _has_wrong_count(self, faults: list[Fault]) -> bool:
@@ -86,7 +86,7 @@ class Trial:
         for line in np.searchsorted(newlines, blamed).tolist():
             lines[line] = before[line]
         for fault in errors:
-            if fault.code == "more-faults":
+            if fault.code == Code.MORE_FAULTS:
                 first_unread = int(np.searchsorted(newlines, fault.places[0].start))
                 lines[first_unread:] = before[first_unread:]
         return b"\n".join(lines)

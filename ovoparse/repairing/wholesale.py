@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ovoparse import reading
+from ovoparse import pipeline
 from ovoparse.diagnostics import Report, Source
 from ovoparse.formats import Format
 from ovoparse.repairing.commas import comment_openers
-from ovoparse.syntax.cursor import Leaf
-from ovoparse.syntax.ebnf import Terminal
-from ovoparse.syntax.grammar import Grammar
+from ovoparse.syntax.compiled import Grammar
+from ovoparse.syntax.grammar.ebnf import Terminal
+from ovoparse.syntax.parser.state import Leaf
 
 _MINUS_SIGN = "\u2212".encode()
 _SIGN_OF_NUMBER = re.compile(_MINUS_SIGN + rb"(?=[0-9])")
@@ -61,7 +61,7 @@ def _fields_of_rows(grammar: Grammar) -> Iterator[Terminal]:
 
 def _kept_ranges(text: Source, format: Format, grammar: Grammar) -> list[tuple[int, int]] | None:
     """The comments, and the tokens outside runs that the grammar takes as they are. None if they are not known."""
-    tree = reading.driver_for(format, (), Report()).read(text)
+    tree = pipeline.driver_for(format, (), Report()).read(text)
     if tree is None:
         return None
     leaves = tree.scan_values(lambda value: isinstance(value, Leaf) and value.terminal is not None)

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Mapping
 import lark
 from lark import Tree
 
+from ovoparse.ast.arrays import Numbers, Rows
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import decode, encode
-from ovoparse.syntax.columns import Numbers, Rows
-from ovoparse.syntax.cursor import Leaf, Loop
-from ovoparse.syntax.ebnf import Terminal
-from ovoparse.syntax.rewrite import RunRule
+from ovoparse.syntax.grammar.ebnf import Terminal
+from ovoparse.syntax.grammar.rewrite import RunRule
+from ovoparse.syntax.parser.state import Leaf, Loop
 
 START = "start"
 

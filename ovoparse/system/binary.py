@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ovoparse.diagnostics import Code
 from ovoparse.internal import internal
 
 _SAVE_AS_CSV = "save the sheet as CSV"
@@ -19,7 +20,7 @@ class Stranger:
 
     what: str
     help: str
-    code: str = "unsupported"
+    code: str = Code.UNSUPPORTED
     may_be_ours: bool = False
 
     @property
@@ -36,7 +37,7 @@ _MAGIC = (
     (rb"MATLAB [0-9.]+ MAT-file", Stranger("a MATLAB file", _ONLY_TEXT)),
     (rb"RD[XA][23]\n|X\n\x00\x00\x00", Stranger("an R object", "write.svm in e1071 saves a model as LIBSVM text")),
     (rb"PAR1[\x00-\x1f]", Stranger("a Parquet table", "save the table as CSV")),
-    (rb"%PDF-", Stranger("a PDF document", _ONLY_TEXT, "unknown-format")),
+    (rb"%PDF-", Stranger("a PDF document", _ONLY_TEXT, Code.UNKNOWN_FORMAT)),
     (rb"binf[\x00-\x08]|\{L\x00\x00", Stranger("an XGBoost model", _ONLY_TEXT)),
     (rb"\n.\n.<(?:unk|pad|s)>[\x15\x18]", Stranger("a SentencePiece model", _ONLY_TEXT)),
 )

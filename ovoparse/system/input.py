@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ovoparse.diagnostics import Diagnostic, InvalidFile, Report, Source, Span
+from ovoparse.diagnostics import Code, Diagnostic, InvalidFile, Report, Source, Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.system.binary import Stranger, by_magic, by_members
 from ovoparse.system.progress import progress
@@ -152,7 +152,7 @@ class Input:
     def _limit_unpacked(self, held: int) -> None:
         if self.packing and held > min(MAX_UNPACKED, max(RATIO_FROM, MAX_RATIO * self._packed_so_far())):
             raise self.refusal(
-                "too-large",
+                Code.TOO_LARGE,
                 f"the archive unpacks to more than {held >> 20:,} MiB",
                 f"the limit is {MAX_UNPACKED >> 30} GiB, and {MAX_RATIO} times the packed size past "
                 f"{RATIO_FROM >> 20} MiB; if the file is sound, unpack it first",
@@ -167,7 +167,7 @@ class Input:
                 pieces.append(rest)
                 if sum(map(len, pieces)) > MAX_LINE + size:
                     message = f"a line is longer than the limit of {MAX_LINE >> 20} MiB"
-                    raise self.refusal("too-large", message, line=line + pieces[0].count(b"\n"))
+                    raise self.refusal(Code.TOO_LARGE, message, line=line + pieces[0].count(b"\n"))
             data = b"".join(pieces)
             with self._unpacking():
                 last = not self._text.peek(1)
@@ -247,7 +247,7 @@ class Input:
         if len(members) != 1:
             message = f"the archive cannot be unpacked: it holds {len(members)} files, and must hold one"
             bundle = Stranger(f"an archive of {len(members)} files", "unpack it") if members else None
-            raise self._not_text("damaged-archive", message, stranger=bundle)
+            raise self._not_text(Code.DAMAGED_ARCHIVE, message, stranger=bundle)
         self._packed_size: int = members[0].compress_size
         return archive.open(members[0])
 
@@ -258,12 +258,12 @@ class Input:
         except InvalidFile:
             raise
         except UnicodeDecodeError as error:
-            raise self.refusal("not-utf8", f"the text stream cannot be decoded: {error}") from None
+            raise self.refusal(Code.NOT_UTF8, f"the text stream cannot be decoded: {error}") from None
         except Exception as error:
             # Each unpacker has exceptions of its own, with no common base.
             if not self.packing:
                 raise
-            raise self._not_text("damaged-archive", f"the archive cannot be unpacked: {error}") from None
+            raise self._not_text(Code.DAMAGED_ARCHIVE, f"the archive cannot be unpacked: {error}") from None
 
     def _refuse_other_than_text(self) -> None:
         start = self.head[:64]
@@ -274,7 +274,7 @@ class Input:
         if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or alternates:
             raise self._not_text("utf-16", "the file is saved as UTF-16", "save it as UTF-8")
         if self.head[:1024].count(0) > 1 or (0 in start and b"\n" not in start[: start.index(0)] and start[0] > 127):
-            raise self._not_text("binary-file", "this is a binary file, not text")
+            raise self._not_text(Code.BINARY_FILE, "this is a binary file, not text")
 
 
 def _has_first_lines(head: bytes) -> bool:

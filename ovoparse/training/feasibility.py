@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 from ovoparse.model.kernels import Linear, UserKernel
 from ovoparse.training.problem import Problem
 from ovoparse.training.search import MOST_STEPS, nb_steps
@@ -11,18 +11,18 @@ from ovoparse.training.search import MOST_STEPS, nb_steps
 def check_problem(problem: Problem, report: Report) -> None:
     stated = problem.stated
     for name, why in _inexpressible(problem):
-        report.add("untrainable", stated[name].span, why)
+        report.add(Code.UNTRAINABLE, stated[name].span, why)
     for name, why in _idle(problem):
         if name in stated:
             message = f"{stated[name].name} has no effect: {why}"
-            report.add("idle-setting", stated[name].span, message, severity="warning")
+            report.add(Code.IDLE_SETTING, stated[name].span, message, severity="warning")
     if any(isinstance(part, UserKernel) and not part.function for part in problem.kernel.walk()):
         help = "give it with --user-kernel module:function (user_kernel=)"
-        report.add("untrainable", problem.kernel_span, "this kernel needs the user's own code", help=help)
+        report.add(Code.UNTRAINABLE, problem.kernel_span, "this kernel needs the user's own code", help=help)
     settings = problem.settings
     if settings["search_C"] != "n" and not settings["cross_validation"] and not report.errors:
         report.add(
-            "search-unvalidated",
+            Code.SEARCH_UNVALIDATED,
             problem.span("search_C"),
             "each C is judged on the examples that it was trained on, which favours the highest",
             severity="warning",

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ovoparse import reading
+from ovoparse import pipeline
 from ovoparse.ast import Document, KernelNode, Table, Value
+from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.document import check_headers, check_structure
 from ovoparse.checks.kernels import check_kernel
-from ovoparse.diagnostics import NOWHERE, Report, Source, Span
+from ovoparse.diagnostics import NOWHERE, Code, Report, Source, Span
 from ovoparse.formats import Format, registry
 from ovoparse.formats.detection import detect
 from ovoparse.formats.mysvm.kernels import SPELLING
@@ -64,7 +65,7 @@ def read_inputs(sources: Sequence[Readable], request: Request, report: Report) -
     for source in sources:
         with opened(source) as file:
             own = _request_for(file, replace(request, earlier=tuple(heads)), sets)
-            text = reading.load(file, own, report)
+            text = pipeline.load(file, own, report)
         is_path = isinstance(source, str | os.PathLike) and os.fspath(source) == file.name
         paths += paths_of(source)
         if (found := _read_file(text, own, report)) is None:
@@ -79,7 +80,7 @@ def read_inputs(sources: Sequence[Readable], request: Request, report: Report) -
     if not sets:
         if not report.errors:
             help = "name the training data too: ovoparse train param.dat train.dat"
-            report.add("training-data", heads[-1].span, "there is no example set to train on", help=help)
+            report.add(Code.TRAINING_DATA, heads[-1].span, "there is no example set to train on", help=help)
         return None
     training = _with_kernel_width(sets[0], joined.kernel, report)
     for other in sets[1:]:
@@ -137,7 +138,7 @@ def _read_file(
 
 
 def _parts(text: tuple[Source, Format], request: Request, report: Report) -> tuple[Document, list[ExampleSet]] | None:
-    if (document := reading.parse_sources([text], request, report)) is None:
+    if (document := pipeline.parse_sources([text], request, report)) is None:
         return None
     # Alphas make a set a model elsewhere. Here they are only left over from an earlier run.
     trained = (document.model.vectors,) if document.model and document.model.vectors else ()
@@ -154,7 +155,7 @@ def _with_kernel_width(training: ExampleSet, kernel: KernelNode | None, report: 
     data = training.data
     width = max([data.shape[1], *(part.value[1] for part in kernel.ranges if data.width_is_inferred)])
     declared = training.table.nb_ins or Value(width, NOWHERE, "the number of features")
-    check_kernel(kernel, replace(declared, value=width), ("negative_gamma_allowed",), SPELLING, report)
+    check_kernel(kernel, replace(declared, value=width), (Convention.NEGATIVE_GAMMA_ALLOWED,), SPELLING, report)
     return replace(training, data=replace(data, features=widened(data.features, width)))
 
 
@@ -162,4 +163,4 @@ def _check_width(other: ExampleSet, training: ExampleSet, report: Report) -> Non
     found, due = other.data.shape[1], training.data.shape[1]
     if found < due and any(rows.parts for rows in other.table.blocks):
         message = f"these examples have {found:,} features, but those to train on have {due:,}"
-        report.add("input-count", other.row_span(0), message)
+        report.add(Code.INPUT_COUNT, other.row_span(0), message)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ovoparse.ast import Value
 from ovoparse.checks.kernels import build_kernel
 from ovoparse.checks.settings import with_defaults
-from ovoparse.diagnostics import InvalidFile, Report, Span, wording
+from ovoparse.diagnostics import Code, InvalidFile, Report, Span, wording
 from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.model.kernels import Kernel, KernelFunction, Linear
 from ovoparse.model.labels import as_number
@@ -70,15 +70,17 @@ def pose(inputs: Inputs, user_kernel: KernelFunction | None) -> Problem:
 def _check_examples(examples: ExampleSet) -> None:
     data, span = examples.data, examples.table.span
     if len(data) < 2:
-        raise refusal("training-data", span, f"training needs two examples or more, and this set has {len(data)}")
+        raise refusal(Code.TRAINING_DATA, span, f"training needs two examples or more, and this set has {len(data)}")
     if data.y is not None and data.y.dtype == object:
-        raise refusal("training-data", span, "these examples have lists of labels, and training needs one target each")
+        raise refusal(
+            Code.TRAINING_DATA, span, "these examples have lists of labels, and training needs one target each"
+        )
     numbers = [values_of(data.features), *(part for part in (data.y, data.cost) if part is not None)]
     if not all(all_finite(part) for part in numbers if part.dtype == np.float64):
-        raise refusal("training-data", span, "these examples have nan or inf, which cannot be trained on")
+        raise refusal(Code.TRAINING_DATA, span, "these examples have nan or inf, which cannot be trained on")
     if data.cost is not None and len(wrong := np.flatnonzero(data.cost <= 0)):
         message = f"a cost multiplies C and must be above 0, but this one is {data.cost[wrong[0]]:g}"
-        raise refusal("training-data", examples.row_span(int(wrong[0])), message)
+        raise refusal(Code.TRAINING_DATA, examples.row_span(int(wrong[0])), message)
 
 
 def _targets(examples: ExampleSet, task: str) -> tuple[Floats | None, tuple[str, ...]]:
@@ -88,7 +90,7 @@ def _targets(examples: ExampleSet, task: str) -> tuple[Floats | None, tuple[str,
     if labels is None:
         help = "in CSV, --label-column (label_column=) says which column has them" * (examples.data.format == "csv")
         message = "the first example set is the one to train on, but it has no targets"
-        raise refusal("training-data", examples.row_span(0), message, help or None)
+        raise refusal(Code.TRAINING_DATA, examples.row_span(0), message, help or None)
     if task == "pattern":
         positive, negative = _two_labels(examples, labels)
         return np.where(labels == positive, 1.0, -1.0), (
@@ -97,7 +99,7 @@ def _targets(examples: ExampleSet, task: str) -> tuple[Floats | None, tuple[str,
         )
     if labels.dtype != np.float64:
         message = "the task is regression, but the targets are words"
-        raise refusal("training-data", examples.row_span(0), message, "to classify, add `pattern` to @parameters")
+        raise refusal(Code.TRAINING_DATA, examples.row_span(0), message, "to classify, add `pattern` to @parameters")
     return labels, ()
 
 
@@ -108,7 +110,7 @@ def _two_labels(examples: ExampleSet, labels: NDArray[Any]) -> tuple[Any, Any]:
         names = [quote(_name(value)) for value in labels[np.sort(first)[:4]].tolist()]
         shown = listed(names + ["more"] * (len(values) > 4), "and")
         message = f"`pattern` separates two classes, but this set has {counted(len(values), 'label')}: {shown}"
-        raise refusal("training-data", examples.row_span(int(np.sort(first)[2]) if len(values) > 2 else 0), message)
+        raise refusal(Code.TRAINING_DATA, examples.row_span(int(np.sort(first)[2]) if len(values) > 2 else 0), message)
     low, high = values.tolist()
     return (low, high) if low == 1 or high == -1 else (high, low)
 

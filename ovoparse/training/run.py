@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 
 from ovoparse import api
-from ovoparse.diagnostics import InvalidFile, Report
+from ovoparse.diagnostics import Code, InvalidFile, Report
 from ovoparse.model import Model
 from ovoparse.request import Request
 from ovoparse.system.input import Readable
@@ -65,7 +65,7 @@ def carry_out(inputs: Inputs, problem: Problem, seed: int, report: Report) -> Tr
             fit = trainer.fit(C)
     except OverflowError:
         help = None if settings["scale"] else "try `scale`"
-        raise refusal("untrainable", problem.kernel_span, "the kernel overflows on this data", help) from None
+        raise refusal(Code.UNTRAINABLE, problem.kernel_span, "the kernel overflows on this data", help) from None
     _check_convergence(problem, fit, trials, report)
     _check_threshold(problem, fit, report)
     _check_folds(problem, folds, report)
@@ -79,7 +79,7 @@ def _predict(model: Model, examples: ExampleSet) -> Prediction:
     try:
         return Prediction(examples.file, span.line, data, model.predict(data) if len(data) else np.empty(0))
     except (ValueError, OverflowError) as error:
-        raise refusal("training-data", span, f"the model cannot be applied to this set: {error}") from None
+        raise refusal(Code.TRAINING_DATA, span, f"the model cannot be applied to this set: {error}") from None
 
 
 def _check_convergence(problem: Problem, fit: Fit, trials: Sequence[Trial], report: Report) -> None:
@@ -88,7 +88,7 @@ def _check_convergence(problem: Problem, fit: Fit, trials: Sequence[Trial], repo
     which = ["the model"] * (not fit.converged) + [f"{stopped:,} of the {len(scores):,} trial fits"] * bool(stopped)
     if which:
         report.add(
-            "not-converged",
+            Code.NOT_CONVERGED,
             problem.span("max_iterations"),
             f"{' and '.join(which)} did not converge within the limit of iterations",
             severity="warning",
@@ -98,10 +98,10 @@ def _check_convergence(problem: Problem, fit: Fit, trials: Sequence[Trial], repo
 
 def _check_threshold(problem: Problem, fit: Fit, report: Report) -> None:
     if fit.lost == 1:
-        raise refusal("untrainable", problem.span("is_zero"), "is_zero is above every alpha, which leaves no model")
+        raise refusal(Code.UNTRAINABLE, problem.span("is_zero"), "is_zero is above every alpha, which leaves no model")
     if fit.lost > _HARMLESS_LOSS:
         message = f"is_zero drops alphas that make {100 * fit.lost:.2g}% of their sum, so the model is off the optimum"
-        report.add("alphas-dropped", problem.span("is_zero"), message, severity="warning", help="lower is_zero")
+        report.add(Code.ALPHAS_DROPPED, problem.span("is_zero"), message, severity="warning", help="lower is_zero")
 
 
 def _check_folds(problem: Problem, folds: Folds, report: Report) -> None:
@@ -110,7 +110,7 @@ def _check_folds(problem: Problem, folds: Folds, report: Report) -> None:
         return
     if count := sum(not np.ptp(targets[trained]) for trained, _ in folds):
         report.add(
-            "one-class-fold",
+            Code.ONE_CLASS_FOLD,
             problem.span("cv_window", "cv_inorder", "cross_validation"),
             f"in {count:,} of the {len(folds):,} folds the training examples have one class, "
             "which is then always predicted",

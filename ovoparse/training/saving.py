@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ovoparse.audit.unstated import default_kernel_is_wrong
 from ovoparse.checks.settings import DEFAULTS
-from ovoparse.checks.unstated import default_kernel_is_wrong
 from ovoparse.conversion import dump
 from ovoparse.conversion.files import Writable, write
 from ovoparse.diagnostics.wording import printable

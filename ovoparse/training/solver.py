@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ovoparse.diagnostics import Code
 from ovoparse.model import Model
 from ovoparse.model.matrix import Floats
 from ovoparse.training.problem import refusal
@@ -119,7 +120,7 @@ def _regression(stage: Stage, C: float) -> Fit:
         # The signs prove that no value came near a far edge, so that the solution is the exact one.
         if (upper.max() <= 0 <= lower.min()) or not fit.converged:
             return replace(fit, alphas=upper + lower)
-    raise refusal("untrainable", stage.problem.span("L+", "L-"), "L+ and L- are too far apart for LIBSVM")
+    raise refusal(Code.UNTRAINABLE, stage.problem.span("L+", "L-"), "L+ and L- are too far apart for LIBSVM")
 
 
 def _nu(stage: Stage, weights: Floats, room: float) -> float:
@@ -128,7 +129,7 @@ def _nu(stage: Stage, weights: Floats, room: float) -> float:
     if nu * count > room * (1 + 1e-12):
         why = "the smaller class" if stage.problem.task == "pattern" else "the weight of the loss"
         message = f"nu is {nu:g}, but on {count:,} training examples {why} allows at most {room / count:.4g}"
-        raise refusal("untrainable", stage.problem.span("nu"), message)
+        raise refusal(Code.UNTRAINABLE, stage.problem.span("nu"), message)
     # At the very limit every alpha is at its bound, and LIBSVM finds no b.
     return float(min(nu * count, room * (1 - 1e-9)) / weights.sum())
 
@@ -150,7 +151,7 @@ def _fit(stage: Stage, C: float, estimator: Any, given: Any, targets: Floats | N
         if settings["nu"] is not None and problem.task == "pattern":
             help = "where the classes overlap, a low nu leaves no margin; raise it"
         message = f"LIBSVM found no solution: {str(error).split('.')[0]}"
-        raise refusal("untrainable", problem.kernel_span, message, help) from error
+        raise refusal(Code.UNTRAINABLE, problem.kernel_span, message, help) from error
     found, alphas = estimator.dual_coef_, np.zeros(len(weights))
     alphas[estimator.support_] = (found if isinstance(found, np.ndarray) else found.toarray()).ravel()
     return Fit(C, alphas, float(estimator.intercept_[0]), converged=not estimator.fit_status_)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ovoparse.checks.build import with_scaling
+from ovoparse.diagnostics import Code
+from ovoparse.lowering.models import with_scaling
 from ovoparse.model import Model
 from ovoparse.model.basis import Basis
 from ovoparse.model.evaluator import Evaluator
@@ -85,7 +86,7 @@ def prepare(problem: Problem, rows: Integers | slice, *, reused: bool = False, g
         return Stage(problem, model, cost, found[0], arguments, found[1])
     if size > MOST_GRAM_ROWS:
         raise refusal(
-            "untrainable",
+            Code.UNTRAINABLE,
             problem.kernel_span,
             f"this kernel needs a Gram matrix of {size:,} rows, and the limit is {MOST_GRAM_ROWS:,}",
             "with no_scale, sparse data needs none for this kernel"

@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from ovoparse.diagnostics import Code
 from ovoparse.model.matrix import Floats, Integers
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import thread_count
@@ -27,7 +28,7 @@ def folds_of(problem: Problem, seed: int) -> Folds:
     nb_chunks, window = min(settings["cross_validation"], count), settings["cv_window"]
     if window >= nb_chunks > 0:
         message = f"a window of {window:,} chunks leaves none of the {count:,} examples to test on"
-        raise refusal("untrainable", problem.span("cv_window"), message)
+        raise refusal(Code.UNTRAINABLE, problem.span("cv_window"), message)
     order = np.arange(count) if settings["cv_inorder"] else np.random.default_rng(seed).permutation(count)
     return Folds(order, nb_chunks, window if nb_chunks else 0)
 

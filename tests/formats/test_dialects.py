@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import ovoparse
-from ovoparse.syntax.loading import builtin_folder
-from ovoparse.syntax.rows import RowRun
+from ovoparse.syntax.bulk.rows import RowRun
+from ovoparse.syntax.grammar.loading import builtin_folder
 from tests.conftest import choose_way
 from tests.formats.invented import saved
 from tests.support import blobs, faults, libsvm_answers, libsvm_trained, run, svmlight_text

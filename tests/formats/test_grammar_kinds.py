@@ -5,7 +5,7 @@ import re
 import pytest
 
 import ovoparse
-from tests.syntax.test_ways import outcome
+from tests.syntax.bulk.test_agreement import outcome
 
 SHARED = ["NUMBER", "INTEGER", "NAME", "BLANKS", "_NL", "pair", "times", "index", "value"]
 REALS = ["coefficient", "intercept", "target", "weight", "low", "high", "bound"]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import ovoparse
-from ovoparse.syntax.automaton import Automaton
-from ovoparse.syntax.numbers import NumberRun
-from ovoparse.syntax.rows import RowRun
+from ovoparse.syntax.bulk.numbers import NumberRun
+from ovoparse.syntax.bulk.rows import RowRun
+from ovoparse.syntax.parser.tables import Automaton
 from tests.conftest import choose_way
 from tests.formats.invented import FREE, INVENTED, LINES, lines, saved
 from tests.support import edited, faults, only, run

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import ovoparse
-from ovoparse import vocabulary
+from ovoparse.ast import vocabulary
 from ovoparse.formats import rules
-from ovoparse.syntax.loading import builtin_folder
+from ovoparse.syntax.grammar.loading import builtin_folder
 from tests.formats.invented import LINES, saved
 from tests.support import faults, fitted, numbers
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ovoparse.ast import KernelNode, Repetition, Rows, Value
-from ovoparse.diagnostics import Span
+from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar
+from ovoparse.ast.vocabulary import Key, RowKind
+from ovoparse.diagnostics import Code, Span
 from ovoparse.formats.context import Context
 from ovoparse.internal import internal
-from ovoparse.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar
-from ovoparse.vocabulary import Key, RowKind
 
 
 @internal
@@ -94,5 +94,5 @@ def _report_twice(name: str, span: Span, first: Span, context: Context) -> None:
     # A task or a kernel that has no keyword of its own is spelt "a task" or "a kernel".
     word = context.word_for(name).removeprefix("a ")
     context.report.add(
-        "repeated-key", span, f"{word} is given twice", related=[(first, "first here")], help="delete one"
+        Code.REPEATED_KEY, span, f"{word} is given twice", related=[(first, "first here")], help="delete one"
     )

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ovoparse.ast import Document, RangesNode, Table
-from ovoparse.diagnostics import Span
+from ovoparse.ast.parts import Part, Unsupported
+from ovoparse.ast.vocabulary import Convention, Count, Role, RowKind
+from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats import spelling
 from ovoparse.formats.assembly.contents import Contents, contents_of
@@ -12,8 +14,6 @@ from ovoparse.formats.assembly.lists import numbers_of
 from ovoparse.formats.assembly.models import model_node
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
-from ovoparse.parts import Part, Unsupported
-from ovoparse.vocabulary import Convention, Count, Role, RowKind
 
 
 def document(parts: Sequence[Part], context: Context) -> Document | None:
@@ -55,7 +55,7 @@ def _ranges(contents: Contents, context: Context) -> RangesNode:
 def _report_variant(found: Unsupported, context: Context) -> None:
     marker = quote(found.span.text)
     message = f"{marker} marks a variant of {context.format} ({found.variant}) that ovoparse cannot read"
-    context.report.add("unsupported", found.span, message)
+    context.report.add(Code.UNSUPPORTED, found.span, message)
 
 
 def _warn_of_comment(context: Context) -> None:
@@ -67,4 +67,4 @@ def _warn_of_comment(context: Context) -> None:
         start = source.data.find(min(terminal.first_bytes))
         if start >= 0:
             message = "comments are skipped here, but the format's own tool refuses or misreads them"
-            context.report.add("comment", Span(source, start, start + 1), message, severity="warning")
+            context.report.add(Code.COMMENT, Span(source, start, start + 1), message, severity="warning")

@@ -7,11 +7,11 @@ from typing import TypeVar
 import numpy as np
 
 from ovoparse.ast import Block, Listing, Numbers, Value
+from ovoparse.ast.arrays import Stretch, indices
+from ovoparse.ast.parts import Field
+from ovoparse.ast.vocabulary import Role
 from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.context import Context
-from ovoparse.parts import Field
-from ovoparse.syntax.columns import Stretch, indices
-from ovoparse.vocabulary import Role
 
 Item = TypeVar("Item")
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ovoparse.ast import Block, KernelNode, ModelNode, Table, Value
+from ovoparse.ast.parts import Scalar
+from ovoparse.ast.vocabulary import NOUNS, TASKS, Convention, Count, GammaWord, Key, Role, RowKind, Task
 from ovoparse.diagnostics import Span
 from ovoparse.formats import spelling
 from ovoparse.formats.assembly import lists
@@ -11,8 +13,6 @@ from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS
-from ovoparse.parts import Scalar
-from ovoparse.vocabulary import NOUNS, TASKS, Convention, Count, GammaWord, Key, Role, RowKind, Task
 
 
 def model_node(contents: Contents, context: Context) -> ModelNode:

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast import Block, Column, Listing, ModelNode, Numbers, Rows, Table, Value
-from ovoparse.diagnostics import Report, Span
+from ovoparse.ast.arrays import Floats, Indices, Stretch, indices
+from ovoparse.ast.vocabulary import Convention
+from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import listed, quote
-from ovoparse.syntax.columns import Floats, Indices, Stretch, indices
-from ovoparse.syntax.ebnf import JOINED
+from ovoparse.syntax.grammar.ebnf import JOINED
 
 
 def with_classes_of_rows(node: ModelNode, table: Table, report: Report) -> ModelNode:
@@ -31,16 +32,16 @@ def with_classes_of_rows(node: ModelNode, table: Table, report: Report) -> Model
     if not is_grouped and len(names) > 2:
         name, source = names[owners[falls[0]]], table.span.source
         report.add(
-            "class-repeated",
+            Code.CLASS_REPEATED,
             Span(source, int(starts[falls[0]]), int(starts[falls[0]])).whole_line,
             f"class {quote(name.value)} comes again here, but the support vectors of a class must stand together",
             related=[(name.span, "first here")],
         )
     sizes = [Value(int(n), name.span) for n, name in zip(np.bincount(owners, minlength=len(names)), names, strict=True)]
-    conventions = {name: span for name, span in node.conventions.items() if name != "two_classes_reversed"}
+    conventions = {name: span for name, span in node.conventions.items() if name != Convention.TWO_CLASSES_REVERSED}
     if len(names) == 2 and _second_is_positive(node, table, owners, report):
         names, sizes = names[::-1], sizes[::-1]
-        conventions |= {"two_classes_reversed": table.span} if is_grouped else {}
+        conventions |= {Convention.TWO_CLASSES_REVERSED: table.span} if is_grouped else {}
     counted = Listing(tuple(sizes), names[0].span) if is_grouped or len(names) > 2 else None
     return replace(
         node,
@@ -88,7 +89,7 @@ def _agrees_with_header(node: ModelNode, names: list[Value[str]], report: Report
         message = f"the rows have the classes {listed([quote(name) for name in found[:10]], 'and')}"
         but = "them in another order" if are_same else "other ones"
         related = [(header.span, "they are listed here")]
-        report.add("class-count", stranger.span, f"{message}, but the list has {but}", related=related)
+        report.add(Code.CLASS_COUNT, stranger.span, f"{message}, but the list has {but}", related=related)
     return False
 
 
@@ -97,7 +98,7 @@ def _check_sizes(declared: Listing[int], found: list[int], report: Report) -> No
     sizes = [size.value for size in declared.items if size]
     if sum(sizes) == sum(found) and sizes != found and (len(found) > 2 or sizes != found[::-1]) and not report.errors:
         message = f"by the names on the rows, the classes have {listed(list(map(str, found)), 'and')} support vectors"
-        report.add("support-vector-count", declared.span, message)
+        report.add(Code.SUPPORT_VECTOR_COUNT, declared.span, message)
 
 
 def _second_is_positive(node: ModelNode, table: Table, owners: Indices, report: Report) -> bool:
@@ -111,7 +112,7 @@ def _second_is_positive(node: ModelNode, table: Table, owners: Indices, report: 
     first, second = (signs[owners == number] for number in (0, 1))
     if first.any() and second.any() and ((signs >= 0).all() or (signs <= 0).all()):
         message = "the dual coefficients of both classes have the same sign, but each must be alpha times ±1"
-        report.add("unsigned-coefficients", table.span, message)
+        report.add(Code.UNSIGNED_COEFFICIENTS, table.span, message)
     return bool(first.sum() < second.sum())
 
 
@@ -137,8 +138,8 @@ def _with_weight_rows(node: ModelNode, table: Table, report: Report) -> ModelNod
         _agrees_with_header(node, [name for name in names if name], report, in_order=False)
         node = replace(node, class_names=Listing(tuple(names), table.span))
     has_both = len(table) == 2 == len(node.class_names.items if node.class_names else ())
-    if has_both and "weights_for_both_classes" not in node.conventions:
-        return replace(node, conventions={**node.conventions, "highest_score_wins": table.span})
+    if has_both and Convention.WEIGHTS_FOR_BOTH_CLASSES not in node.conventions:
+        return replace(node, conventions={**node.conventions, Convention.HIGHEST_SCORE_WINS: table.span})
     return node
 
 
@@ -147,7 +148,7 @@ def _own_name(rows: Rows, row: int, report: Report) -> Value[str] | None:
     if column and (place := int(column.offsets[row])) < column.offsets[row + 1]:
         return Value(decode(column.values[place]), rows.span("class_name", place))
     if not rows.damaged[row]:
-        report.add("missing-key", rows.row_span(row), "this row names no class, but other rows do")
+        report.add(Code.MISSING_KEY, rows.row_span(row), "this row names no class, but other rows do")
     return None
 
 

@@ -8,15 +8,15 @@ from itertools import groupby
 import numpy as np
 
 from ovoparse.ast import Column, Numbers, Rows, Table
+from ovoparse.ast.arrays import Indices, Places, Stretch
+from ovoparse.ast.parts import Field, Row
+from ovoparse.ast.vocabulary import ROWS, Role, RowKind
 from ovoparse.diagnostics.source import decode, encode
 from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.assembly.lists import names_have_quotes, unquoted
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import ROLES
-from ovoparse.parts import Field, Row
-from ovoparse.syntax.columns import Indices, Places, Stretch
-from ovoparse.syntax.growing import GrowingRows
-from ovoparse.vocabulary import ROWS, Role, RowKind
+from ovoparse.syntax.bulk.builders import GrowingRows
 
 
 def table_of(kind: RowKind, contents: Contents, context: Context) -> Table:

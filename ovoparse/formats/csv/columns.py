@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Span
+from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.wording import counted, listed, nearest, quote
 from ovoparse.formats.csv.headings import Meaning, meanings
 from ovoparse.formats.csv.refusal import Refusal
@@ -82,7 +82,7 @@ class _Chooser:
         wanted = self._options.label_column
         if wanted is None or (wanted == NO_LABEL and wanted not in self._by_heading):
             return None
-        column = self._resolve(wanted, "--label-column", code="label-column")
+        column = self._resolve(wanted, "--label-column", code=Code.LABEL_COLUMN)
         is_counted_from_left = not self._named(wanted) and int(wanted) > 0
         if self._has_row_names and is_counted_from_left:
             return self._label_beside_row_names(column)
@@ -93,13 +93,13 @@ class _Chooser:
         readings = [reading for reading in (column, column + 1) if 0 < reading < len(self._kinds)]
         if column == 0 and self._kinds[0] is Kind.TEXT:
             message = f"column 1 may be the row names, or {self._name(1)}"
-            raise self._refusal("label-column", message, "give --label-column a name, or count from the end: -1")
+            raise self._refusal(Code.LABEL_COLUMN, message, "give --label-column a name, or count from the end: -1")
         likely = [reading for reading in readings if self._is_label_like(reading)] or readings
         if len(likely) == 1:
             return likely[0]
         with_names, without_names = map(self._name, readings)
         message = f"column {column + 1} is {with_names} if the row names count, and {without_names} if not"
-        raise self._refusal("label-column", message, "give --label-column its name, or count from the end: -1")
+        raise self._refusal(Code.LABEL_COLUMN, message, "give --label-column its name, or count from the end: -1")
 
     def _is_label_like(self, column: int) -> bool:
         return self._kinds[column] is Kind.TEXT or self._meanings[column] in (Meaning.LABEL, Meaning.LIKELY_LABEL)
@@ -126,14 +126,14 @@ class _Chooser:
         wanted = set(names)
         columns = [column for column in self._columns if self._headings[column] in wanted]
         if [self._headings[column] for column in columns] != list(names):
-            raise self._refusal("table-columns", "the header does not have the model's names in order", _SKIP_HELP)
+            raise self._refusal(Code.TABLE_COLUMNS, "the header does not have the model's names in order", _SKIP_HELP)
         return columns
 
     def _missing_names(self, missing: list[str]) -> Refusal:
         names = _some([quote(name) for name in missing])
         message = f"the header lacks {counted(len(missing), 'feature')} of the model: {names}"
         help = "rename the columns, or list them in the model's order with --columns (columns=)"
-        return self._refusal("table-columns", message, help)
+        return self._refusal(Code.TABLE_COLUMNS, message, help)
 
     def _refuse_overlap(self, features: list[int], label: int | None, unwanted: set[int]) -> None:
         seen: dict[int, str] = dict.fromkeys(unwanted, "skipped")
@@ -146,7 +146,7 @@ class _Chooser:
                 if seen[column] == use:
                     message = f"column {self._name(column)} is listed twice"
                 help = "give it to only one of --columns, --skip-columns and --label-column, and only once"
-                raise self._refusal("table-columns", message, help)
+                raise self._refusal(Code.TABLE_COLUMNS, message, help)
             seen[column] = use
 
     def _find_label(self, free: list[int], *, features_are_known: bool) -> int | None:
@@ -159,7 +159,7 @@ class _Chooser:
         if len(candidates) > 1:
             which = _some([self._name(column) for column in candidates])
             message = f"the label column is ambiguous: columns {which} could each be it"
-            raise self._refusal("label-column", message, f"{_LABEL_HELP}; --skip-columns leaves others out")
+            raise self._refusal(Code.LABEL_COLUMN, message, f"{_LABEL_HELP}; --skip-columns leaves others out")
         return candidates[0] if candidates else None
 
     def _narrowed(self, candidates: list[int], free: list[int]) -> list[int]:
@@ -183,17 +183,17 @@ class _Chooser:
         if texts and not self._fits_model(len(features)):
             which = _some([self._name(column) for column in texts])
             message = f"features must be numbers, but there is text in column {which}"
-            raise self._refusal("table-columns", message, f"{_SKIP_HELP}; --label-column names the label")
+            raise self._refusal(Code.TABLE_COLUMNS, message, f"{_SKIP_HELP}; --label-column names the label")
         self._check_against_model(features, label, ids)
         if not features:
-            raise self._refusal("table-columns", "no column is left to be a feature", _SKIP_HELP)
+            raise self._refusal(Code.TABLE_COLUMNS, "no column is left to be a feature", _SKIP_HELP)
         return features
 
     def _refuse_second_label(self, features: list[int]) -> None:
         named = self._meaning(features, Meaning.LABEL)
         if named:
             message = f"column {self._name(named[0])} is named like a label, but another column is the label"
-            raise self._refusal("table-columns", message, _SKIP_HELP)
+            raise self._refusal(Code.TABLE_COLUMNS, message, _SKIP_HELP)
 
     def _check_against_model(self, features: list[int], label: int | None, ids: list[int]) -> None:
         """Explains the wrong widths that turn on the label or an id. The table's checker reports the others."""
@@ -203,7 +203,7 @@ class _Chooser:
         is_label_found = self._options.label_column is None
         if is_label_found and label is None and len(features) == due + 1:
             message = f"the label column is ambiguous: all {len(features):,} are numeric, and the model takes {due:,}"
-            raise self._refusal("label-column", message, f"{_LABEL_HELP}, or leave an id out with --skip-columns")
+            raise self._refusal(Code.LABEL_COLUMN, message, f"{_LABEL_HELP}, or leave an id out with --skip-columns")
         withheld = [*ids, label] if is_label_found and label is not None else ids
         withheld = [column for column in withheld if self._kinds[column] is Kind.NUMBERS]
         if len(features) < due <= len(features) + len(withheld):
@@ -215,7 +215,7 @@ class _Chooser:
             help = "if no column is missing, name the features with --columns (columns=)"
             if label in withheld:
                 help += ", or give --label-column none"
-            raise self._refusal("label-column", message, help)
+            raise self._refusal(Code.LABEL_COLUMN, message, help)
 
     def _fits_model(self, count: int) -> bool:
         return count == self._options.nb_ins
@@ -239,7 +239,7 @@ class _Chooser:
                 columns.append(self._resolve(item, option))
         return columns
 
-    def _resolve(self, wanted: str | int, option: str, code: str = "table-columns") -> int:
+    def _resolve(self, wanted: str | int, option: str, code: str = Code.TABLE_COLUMNS) -> int:
         """The column with that heading, or else with that number."""
         named = self._named(wanted)
         if len(named) > 1:

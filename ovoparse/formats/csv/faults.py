@@ -4,19 +4,19 @@ import re
 from dataclasses import replace
 
 from ovoparse.checks.cardinality import surplus
-from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.diagnostics import Code, Repair, Report, Span
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.formats import registry
 from ovoparse.formats.csv import rows
 from ovoparse.formats.csv.cells import locate
 from ovoparse.formats.csv.layout import Layout
 from ovoparse.formats.csv.numerals import Content, content_of, mark_in, may_be_grouped
-from ovoparse.syntax.causes import Slip
-from ovoparse.syntax.numbers import NumberRun
+from ovoparse.syntax.bulk.numbers import NumberRun
+from ovoparse.syntax.parser.typos import Slip
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _DECIMAL_HELP = "give the decimal mark with --decimal (decimal=); marks of thousands must be removed"
-_ONE_READING = frozenset({"unicode-minus", "look-alike", "invisible-character", "odd-space"})
+_ONE_READING = frozenset({Code.UNICODE_MINUS, Code.LOOK_ALIKE, Code.INVISIBLE_CHARACTER, Code.ODD_SPACE})
 """The causes whose repair can be safe in a table. There `2l` may be litres, and `O2` a name."""
 
 
@@ -27,11 +27,11 @@ def explain_row(line: Span, layout: Layout, report: Report, *, allow_nan: bool) 
     if stray_quotes:
         message = "this field opens with a quote that does not close at its end"
         help = "a field cannot go on in the next line, and a quote inside it is doubled"
-        _add(report, "unexpected-text", stray_quotes[0], message, help)
+        _add(report, Code.UNEXPECTED_TEXT, stray_quotes[0], message, help)
     elif rows.may_be_commented_out(line.text, layout):
         message = "this line may be a comment, or an example"
         help = "delete the line or its #; a label that opens with # stands in quotes"
-        _add(report, "commented-row", line.whole_line, message, help)
+        _add(report, Code.COMMENTED_ROW, line.whole_line, message, help)
     elif not rows.has_width([cell.text for cell in cells], layout):
         _explain_width(line, len(cells), layout, report)
     else:
@@ -49,14 +49,14 @@ def _explain_width(line: Span, count: int, layout: Layout, report: Report) -> No
     is_above_rows = line.source.offset + line.start < layout.first_row
     help = "if this line is a title, put # and a blank before it" if is_above_rows else None
     label = surplus(count - layout.width, "field")
-    report.add("example-length", line.whole_line.after, message, label=label, help=help)
+    report.add(Code.EXAMPLE_LENGTH, line.whole_line.after, message, label=label, help=help)
 
 
 def _explain_cells(line: Span, spans: list[Span], layout: Layout, report: Report, *, allow_nan: bool) -> None:
     for column in layout.margins:
         if spans[column].text:
             message = f"column {column + 1} has no heading, and is empty in the first rows"
-            _add(report, "table-columns", spans[column], message, "--skip-columns (skip_columns=) leaves it out")
+            _add(report, Code.TABLE_COLUMNS, spans[column], message, "--skip-columns (skip_columns=) leaves it out")
     if layout.label is not None and rows.label_text(spans[layout.label].text, layout) is None:
         _explain_label(spans[layout.label], layout, report)
     may_be_header = line.source.offset + line.start == layout.first_row
@@ -69,17 +69,17 @@ def _explain_label(span: Span, layout: Layout, report: Report) -> None:
     if span.text:
         _explain_mark(span, ",", layout, report)
     elif any(layout.first_labels):
-        _add(report, "missing-target", span, "this row has no label, but other rows have one", None)
+        _add(report, Code.MISSING_TARGET, span, "this row has no label, but other rows have one", None)
     else:
         help = "--skip-columns (skip_columns=) leaves an empty label column out"
-        _add(report, "missing-target", span, "this row has no label", help)
+        _add(report, Code.MISSING_TARGET, span, "this row has no label", help)
 
 
 def _explain_number(span: Span, layout: Layout, report: Report, *, may_be_header: bool) -> None:
     text = span.text
     if not text:
         help = "--allow-nan (allow_nan=True) reads it as NaN"
-        _add(report, "missing-token", span, "this field is empty, but must be a number", help)
+        _add(report, Code.MISSING_TOKEN, span, "this field is empty, but must be a number", help)
     elif mark := mark_in(text):
         _explain_mark(span, mark, layout, report)
     elif slip := _named_cause(span, layout):
@@ -88,7 +88,7 @@ def _explain_number(span: Span, layout: Layout, report: Report, *, may_be_header
         slip.report(report)
     else:
         help = _help_for(text, may_be_header=may_be_header)
-        _add(report, "unexpected-text", span, f"expected a number, found {quote(text)}", help)
+        _add(report, Code.UNEXPECTED_TEXT, span, f"expected a number, found {quote(text)}", help)
 
 
 def _help_for(text: str, *, may_be_header: bool) -> str:
@@ -108,19 +108,19 @@ def _explain_mark(span: Span, mark: str, layout: Layout, report: Report) -> None
         message = f"{quote(text)} may be {as_decimal} or {as_thousands}"
         if not may_be_grouped(text):
             message = f"{quote(text)} has a {_MARK_NAMES[mark]}, but the table's decimal mark is not known"
-        _add(report, "decimal-mark", span, message, _DECIMAL_HELP)
+        _add(report, Code.DECIMAL_MARK, span, message, _DECIMAL_HELP)
         return
     message = (
         f"{quote(text)} has a {_MARK_NAMES[mark]}, but the table's decimal mark is the {_MARK_NAMES[layout.decimal]}"
     )
     if may_be_grouped(text):
-        _add(report, "decimal-mark", span, f"{message}, so it may mark thousands", _DECIMAL_HELP)
+        _add(report, Code.DECIMAL_MARK, span, f"{message}, so it may mark thousands", _DECIMAL_HELP)
         return
     # Only suggested: a table with both marks was put together from two, and 1.5 may be a date in one of them.
     meant = text.replace(mark, layout.decimal)
     can_be_written = layout.decimal != layout.delimiter
     repair = Repair(f"write {quote(meant)}", span, meant) if can_be_written else None
-    code = "decimal-comma" if mark == "," else "decimal-mark"
+    code = Code.DECIMAL_COMMA if mark == "," else Code.DECIMAL_MARK
     _add(report, code, span, message, "--decimal (decimal=) names the mark, and a table has one", repair)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import field
 
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Span
+from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.formats.csv import numbered_header
 from ovoparse.formats.csv.cells import BLANKS, is_hashed
@@ -180,11 +180,11 @@ class _TopFinder:
         contents = [line.contents[column] for column in self._number_columns]
         if contents.count(Content.WORD) >= max(1, contents.count(Content.NUMBER)):
             message = "this row has words above columns of numbers: it may be the header, or a faulty example"
-            raise Refusal("header-row", line.span.whole_line, message, HEADER_HELP)
+            raise Refusal(Code.HEADER_ROW, line.span.whole_line, message, HEADER_HELP)
         verdict = numbered_header.judge(line, below, self._number_columns)
         if verdict is numbered_header.Verdict.EITHER:
             message = "this row may be an example, or a header that names the columns by numbers"
-            raise Refusal("numbered-header", line.span.whole_line, message, HEADER_HELP)
+            raise Refusal(Code.NUMBERED_HEADER, line.span.whole_line, message, HEADER_HELP)
         return verdict is numbered_header.Verdict.HEADER
 
     def _names_a_column(self, line: Line, below: Sequence[Line]) -> bool:
@@ -203,7 +203,7 @@ class _TopFinder:
         for title in titles:
             if Content.WORD not in title.contents and title.filled_width > 1:
                 message = "this row of values stands above the header"
-                raise Refusal("header-row", title.span.whole_line, message, "move it down, or delete it")
+                raise Refusal(Code.HEADER_ROW, title.span.whole_line, message, "move it down, or delete it")
         units = [line for line in lines[place + 1 : place + 2] if self._is_units(line)]
         return Top(self._padded(headings), header, titles, units)
 
@@ -262,4 +262,4 @@ class _TopFinder:
             help = "give each column its heading; --no-header (header=False) passes over a title"
         if line.filled_width == self._width - 1 and not self._options.header:
             help += ", and --header takes the first column for row names"
-        return Refusal("header-row", line.span.whole_line, message, help)
+        return Refusal(Code.HEADER_ROW, line.span.whole_line, message, help)

@@ -2,7 +2,7 @@
 
 from ovoparse.ast import Value
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Source, Span
+from ovoparse.diagnostics import Code, Source, Span
 from ovoparse.formats.csv import decimal_mark
 from ovoparse.formats.csv.cells import is_hashed
 from ovoparse.formats.csv.columns import choose_columns
@@ -41,7 +41,7 @@ def find_layout(source: Source, options: Options) -> Layout:
     if not any(line.has_number for line in sample.lines):
         message = "the file is in no known format, and has no rows of numbers"
         help = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
-        raise Refusal("unknown-format", Span(source, source.start, source.start), message, help)
+        raise Refusal(Code.UNKNOWN_FORMAT, Span(source, source.start, source.start), message, help)
     width = row_width(sample.lines)
     top = find_top(sample, width, options)
     width = max(width, len(top.headings))

@@ -8,7 +8,7 @@ from functools import partial
 
 from ovoparse.ast import Document, Table, Value
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.formats.csv import decimal_mark, rows
 from ovoparse.formats.csv.bulk import Piece, read_bulk
 from ovoparse.formats.csv.cells import split
@@ -17,8 +17,8 @@ from ovoparse.formats.csv.layout import Layout, find_layout
 from ovoparse.formats.csv.numerals import mark_in
 from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.rules import ROLES
-from ovoparse.syntax import pace
-from ovoparse.syntax.growing import GrowingRows
+from ovoparse.syntax.bulk import chunking
+from ovoparse.syntax.bulk.builders import GrowingRows
 
 _LINE = re.compile(rb"[^\n]+")
 _LARGEST_CHUNK = 1 << 22
@@ -71,7 +71,7 @@ class CsvReader:
     def _read_rows(self, source: Source, start: int) -> GrowingRows:
         end = len(source.data)
         gathered = GrowingRows(ROLES.fields)
-        if not pace.goes_fast((end - start) // _CHEAPER_THAN_LARK):
+        if not chunking.goes_fast((end - start) // _CHEAPER_THAN_LARK):
             self._by_lines(source, start, end, gathered)
             return gathered
 
@@ -96,8 +96,8 @@ class CsvReader:
             else:
                 self._by_lines(source, first, last, gathered)
 
-        size = min(_LARGEST_CHUNK, max(pace.CHUNK, self.layout.width * _CHUNK_PER_COLUMN))
-        with closing(pace.chunks(source, start, end, cut, work, may_stop=False, most=size)) as pieces:
+        size = min(_LARGEST_CHUNK, max(chunking.CHUNK, self.layout.width * _CHUNK_PER_COLUMN))
+        with closing(chunking.chunks(source, start, end, cut, work, may_stop=False, most=size)) as pieces:
             for piece in pieces:
                 take(*piece)
         return gathered
@@ -124,7 +124,7 @@ class CsvReader:
             explain_row(line, self.layout, self._report, allow_nan=allow_nan)
         elif fields is None:
             self._gave_up = True
-            self._report.add("more-faults", line, "there are too many faulty rows to read on from here")
+            self._report.add(Code.MORE_FAULTS, line, "there are too many faulty rows to read on from here")
         return fields
 
     def _finds_decimal_mark(self, line: Span) -> bool:

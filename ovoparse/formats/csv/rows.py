@@ -3,13 +3,13 @@
 import math
 import re
 
+from ovoparse.ast.arrays import Places, indices
 from ovoparse.diagnostics import Source, Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats.csv.cells import Cell, is_hashed, is_hashed_row, locate, split
 from ovoparse.formats.csv.formulas import unprotected
 from ovoparse.formats.csv.layout import Layout
 from ovoparse.formats.csv.numerals import Content, content_of, mark_in, number
-from ovoparse.syntax.columns import Places, indices
 
 Fields = dict[str, list[object]]
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ovoparse.ast import Document, Table, Value
+from ovoparse.ast.parts import Scalar
 from ovoparse.formats.context import Context
 from ovoparse.formats.mysvm import kernels
 from ovoparse.formats.mysvm.examples import table_of
 from ovoparse.formats.mysvm.sections import ExampleSet, KernelSection, ParameterSection, Section, Setting
-from ovoparse.parts import Scalar
 
 
 def document(sections: Sequence[Section], context: Context) -> Document:

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast import Rows, Table, Value
+from ovoparse.ast.parts import Scalar
+from ovoparse.ast.vocabulary import Convention, RowKind
 from ovoparse.checks.settings import DEFAULTS
-from ovoparse.diagnostics import NOWHERE, Repair, Report, Span
+from ovoparse.diagnostics import NOWHERE, Code, Repair, Report, Span
 from ovoparse.formats.context import Context
 from ovoparse.formats.mysvm.rows import PARTS, inherited
 from ovoparse.formats.mysvm.sections import ExampleSet, Header
-from ovoparse.parts import Scalar
-from ovoparse.vocabulary import Convention, RowKind
 
 Keys = Mapping[str, Value[Scalar] | None]
 
@@ -66,7 +66,7 @@ def _takes_effect(header: Header, keys: Keys, report: Report) -> bool:
     before = keys.get(header.name)
     if header.name == "dimension" and before and int(header.value.value) < int(before.value):
         message = f"the dimension can grow within a set, but not shrink from {before.value} to {header.value.value}"
-        report.add("out-of-range", header.value.span, message, related=[(before.span, "it was set here")])
+        report.add(Code.OUT_OF_RANGE, header.value.span, message, related=[(before.span, "it was set here")])
         return False
     return True
 
@@ -89,5 +89,7 @@ def _in_order(rows: Rows, order: str | None, context: Context) -> Rows:
     if order is None and is_first_window and not context.is_partial:
         first = rows.row_span(0)
         repair = Repair("add the line `format sparse`", Span(first.source, first.start, first.start), "format sparse\n")
-        context.report.add("missing-key", first, "these rows are sparse, but no `format sparse` says so", repair=repair)
+        context.report.add(
+            Code.MISSING_KEY, first, "these rows are sparse, but no `format sparse` says so", repair=repair
+        )
     return rows

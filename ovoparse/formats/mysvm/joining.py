@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast import Block, Document, ModelNode, Numbers, Table, Value
+from ovoparse.ast.arrays import Stretch
 from ovoparse.checks.settings import with_defaults
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 from ovoparse.formats.mysvm.kernels import SPELLING
-from ovoparse.syntax.columns import Stretch
 
 _TASKS = {"pattern": "classification", "regression": "regression", "distribution": "one_class"}
 
@@ -18,7 +18,7 @@ def join(documents: Sequence[Document], report: Report) -> Document:
     for foreign in (
         document for document in documents if not document.sections and (document.model or document.ranges)
     ):
-        report.add("wrong-kind", foreign.span, f"this {foreign.format} file does not belong with mySVM's files")
+        report.add(Code.WRONG_KIND, foreign.span, f"this {foreign.format} file does not belong with mySVM's files")
     sections = tuple(section for document in documents for section in document.sections)
     kernels = [document.kernel for document in documents if document.kernel]
     for name, spans in (
@@ -27,7 +27,10 @@ def join(documents: Sequence[Document], report: Report) -> Document:
     ):
         for span in spans[1:]:
             report.add(
-                "repeated-section", span, f"there is a second @{name} section here", related=[(spans[0], "the first")]
+                Code.REPEATED_SECTION,
+                span,
+                f"there is a second @{name} section here",
+                related=[(spans[0], "the first")],
             )
     joined = replace(
         documents[0],

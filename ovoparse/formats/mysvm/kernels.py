@@ -7,7 +7,7 @@ from typing import Any
 
 from ovoparse.ast import KernelNode, Value
 from ovoparse.checks.kernels import MAX_NESTING
-from ovoparse.diagnostics import Report
+from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats.mysvm.sections import KernelSection, Word
 
@@ -45,12 +45,12 @@ def fold(sections: Sequence[KernelSection], report: Report) -> KernelNode | None
     waiting = iter(sections)
     first, errors = next(waiting), report.errors
     if first.type is None and not first.is_partial:
-        report.add("missing-key", first.span, "this kernel section is empty; it must start with `type`")
+        report.add(Code.MISSING_KEY, first.span, "this kernel section is empty; it must start with `type`")
     top = _node(first, waiting, 1, report)
     extra = next(waiting, None)
     if extra and report.errors == errors and not any(section.is_partial for section in sections):
         report.add(
-            "repeated-section", extra.span, "a second kernel is defined here", related=[(first.span, "the first")]
+            Code.REPEATED_SECTION, extra.span, "a second kernel is defined here", related=[(first.span, "the first")]
         )
     return top
 
@@ -59,7 +59,7 @@ def _warn_of_second_keys(section: KernelSection, report: Report) -> None:
     for before, key in pairwise(section.keys):
         if key.word.span.line == before.word.span.line:
             message = f"{quote(key.word.text)} is read, but mySVM drops all that follows the first key on a line"
-            report.add("second-key", key.word.span, message, severity="warning")
+            report.add(Code.SECOND_KEY, key.word.span, message, severity="warning")
 
 
 def _node(section: KernelSection, waiting: Iterator[KernelSection], depth: int, report: Report) -> KernelNode:
@@ -73,13 +73,13 @@ def _node(section: KernelSection, waiting: Iterator[KernelSection], depth: int, 
         elif section.type:
             nests = kind in ("sum", "product", "normalized") or type.meaning == "lintransform"
             message = f"the {type.text} kernel has no key {quote(keyword.text)}" + ", so it is skipped" * (not nests)
-            report.add("foreign-key", keyword.span, message, severity="error" if nests else "warning")
+            report.add(Code.FOREIGN_KEY, keyword.span, message, severity="error" if nests else "warning")
     if type.meaning == "lin_dot":
         return replace(node, parts=(KernelNode("linear", type.span, "dot"),))
     # Where number_parts and the ranges disagree, taking the greater keeps the fault to one report.
     due = max(node.nb_parts.value if node.nb_parts else 0, len(node.ranges), kind in ("affine", "normalized"))
     if due and depth >= MAX_NESTING:
-        report.add("too-deep", type.span, f"kernels are nested more than {MAX_NESTING} deep here")
+        report.add(Code.TOO_DEEP, type.span, f"kernels are nested more than {MAX_NESTING} deep here")
         for _ in waiting:
             pass
         return replace(node, is_partial=True)
@@ -101,18 +101,18 @@ def _with_key(
     if rule == "number_parts":
         if node.nb_parts:
             report.add(
-                "repeated-key",
+                Code.REPEATED_KEY,
                 keyword.span,
                 f"{keyword.text} is given twice",
                 related=[(node.nb_parts.span, "first here")],
             )
         elif node.ranges:
             message = f"{keyword.text} is read, but mySVM needs it before the first range"
-            report.add("kernel-parts", keyword.span, message, severity="warning")
+            report.add(Code.KERNEL_PARTS, keyword.span, message, severity="warning")
         return replace(node, nb_parts=node.nb_parts or last)
     if rule == "user2" and not 0 <= values[0].value < _USER2_SLOTS:
         report.add(
-            "out-of-range",
+            Code.OUT_OF_RANGE,
             values[0].span,
             f"{keyword.text} has the slots 0 to {_USER2_SLOTS - 1}, not {values[0].value}",
         )

@@ -6,9 +6,9 @@ from functools import partial
 
 from ovoparse.ast import Document
 from ovoparse.diagnostics.source import decode, encode
-from ovoparse.syntax.cursor import Leaf
-from ovoparse.syntax.ebnf import Terminal
-from ovoparse.syntax.grammar import Grammar, Run
+from ovoparse.syntax.compiled import Grammar, Run
+from ovoparse.syntax.grammar.ebnf import Terminal
+from ovoparse.syntax.parser.state import Leaf
 
 PARTS = {"x": "value", "y": "target", "a": "coefficient"}
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ovoparse.ast import Rows, Value
+from ovoparse.ast.parts import Scalar
 from ovoparse.diagnostics import Span
 from ovoparse.internal import internal
-from ovoparse.parts import Scalar
 
 
 @internal

@@ -7,7 +7,8 @@ from typing import TypeVar
 from lark import Discard, v_args
 
 from ovoparse.ast import Document, Rows, Value
-from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.ast.parts import Scalar
+from ovoparse.diagnostics import Code, Repair, Report, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats.context import Context
 from ovoparse.formats.mysvm import documents, joining, rows
@@ -22,10 +23,9 @@ from ovoparse.formats.mysvm.sections import (
     Word,
 )
 from ovoparse.formats.transformer import FormatTransformer
-from ovoparse.parts import Scalar
-from ovoparse.syntax.characters import may_mark_thousands
-from ovoparse.syntax.ebnf import Kind
-from ovoparse.syntax.stepper import Steer
+from ovoparse.syntax.grammar.ebnf import Kind
+from ovoparse.syntax.parser.actions import Steer
+from ovoparse.syntax.parser.characters import may_mark_thousands
 from ovoparse.syntax.tree import Meta, Node, Token
 from ovoparse.syntax.visiting import flattened, rules, tokens_in
 
@@ -190,7 +190,7 @@ class MySvmTransformer(FormatTransformer):
         count = self.value_of(tree.meta.token, "int", tree.meta.keyword)
         if count and int(count.value) < 0:
             message = f"{count.name} must be at least 0, but is {count.value}"
-            self.context.report.add("out-of-range", count.span, message)
+            self.context.report.add(Code.OUT_OF_RANGE, count.span, message)
             count = None
         return Header(tree.data, count)
 
@@ -218,12 +218,12 @@ class MySvmTransformer(FormatTransformer):
         order = rows.order_of(token.leaf)
         if order is None:
             message = f"a format has x, and no letter twice, unlike {quote(token.span.text)}"
-            self.context.report.add("out-of-range", token.span, message)
+            self.context.report.add(Code.OUT_OF_RANGE, token.span, message)
             return None
         if order != "sparse" and order != str(token):
             message = f"{quote(token)} is read as {quote(order)}, but mySVM minds the letter case"
             repair = Repair(f"write {quote(order)}", token.span, order, safe=True)
-            self.context.report.add("keyword-case", token.span, message, severity="warning", repair=repair)
+            self.context.report.add(Code.KEYWORD_CASE, token.span, message, severity="warning", repair=repair)
         return Value(order, token.span, "format")
 
     def _delimiter(self, token: Token | None) -> Value[Scalar] | None:
@@ -232,7 +232,7 @@ class MySvmTransformer(FormatTransformer):
         delimiter = rows.delimiter_of(token.leaf)
         if delimiter is None:
             rule = "a delimiter is one punctuation mark that numbers and pairs do not use"
-            self.context.report.add("out-of-range", token.span, f"{rule}, unlike {quote(token.span.text)}")
+            self.context.report.add(Code.OUT_OF_RANGE, token.span, f"{rule}, unlike {quote(token.span.text)}")
             return None
         return Value(delimiter, token.span, "delimiter")
 
@@ -244,11 +244,11 @@ class MySvmTransformer(FormatTransformer):
             message = f"{quote(token)} may be {with_point} or {token.replace(',', '')}, and mySVM takes no comma here"
             help = "write a decimal point, or leave the comma out if it marks thousands"
             suggestion = Repair(f"write {with_point}", token.span, with_point)
-            self.context.report.add("decimal-comma", token.span, message, help=help, repair=suggestion)
+            self.context.report.add(Code.DECIMAL_COMMA, token.span, message, help=help, repair=suggestion)
             return
         message = f"{quote(token)} is read as {with_point}, but mySVM takes no decimal comma here"
         repair = Repair(f"write {with_point}", token.span, with_point, safe=True)
-        self.context.report.add("decimal-comma", token.span, message, severity="warning", repair=repair)
+        self.context.report.add(Code.DECIMAL_COMMA, token.span, message, severity="warning", repair=repair)
 
     def _report_unmarked(self, marker: str, meta: Meta) -> None:
         if meta.first is None or meta.first.is_missing:
@@ -256,7 +256,7 @@ class MySvmTransformer(FormatTransformer):
         first = meta.first.span
         repair = Repair(f"add the line `{marker}`", Span(first.source, first.start, first.start), f"{marker}\n")
         message = f'expected "{marker}" before {quote(first.text)}'
-        self.context.report.add("missing-token", first, message, repair=repair)
+        self.context.report.add(Code.MISSING_TOKEN, first, message, repair=repair)
 
     # ---- For the pipeline
 

@@ -1,0 +1,67 @@
+"""The nodes that rules inside a grammar return, and from which `start` puts the Document together."""
+
+from collections.abc import Sequence
+
+from ovoparse.ast.arrays import Numbers, Rows
+from ovoparse.ast.nodes import KernelNode, Repetition, Value
+from ovoparse.ast.vocabulary import Convention, Role, RowKind
+from ovoparse.diagnostics import Span
+from ovoparse.internal import internal
+
+Scalar = int | float | str
+
+
+@internal
+class Declaration:
+    """What a file may state once. `key` is a count, a kernel's parameter, `task` or `bias`."""
+
+    key: str
+    value: Value[Scalar]
+
+
+@internal
+class Marker:
+    """The parse went through a convention here, so that it holds."""
+
+    convention: Convention
+    span: Span
+
+
+@internal
+class Field:
+    """One item of a list or a row, or a whole run of numbers. `value` is None if it could not be read."""
+
+    role: Role
+    span: Span
+    value: Scalar | Numbers | None
+    keyword: str = ""
+
+
+@internal
+class Row:
+    """A row that the parser read a token at a time. Those that it read in bulk come as `Rows`."""
+
+    kind: RowKind
+    span: Span
+    fields: Sequence[Field]
+
+
+@internal
+class Heading:
+    """The keyword that opens a list, with the `fields` under it. `item` is what the list is of."""
+
+    item: Role | RowKind
+    span: Span
+    keyword: str
+    fields: Sequence[Field]
+
+
+@internal
+class Unsupported:
+    """The file is a `variant` of its format that cannot be read."""
+
+    variant: str
+    span: Span
+
+
+Part = Declaration | KernelNode | Marker | Field | Row | Rows | Heading | Repetition | Unsupported

@@ -1,0 +1,1 @@
+"""Finds the edit behind a wrong count."""

@@ -1,0 +1,1 @@
+"""Checks users' grammars."""

@@ -1,0 +1,1 @@
+"""The bulk path: runs of rows and of numbers, compiled to array operations."""
