@@ -72,7 +72,7 @@ def load_model(*sources: Readable, **options: Unpack[ReadOptions]) -> Model:
     """Read, check and audit a model. Raises `InvalidFile`; warnings go through `warnings`."""
     report = Report()
     checked = read_model(sources, request_for("model", options), report)
-    report.settle()
+    report.raise_or_warn()
     assert checked is not None and checked.model is not None
     return checked.model
 
@@ -83,7 +83,7 @@ def load_data(*sources: Readable, **options: Unpack[ReadOptions]) -> Dataset:
     request = request_for("data", options)
     checked = examine(sources, replace(request, options=replace(request.options, keeps_ast=False)), report)
     parts = pipeline.require_data(checked, report) if checked and not report.errors else []
-    report.settle()
+    report.raise_or_warn()
     return concatenate(parts)
 
 
@@ -93,7 +93,7 @@ def load_ranges(source: Readable) -> Ranges:
     checked = examine([source], Request(kind="ranges"), report)
     if checked and not checked.ranges and not report.errors:
         report.add(Code.WRONG_KIND, checked.document.span, "this is not a range file")
-    report.settle()
+    report.raise_or_warn()
     assert checked is not None and checked.ranges is not None
     return checked.ranges
 
@@ -134,7 +134,7 @@ def iter_data(
     for data in read_batches(source, request_for("data", options), report, byte_range, eager=True):
         size = batch_size or max(len(data), 1)
         yield from (data[start : start + size] for start in range(0, len(data), size))
-    report.settle()
+    report.raise_or_warn()
 
 
 def check(*sources: Readable, **options: Unpack[ReadOptions]) -> list[Diagnostic]:

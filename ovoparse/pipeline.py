@@ -11,7 +11,7 @@ from ovoparse.formats.context import Context
 from ovoparse.formats.detection import is_certain
 from ovoparse.model import Dataset
 from ovoparse.request import Request, format_for
-from ovoparse.syntax.parser.parser import Driver
+from ovoparse.syntax.parser.parser import Parser
 from ovoparse.system.input import Input, Readable, opened
 from ovoparse.system.suffixes import promised_kind
 
@@ -32,22 +32,22 @@ def check_encoding(file: Input, source: Source, format: Format, report: Report) 
         report.add(Code.LINE_ENDS, Span(source, source.start, source.start), message, severity="warning")
 
 
-def driver_for(format: Format, earlier: Sequence[Document], report: Report, by_line: bool = False) -> Driver:
-    return Driver(registry.grammar_of(format), report, format.transformer.steer(earlier), by_line)
+def parser_for(format: Format, earlier: Sequence[Document], report: Report, by_line: bool = False) -> Parser:
+    return Parser(registry.grammar_of(format), report, format.transformer.run_selector(earlier), by_line)
 
 
 def transform(
-    driver: Driver, source: Source, format: Format, earlier: Sequence[Document], report: Report, last: bool = True
+    parser: Parser, source: Source, format: Format, earlier: Sequence[Document], report: Report, last: bool = True
 ) -> Document | None:
-    if (tree := driver.read(source, last)) is None:
+    if (tree := parser.read(source, last)) is None:
         return None
-    context = Context(format.name, driver.grammar, source, report, driver.guessed, earlier)
+    context = Context(format.name, parser.grammar, source, report, parser.guessed, earlier)
     try:
         return format.transformer(context).build(tree)
     except Exception as error:
         if format.transformer.__module__.startswith("ovoparse."):
             raise
-        if driver.guessed:
+        if parser.guessed:
             # The plug-in has met a token that recovery inserted. The syntax error behind that is reported already.
             return None
         report.add(
@@ -68,7 +68,7 @@ def parse_sources(
 
             document = CsvReader(request.options, report).read(source)
         else:
-            document = transform(driver_for(format, earlier, report, by_line), source, format, earlier, report)
+            document = transform(parser_for(format, earlier, report, by_line), source, format, earlier, report)
         if document is None:
             return None
         documents.append(document)
@@ -123,9 +123,9 @@ def _lacks_promised_model(checked: Checked, source: Source, request: Request) ->
 
 
 def _lines_tell_more(source: Source, format: Format) -> bool:
-    if format.grammar is None or not registry.grammar_of(format).scanner.skips_newlines:
+    if format.grammar is None or not registry.grammar_of(format).lexer.skips_newlines:
         return False
-    plain, by_line = (driver_for(format, (), Report(), mode).opening(source) for mode in (False, True))
+    plain, by_line = (parser_for(format, (), Report(), mode).opening(source) for mode in (False, True))
     return plain != by_line
 
 

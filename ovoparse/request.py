@@ -14,7 +14,7 @@ from ovoparse.formats.base import FileKind
 from ovoparse.formats.detection import detect, identify, is_certain
 from ovoparse.formats.opening import Opening
 from ovoparse.formats.tabular import has_numbers, is_plain_table
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
 from ovoparse.system.binary import Stranger
 from ovoparse.system.input import MAX_HEAD, Input
@@ -25,7 +25,7 @@ GrammarPath = str | os.PathLike[str]
 _KINDS = {"model": "a model", "data": "a data file", "ranges": "a range file"}
 
 
-@internal
+@light_dataclass
 class Request:
     """How to read: as which `format` (None detects it), as which `kind` of file, and after which others."""
 

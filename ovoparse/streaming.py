@@ -251,8 +251,8 @@ def _reader(file: Input, format: Format, request: Request, report: Report) -> Re
             request.options, report, reread=partial(lookahead.windows_again, file) if file.size else None
         )
         return lambda source, _last: tables.read(source)
-    driver = pipeline.driver_for(format, request.earlier, report)
-    return lambda source, last: pipeline.transform(driver, source, format, request.earlier, report, last)
+    parser = pipeline.parser_for(format, request.earlier, report)
+    return lambda source, last: pipeline.transform(parser, source, format, request.earlier, report, last)
 
 
 def _has_independent_rows(format: Format) -> bool:

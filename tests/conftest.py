@@ -10,7 +10,7 @@ settings.load_profile("seeded")
 
 
 def choose_way(patch, fast, chunk=None):
-    patch.setattr(chunking, "goes_fast", lambda _size: fast)
+    patch.setattr(chunking, "takes_bulk_path", lambda _size: fast)
     for name in ("CHUNK", "FIRST_CHUNK") if chunk else ():
         patch.setattr(chunking, name, chunk)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ovoparse.ast import bits
 from ovoparse.diagnostics import NOWHERE, Source, Span
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -29,7 +29,7 @@ def one_of(text: NDArray[np.uint8], members: frozenset[int]) -> NDArray[np.bool_
     return found
 
 
-@internal
+@light_dataclass
 class Stretch:
     """Text that holds the numbers from index `first` on, one a token. With no separators it is one token."""
 

@@ -6,12 +6,12 @@ from ovoparse.ast.arrays import Numbers, Rows
 from ovoparse.ast.nodes import KernelNode, Repetition, Value
 from ovoparse.ast.vocabulary import Convention, Role, RowKind
 from ovoparse.diagnostics import Span
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 Scalar = int | float | str
 
 
-@internal
+@light_dataclass
 class Declaration:
     """What a file may state once. `key` is a count, a kernel's parameter, `task` or `bias`."""
 
@@ -19,7 +19,7 @@ class Declaration:
     value: Value[Scalar]
 
 
-@internal
+@light_dataclass
 class Marker:
     """The parse went through a convention here, so that it holds."""
 
@@ -27,7 +27,7 @@ class Marker:
     span: Span
 
 
-@internal
+@light_dataclass
 class Field:
     """One item of a list or a row, or a whole run of numbers. `value` is None if it could not be read."""
 
@@ -37,7 +37,7 @@ class Field:
     keyword: str = ""
 
 
-@internal
+@light_dataclass
 class Row:
     """A row that the parser read a token at a time. Those that it read in bulk come as `Rows`."""
 
@@ -46,7 +46,7 @@ class Row:
     fields: Sequence[Field]
 
 
-@internal
+@light_dataclass
 class Heading:
     """The keyword that opens a list, with the `fields` under it. `item` is what the list is of."""
 
@@ -56,7 +56,7 @@ class Heading:
     fields: Sequence[Field]
 
 
-@internal
+@light_dataclass
 class Unsupported:
     """The file is a `variant` of its format that cannot be read."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from ovoparse.audit import margin_law, margins
 from ovoparse.audit.margins import Members
 from ovoparse.audit.rounding import Rounding
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
 
 _MOST_VALUES = 1 << 23
@@ -18,7 +18,7 @@ _LEAD = 1.05
 _MOST_BOUNDS = 8
 
 
-@internal
+@light_dataclass
 class Edit:
     vector: int
     row: int

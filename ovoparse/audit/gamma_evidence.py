@@ -11,7 +11,7 @@ import numpy as np
 from ovoparse.audit import margins
 from ovoparse.audit.gamma import GammaSearch, Tunable
 from ovoparse.audit.margins import Margins, Members
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
 from ovoparse.model.kernels import Polynomial
 from ovoparse.model.matrix import Floats, values_of
@@ -25,7 +25,7 @@ _CLEARLY = 3
 """How many times smaller one gamma's error must be than another's."""
 
 
-@internal
+@light_dataclass
 class Verdict:
     """`gamma` is None if the numbers leave it open. `reason` is a clause for a message."""
 

@@ -18,7 +18,7 @@ from ovoparse.audit import margins
 from ovoparse.audit.margins import Margins, Mask, Members
 from ovoparse.audit.rounding import Rounding
 from ovoparse.audit.scope import greatest_by_pair, nu_tolerances
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
 from ovoparse.model.kernels import Linear, Polynomial, Precomputed, Rbf, UserKernel
 from ovoparse.model.matrix import Floats, Integers, values_of
@@ -56,7 +56,7 @@ class Breach(Enum):
     OFF_CENTRE = auto()
 
 
-@internal
+@light_dataclass
 class Missed:
     """The pairs that break the law, and the kind and size of the worst breach."""
 

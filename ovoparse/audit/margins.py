@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
-from ovoparse.model.basis import DENSE_FROM
 from ovoparse.model.decision import Expansion, pair_number
 from ovoparse.model.evaluator import Evaluator
 from ovoparse.model.kernels import Kernel
 from ovoparse.model.matrix import Floats, Integers, to_dense, values_of
+from ovoparse.model.packed_vectors import DENSE_FROM
 
 TOLERANCE = 2e-3
 """Solvers stop within 1e-3 of the margin by default."""
@@ -30,7 +30,7 @@ _GOLDEN_RATIO = 1.618033988749895
 Mask = NDArray[np.bool_]
 
 
-@internal
+@light_dataclass
 class Members:
     """Each (vector, pair of classes) with a coefficient. One is `free` if it seems to be below its bound.
 
@@ -113,7 +113,7 @@ def probe(members: Members) -> Members:
     return members[chosen[owners]]
 
 
-@internal
+@light_dataclass
 class Margins:
     """`miss` is f(s) − y for each member, and `slack` how much of that solver and printing account for."""
 

@@ -11,7 +11,7 @@ from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.naming import class_of, class_title, listed_order, vector_title
 from ovoparse.diagnostics import Code, Repair, Report, Span
 from ovoparse.diagnostics.wording import counted, listed
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.lowering.places import coefficient_span, intercept_span, value_span
 from ovoparse.model import Model
 from ovoparse.model.decision import pair_count
@@ -28,7 +28,7 @@ _MISSES = {
 }
 
 
-@internal
+@light_dataclass
 class Misfit:
     """The breaches of each law that no one number explains."""
 

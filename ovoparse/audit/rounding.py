@@ -3,7 +3,7 @@
 import numpy as np
 
 from ovoparse.audit.margins import looks_trained
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.matrix import Floats
 
 _MOST_DIGITS = 13
@@ -13,7 +13,7 @@ _CLEAR_LEAD = 5
 _EXAMINED = 2000
 
 
-@internal
+@light_dataclass
 class Rounding:
     """To significant `digits`, as `%g` prints; to fixed `decimals`, as `%f` prints; or, with neither, none."""
 

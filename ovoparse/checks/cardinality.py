@@ -9,7 +9,7 @@ from ovoparse.ast import ModelNode, Value
 from ovoparse.ast.vocabulary import NOUNS, Convention
 from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.diagnostics.wording import counted
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.decision import pair_count
 from ovoparse.model.matrix import Floats
 
@@ -20,7 +20,7 @@ STREAM = ("coefficient", "value", "intercept")
 """The parts of a model's free numbers, where nothing but the counts divides them."""
 
 
-@internal
+@light_dataclass
 class Cardinality:
     """`count` numbers of one role, as `formula` gives from the `declared` counts.
 
@@ -43,7 +43,7 @@ class Cardinality:
         return f"{self.formula} = {amount}" if self.formula else amount
 
 
-@internal
+@light_dataclass
 class Shape:
     """A model's counts, once they agree. One that is unknown is None."""
 

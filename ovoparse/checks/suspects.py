@@ -6,11 +6,11 @@ from functools import partial
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.diagnostics.record import Severity
 from ovoparse.diagnostics.report import SHOWN_IN_FULL
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.matrix import Integers
 
 
-@internal
+@light_dataclass
 class Suspects:
     """How many there are, and where those are that a report would show."""
 

@@ -15,7 +15,7 @@ from ovoparse.formats import strangers
 from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably
 from ovoparse.formats.opening import Opening
 from ovoparse.formats.registry import builtin_formats
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.request import chosen_format, refusal_of
 from ovoparse.system.binary import Stranger
 from ovoparse.system.input import Input, NotText, opened
@@ -27,7 +27,7 @@ _ONLY_OURS = ".ovo"
 """No other program uses this suffix."""
 
 
-@internal
+@light_dataclass
 class File:
     """A file to check. One of another program has a `warning` instead."""
 

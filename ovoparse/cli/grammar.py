@@ -35,7 +35,7 @@ def command(path: str, samples: Sequence[str]) -> None:
         terminal.say(f"  {'fast' if is_fast else 'slow'}  {name}: {printable(remark)}\n")
     if format.transformer is FormatTransformer and (ignored := ignored_rules(grammar.written)):
         terminal.say(f"  read but not used: {', '.join(ignored)}\n")
-    if 32 not in grammar.scanner.blanks:
+    if 32 not in grammar.lexer.blanks:
         terminal.say("  blanks are not skipped; `%ignore BLANKS` would skip them\n")
     options: api.ReadOptions = {"format": plugin.name} if plugin else {"grammar": path}
     errors = 0

@@ -54,7 +54,7 @@ def command(files: Sequence[str], scale: str | None, output: str | None, overwri
     # --zero-based speaks of the data, and --model-base of the model.
     model_options = read_options({**given, "zero_based": False}, "model")
     checked = api.read_model(files[:-1] or files, api.request_for("model", model_options), report)
-    terminal.settle(report)
+    terminal.raise_or_warn(report)
     assert checked is not None and checked.model is not None
     model, report = checked.model, Report()
     if len(files) == 1 and not checked.data:
@@ -80,7 +80,7 @@ def command(files: Sequence[str], scale: str | None, output: str | None, overwri
                 text, predicted = printer.rows(part, labels)
                 write(text)
                 scores.add(part.y, predicted, part.label_texts)
-        terminal.settle(report)
+        terminal.raise_or_warn(report)
     terminal.flush()
     terminal.say(scores.text(), err=True)
 

@@ -113,7 +113,7 @@ def show(diagnostics: Sequence[Diagnostic]) -> None:
     say(render.full(diagnostics, paint), err=True)
 
 
-def settle(report: Report) -> None:
+def raise_or_warn(report: Report) -> None:
     """Show what was found, and stop if there are errors."""
     show(report.diagnostics())
     if report.errors:

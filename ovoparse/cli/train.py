@@ -63,13 +63,13 @@ def command(
         _protect_others(output, predictions)
     report = Report()
     inputs, problem = run.read_problem(files, api.request_for("data", read_options(reading, "data")), report)
-    terminal.settle(report)
+    terminal.raise_or_warn(report)
     if predictions and all(further.data.y is not None for further in inputs.further):
         raise click.UsageError("--predictions needs a further example set without targets")
     if output:
         saving.check_format(inputs, problem, to, width)
     training = run.carry_out(inputs, problem, seed, report := Report())
-    terminal.settle(report)
+    terminal.raise_or_warn(report)
 
     def say(text: str) -> None:
         terminal.say(text, err=output == "-")

@@ -2,6 +2,6 @@
 
 from ovoparse.conversion.converting import Converted, convert
 from ovoparse.conversion.dumping import dump, dumps
-from ovoparse.conversion.wishes import ConversionWarning
+from ovoparse.conversion.options import ConversionWarning
 
 __all__ = ["ConversionWarning", "Converted", "convert", "dump", "dumps"]

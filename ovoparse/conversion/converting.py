@@ -9,12 +9,20 @@ from typing import Any, Unpack, cast
 from ovoparse import api, pipeline, streaming
 from ovoparse.checks.document import Checked
 from ovoparse.checks.options import Options
-from ovoparse.conversion import comments, data, files, losses, models, proof
+from ovoparse.conversion import comments, data, files, losses, models, verifying
 from ovoparse.conversion.bases import with_first_feature
 from ovoparse.conversion.destination import Destination
 from ovoparse.conversion.dumping import warn
 from ovoparse.conversion.files import Writable
-from ovoparse.conversion.wishes import WRITTEN, Kind, Wishes, WriteOptions, chosen_format, formats_for_name, wishes_from
+from ovoparse.conversion.options import (
+    WRITTEN,
+    Kind,
+    WriteKeywords,
+    WriteOptions,
+    chosen_format,
+    formats_for_name,
+    wishes_from,
+)
 from ovoparse.diagnostics import Report, Source
 from ovoparse.formats.writers import svm_scale
 from ovoparse.formats.writers.cells import is_formula
@@ -23,7 +31,7 @@ from ovoparse.request import Request, format_for
 from ovoparse.system.input import Readable, opened
 
 
-class ConvertOptions(api.ReadOptions, WriteOptions, total=False):
+class ConvertOptions(api.ReadOptions, WriteKeywords, total=False):
     """The keywords for reading the source, and those for writing the target."""
 
 
@@ -44,7 +52,7 @@ class _Job:
     request: Request
     destination: Destination
     to: str | None
-    wishes: Wishes
+    wishes: WriteOptions
     reformat: bool
     own_format: str
     has_crlf: bool
@@ -63,7 +71,7 @@ class _Job:
         options = self.request.options
         is_as_read = options == Options(allow_nan=options.allow_nan, deep=options.deep, user_kernel=options.user_kernel)
         is_whole = len(self.sources) == 1 and format == self.own_format and not self.report.diagnostics()
-        return is_as_read and is_whole and self.wishes == Wishes() and not self.reformat
+        return is_as_read and is_whole and self.wishes == WriteOptions() and not self.reformat
 
     def copy(self) -> Iterator[bytes]:
         return (window.data for window in self.windows())
@@ -90,7 +98,7 @@ def convert(
     """
     given: dict[str, Any] = dict(options)
     wishes = wishes_from(
-        cast(WriteOptions, {name: given.pop(name) for name in WriteOptions.__annotations__ & given.keys()})
+        cast(WriteKeywords, {name: given.pop(name) for name in WriteKeywords.__annotations__ & given.keys()})
     )
     request = api.request_for("any", cast(api.ReadOptions, given))
     if not (listed := source if isinstance(source, list | tuple) else [source]):
@@ -116,18 +124,18 @@ def _stream(job: _Job) -> tuple[Converted, list[str]]:
 def _whole(job: _Job) -> tuple[Converted, list[str]]:
     checked = api.examine([source() for source in job.sources], job.request, job.report)
     if checked is None or job.report.errors:
-        job.report.settle()
+        job.report.raise_or_warn()
     assert checked is not None
     if checked.ranges:
         format = job.format("ranges")
-        job.report.settle()
+        job.report.raise_or_warn()
         text = job.copy() if job.copies(format) else job.ended(svm_scale.range_file(checked.ranges), format)
         job.destination.write(text, "ranges", format)
         return Converted("ranges", format), []
     asks_for_data = job.to in WRITTEN["data"] and job.to not in WRITTEN["model"]
     if checked.model and not (asks_for_data and checked.document.sections):
         pipeline.require_model(checked, job.report)
-        job.report.settle()
+        job.report.raise_or_warn()
         return _model(job, with_first_feature(checked.model), checked)
     sets = pipeline.require_data(checked, job.report)
     has_more = bool(checked.model or checked.document.kernel or checked.document.settings)
@@ -147,7 +155,7 @@ def _model(job: _Job, model: Model, checked: Checked) -> tuple[Converted, list[s
         lost = losses.dropped(parts, fitting.format)
         if checked.data:
             lost.append("the example sets that follow the model are left out")
-    found = proof.prove(model, text, fitting)
+    found = verifying.prove(model, text, fitting)
     # A format can hold all of a model that was in it, so its notes are then only advice.
     changes = [] if fitting.format == job.own_format else fitting.notes
     job.destination.write([text], "model", fitting.format, lost + changes)
@@ -161,7 +169,7 @@ def _data(
     """Two passes, so that nothing is written, even to a pipe, until all is known to be sound."""
     format, wishes = job.format("data"), job.wishes
     survey = data.surveyed(batches(job.report), format, wishes)
-    job.report.settle()
+    job.report.raise_or_warn()
     converted = Converted("data", format, survey.nb_rows)
     has_formulas = survey.labels.has_formulas or any(map(is_formula, survey.feature_names))
     if job.copies(format) and not has_formulas:

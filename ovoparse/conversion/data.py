@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ovoparse.conversion import losses, sizes
 from ovoparse.conversion.labels import Labels
-from ovoparse.conversion.wishes import Wishes
+from ovoparse.conversion.options import WriteOptions
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats.writers import mysvm, svmlight, tables, text
 from ovoparse.model import Dataset
@@ -90,7 +90,7 @@ def _targets(given: Any) -> NDArray[Any]:
     return y if y.dtype.kind == "T" else y.astype(np.str_)
 
 
-def surveyed(batches: Iterable[Dataset], format: str, wishes: Wishes) -> Survey:
+def surveyed(batches: Iterable[Dataset], format: str, wishes: WriteOptions) -> Survey:
     survey = Survey(Labels(format, wishes.rename))
     for data in batches:
         features, width = data.features, data.shape[1]
@@ -117,7 +117,7 @@ def surveyed(batches: Iterable[Dataset], format: str, wishes: Wishes) -> Survey:
     return survey
 
 
-def check_fit(survey: Survey, format: str, wishes: Wishes) -> None:
+def check_fit(survey: Survey, format: str, wishes: WriteOptions) -> None:
     """Refuse what the format cannot hold."""
     survey.labels.check()
     width = sizes.chosen_width(survey.width, wishes)
@@ -148,7 +148,7 @@ def data_losses(survey: Survey, format: str, skipped: Sequence[str] = ()) -> lis
     return notes
 
 
-def data_notes(survey: Survey, format: str, wishes: Wishes) -> list[str]:
+def data_notes(survey: Survey, format: str, wishes: WriteOptions) -> list[str]:
     """What a reader of the output must know."""
     notes = []
     if format not in _TABLES:
@@ -165,13 +165,13 @@ def _keeps(survey: Survey, format: str, extra: str) -> bool:
     return extra in _KEPT.get(format, ())
 
 
-def _base(survey: Survey, format: str, wishes: Wishes) -> int:
+def _base(survey: Survey, format: str, wishes: WriteOptions) -> int:
     if format == "mysvm" and not survey.is_sparse:
         return 1
     return sizes.chosen_base(survey.index_base, wishes, format, takes_zero=format == "svmlight")
 
 
-def header(survey: Survey, format: str, wishes: Wishes) -> bytes:
+def header(survey: Survey, format: str, wishes: WriteOptions) -> bytes:
     width = sizes.chosen_width(survey.width, wishes)
     if format == "csv":
         return tables.csv_header(width, "y" in survey.parts, survey.feature_names)
@@ -188,7 +188,7 @@ def _order(survey: Survey, width: int) -> str:
     return mysvm.order_for("sparse" if is_sparse else "xy", width, "y" in survey.parts, has_alphas)
 
 
-def rows(batches: Iterable[Dataset], survey: Survey, format: str, wishes: Wishes) -> Iterator[bytes]:
+def rows(batches: Iterable[Dataset], survey: Survey, format: str, wishes: WriteOptions) -> Iterator[bytes]:
     """Whole lines, one for each example."""
     width, done = sizes.chosen_width(survey.width, wishes), 0
     for data in filter(len, batches):

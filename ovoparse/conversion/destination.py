@@ -8,7 +8,7 @@ from pathlib import PurePath
 from ovoparse import overwriting
 from ovoparse.conversion import files
 from ovoparse.conversion.files import Writable
-from ovoparse.conversion.wishes import Kind
+from ovoparse.conversion.options import Kind
 from ovoparse.system.output import Stamp, require_writable
 
 

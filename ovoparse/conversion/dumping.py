@@ -11,7 +11,7 @@ from ovoparse import overwriting
 from ovoparse.conversion import data, files, losses, models
 from ovoparse.conversion.bases import with_first_feature
 from ovoparse.conversion.files import Writable
-from ovoparse.conversion.wishes import ConversionWarning, WriteOptions, chosen_format, formats_for_name, wishes_from
+from ovoparse.conversion.options import ConversionWarning, WriteKeywords, chosen_format, formats_for_name, wishes_from
 from ovoparse.formats.writers import svm_scale
 from ovoparse.model import Dataset, Model, Ranges
 
@@ -22,7 +22,7 @@ def dump(
     format: str | None = None,
     *,
     overwrite: bool = False,
-    **options: Unpack[WriteOptions],
+    **options: Unpack[WriteKeywords],
 ) -> None:
     """Write to a path or an open file. Without `format`, the suffix decides, or else the content's own format.
 
@@ -34,14 +34,14 @@ def dump(
     files.write(_text(content, format, formats_for_name(target), options), target)
 
 
-def dumps(content: Model | Dataset | Ranges, format: str | None = None, **options: Unpack[WriteOptions]) -> str:
+def dumps(content: Model | Dataset | Ranges, format: str | None = None, **options: Unpack[WriteKeywords]) -> str:
     """Like `dump`, but gives the text."""
     file = io.StringIO(newline="")
     files.write(_text(content, format, (), options), file)
     return file.getvalue()
 
 
-def _text(content: object, asked: str | None, suggested: tuple[str, ...], options: WriteOptions) -> Iterator[bytes]:
+def _text(content: object, asked: str | None, suggested: tuple[str, ...], options: WriteKeywords) -> Iterator[bytes]:
     wishes = wishes_from(options)
     if isinstance(content, Model):
         fitting = models.Fitting(chosen_format("model", asked, suggested, content.format, wishes), wishes)

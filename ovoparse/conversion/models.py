@@ -7,7 +7,7 @@ import numpy as np
 
 from ovoparse.audit.gamma_evidence import choose_convention
 from ovoparse.conversion import identities, names, sizes
-from ovoparse.conversion.wishes import Wishes
+from ovoparse.conversion.options import WriteOptions
 from ovoparse.diagnostics.wording import counted, listed
 from ovoparse.formats.writers import liblinear, libsvm, mysvm, ovo, svmlight
 from ovoparse.formats.writers.text import stored
@@ -28,7 +28,7 @@ class Fitting:
     """A model on its way into a format."""
 
     format: str
-    wishes: Wishes
+    wishes: WriteOptions
     notes: list[str] = field(default_factory=list)
     classes: dict[str, str] = field(default_factory=dict)
     """What each class is called in the format."""

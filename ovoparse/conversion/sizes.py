@@ -1,6 +1,6 @@
 """How wide the written rows are, how their indices count, and how far sparse ones may be filled with zeros."""
 
-from ovoparse.conversion.wishes import Wishes
+from ovoparse.conversion.options import WriteOptions
 
 _ALWAYS_FINE = 1 << 24
 _MOST_GROWTH = 1000
@@ -9,7 +9,7 @@ _MOST_WEIGHTS = 1 << 26
 _C_INT = 2**31 - 1
 
 
-def chosen_width(own: int, wishes: Wishes) -> int:
+def chosen_width(own: int, wishes: WriteOptions) -> int:
     if wishes.width is not None and wishes.width < own:
         raise ValueError(f"the width cannot be {wishes.width:,}, since there are {own:,} features")
     return wishes.width or own
@@ -26,7 +26,7 @@ def check_filling(nb_rows: int, width: int, nb_values: int, format: str) -> None
         )
 
 
-def chosen_base(own: int, wishes: Wishes, format: str, takes_zero: bool) -> int:
+def chosen_base(own: int, wishes: WriteOptions, format: str, takes_zero: bool) -> int:
     """Indices keep their written values unless the user asks for others."""
     base = own if wishes.index_base is None else wishes.index_base
     if not base and not takes_zero:

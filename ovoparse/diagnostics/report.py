@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ovoparse.diagnostics.code import Code
 from ovoparse.diagnostics.record import Diagnostic, Edit, FileWarning, Fix, InvalidFile, Related, Severity
 from ovoparse.diagnostics.source import Source, Span
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 SHOWN_IN_FULL = 20
 """Up to this many faults of one kind are all shown."""
@@ -30,7 +30,7 @@ Kind = tuple[Severity, str]
 """A severity and a code."""
 
 
-@internal
+@light_dataclass
 class Repair:
     """Put `text` in place of `span`.
 
@@ -231,7 +231,7 @@ class Report:
             entries.append(tally.first._replace(diagnostic=counted))
         return [entry.diagnostic for entry in sorted(entries)]
 
-    def settle(self) -> None:
+    def raise_or_warn(self) -> None:
         """Raise the errors, or else issue the warnings."""
         if self.errors:
             raise InvalidFile(self.diagnostics())

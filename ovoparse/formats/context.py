@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from ovoparse.ast import Document
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.formats.spelling import spelling
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.compiled import Grammar
 
 
-@internal
+@light_dataclass
 class Context:
     format: str
     grammar: Grammar

@@ -10,10 +10,10 @@ from ovoparse.formats import registry
 from ovoparse.formats.base import Format
 from ovoparse.formats.opening import Opening
 from ovoparse.formats.transformer import FormatTransformer
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.compiled import Grammar
-from ovoparse.syntax.parser.parser import Driver
-from ovoparse.syntax.parser.state import Leaf
+from ovoparse.syntax.parser.parser import Parser
+from ovoparse.syntax.parser.state import Token
 
 _GLANCE = 4
 """If this many lines are sound, the others need not be tried."""
@@ -23,7 +23,7 @@ _USERS_WIDTH = 1 << 13
 """A user's rows may end in a bracket, which a shorter cut would lose."""
 
 
-@internal
+@light_dataclass
 class Fit:
     """For each line tried, whether the grammar reads it, as it is or with its slips mended."""
 
@@ -91,10 +91,10 @@ def _fit(
     grammar: Grammar, transformer: type[FormatTransformer], comments: tuple[bytes, ...], lines: tuple[bytes, ...]
 ) -> Fit:
     unread = _UnreadLines()
-    driver = Driver(grammar, unread, transformer.steer(()))
-    tree = driver.read(Source("", b"\n".join((*comments, *lines, b""))), last=False)
+    parser = Parser(grammar, unread, transformer.run_selector(()))
+    tree = parser.read(Source("", b"\n".join((*comments, *lines, b""))), last=False)
     numbers = range(len(comments) + 1, len(comments) + len(lines) + 1)
-    reached = unread.last if driver.gave_up else _first_skipped_line(tree) or numbers.stop
+    reached = unread.last if parser.gave_up else _first_skipped_line(tree) or numbers.stop
     is_read = {number: number < reached and number not in unread.numbers for number in numbers}
     flawless = sum(is_read[number] and number not in unread.mended for number in numbers)
     return Fit(lines=tuple(is_read.values()), flawless=flawless)
@@ -102,7 +102,7 @@ def _fit(
 
 def _first_skipped_line(tree: Tree[Any] | None) -> int | None:
     """A grammar takes the rest of an unsupported variant as one token, which is not reading it."""
-    tokens = tree.scan_values(lambda child: isinstance(child, Leaf)) if tree else ()
+    tokens = tree.scan_values(lambda child: isinstance(child, Token)) if tree else ()
     for token in tokens:
         if token.terminal and token.terminal.name == "_REST_OF_FILE":
             span: Span = token.span

@@ -15,7 +15,7 @@ from ovoparse.formats.base import FileKind, Format
 from ovoparse.formats.mysvm.transformer import MySvmTransformer
 from ovoparse.formats.rules import ROLES
 from ovoparse.formats.transformer import FormatTransformer
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.loading import builtin_folder, read_grammar
 
@@ -77,7 +77,7 @@ def builtin_formats() -> dict[str, Format]:
     return {format.name: format for format in formats}
 
 
-@internal
+@light_dataclass
 class Plugins:
     formats: dict[str, Format]
     broken: dict[str, str]

@@ -31,10 +31,10 @@ from ovoparse.formats import assembly
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, ROLES
 from ovoparse.syntax.grammar.ebnf import Kind
-from ovoparse.syntax.parser.actions import Steer, every_run
-from ovoparse.syntax.parser.state import Leaf, Loop
+from ovoparse.syntax.parser.actions import RunSelector, every_run
+from ovoparse.syntax.parser.state import Loop, Token
 from ovoparse.syntax.parser.values import convert, report_unconvertible
-from ovoparse.syntax.tree import Node, Token, shaped
+from ovoparse.syntax.tree import Node, TreeToken, shaped
 from ovoparse.syntax.visiting import TreeTransformer, flattened, rules
 
 _VALUE_RULES = frozenset({*Count, *KERNEL_PARAMETERS, Key.BIAS, *Role})
@@ -162,17 +162,17 @@ class FormatTransformer(TreeTransformer[Document | None]):
 
     # ---- Runs. The parser reads each in bulk and makes it one token, so these are methods of terminals.
 
-    def _NUMBER_RUN(self, token: Token) -> object:
+    def _NUMBER_RUN(self, token: TreeToken) -> object:
         """`weight*`"""
         if not isinstance(token.block, Numbers):
             return Discard
         return Field(Role(token.role), token.span, token.block)
 
-    def _ROW_RUN(self, token: Token) -> object:
+    def _ROW_RUN(self, token: TreeToken) -> object:
         """`support_vector*`, whose `Rows` are a node of the AST as they come."""
         return Discard if token.block is None else token.block
 
-    def _END_OF_TIMES(self, token: Token) -> object:
+    def _END_OF_TIMES(self, token: TreeToken) -> object:
         """`times{class_entry, nb_classes}`, which leaves a node only if it has more or fewer items than its count."""
         loop = token.block
         if not isinstance(loop, Loop) or not loop.due or loop.declared is None:
@@ -182,7 +182,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
 
     # ---- From tokens to values
 
-    def value_of(self, token: Token | None, kind: Kind, title: str) -> Value[Scalar] | None:
+    def value_of(self, token: TreeToken | None, kind: Kind, title: str) -> Value[Scalar] | None:
         """A token as an `int`, a `float` or `text`. None if it is missing, or if it is none, which is reported."""
         if token is None or token.is_missing:
             return None
@@ -202,7 +202,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
             return None
         given = [child for child in flattened(tree.children) if isinstance(child, Scalar)]
         last = given[-1] if given else token
-        return self.value_of(last if isinstance(last, Token) else token.respelt(str(last)), kind, title)
+        return self.value_of(last if isinstance(last, TreeToken) else token.respelt(str(last)), kind, title)
 
     def _declaration(self, tree: Node, kind: Kind) -> list[Part]:
         parts = parts_in(tree.children)
@@ -229,7 +229,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
 
     # ---- For the pipeline
 
-    def build(self, parsed: Tree[Leaf]) -> Document | None:
+    def build(self, parsed: Tree[Token]) -> Document | None:
         tree = shaped(parsed, self.context.grammar.rewritten.runs, reserved=_MEMBERS)
         try:
             document = self.transform(tree)
@@ -239,7 +239,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
         return None if document is None else self.finish(document)
 
     @classmethod
-    def steer(cls, earlier: Sequence[Document]) -> Steer:
+    def run_selector(cls, earlier: Sequence[Document]) -> RunSelector:
         """How to choose among runs, for a format whose headers change the syntax of its rows."""
         return every_run
 
@@ -253,7 +253,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
         return first
 
 
-_MEMBERS = frozenset({"context", "finish", "value_of", "build", "steer", "join", "transform"})
+_MEMBERS = frozenset({"context", "finish", "value_of", "build", "run_selector", "join", "transform"})
 """A user's rule may have any name, and must not be taken for one of these."""
 
 

@@ -77,7 +77,7 @@ def match(a: Vectors, b: Vectors, tolerance: float) -> Matching:
     def left() -> Pairs:
         return np.flatnonzero(partner < 0), np.setdiff1d(np.arange(len(b.keys)), partner)
 
-    def settle(accepts: Callable[[Integers, Integers], Mask]) -> None:
+    def match_where(accepts: Callable[[Integers, Integers], Mask]) -> None:
         for ours, theirs in _candidates(a, b, left):
             good = accepts(ours, theirs) & (a.groups[ours] == b.groups[theirs])
             theirs, first = np.unique(theirs[good], return_index=True)
@@ -100,11 +100,11 @@ def match(a: Vectors, b: Vectors, tolerance: float) -> Matching:
     # Near twins compete for one partner, and the loser gets its own in another round.
     for _ in range(4):
         before = np.count_nonzero(partner < 0)
-        settle(is_close)
+        match_where(is_close)
         if np.count_nonzero(partner < 0) == before:
             break
     close = partner >= 0
-    settle(resembles)
+    match_where(resembles)
     paired, (only_a, only_b) = np.flatnonzero(partner >= 0), left()
     return Matching(paired, partner[paired], np.flatnonzero(~close[paired]), only_a, only_b, is_exact)
 

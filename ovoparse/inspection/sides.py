@@ -37,7 +37,7 @@ class Side:
         sources: Any = given if isinstance(given, list | tuple) else [given]
         report = Report()
         checked = api.read_model(sources, api.request_for("model", options), report)
-        report.settle()
+        report.raise_or_warn()
         assert checked is not None and checked.model is not None
         return Side(checked.model, checked.shape)
 

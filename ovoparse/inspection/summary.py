@@ -54,7 +54,7 @@ def info(*sources: Readable | Model | Dataset, **options: Unpack[api.ReadOptions
         raise TypeError("give one Model, one Dataset, or files")
     report = Report()
     found = _read(files, api.request_for("any", options), report)
-    report.settle()
+    report.raise_or_warn()
     assert found is not None
     found._sources = [file for file in files if isinstance(file, str | os.PathLike) and os.path.isfile(file)]
     return found

@@ -70,7 +70,7 @@ def model_of(estimator: Any) -> Model:
     options, report = Options(user_kernel=kernel), Report()
     checked = check_structure(Document("sklearn", NOWHERE, node), options, report)
     finish(checked, options, report)
-    report.settle()
+    report.raise_or_warn()
     assert checked.model is not None
     return _with_habits(checked.model, estimator)
 

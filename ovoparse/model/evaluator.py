@@ -6,15 +6,15 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from ovoparse.model.basis import Basis
+from ovoparse.model.condorcet import CondorcetSearch
 from ovoparse.model.decision import UNSETTLED, Expansion, Votes
-from ovoparse.model.duels import Duels
+from ovoparse.model.float32 import Float32Pass, can_screen
 from ovoparse.model.kernels import Anova, Kernel, Linear, Polynomial, Rbf, UserKernel
 from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, all_finite
 from ovoparse.model.near_zero import NEAR_ZERO, SumsInOrder
 from ovoparse.model.operands import Array, Side
+from ovoparse.model.packed_vectors import PackedVectors
 from ovoparse.model.scaling import Standardizing
-from ovoparse.model.screen import Screen, can_screen
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import ordered_map, serial_blas, thread_count
 
@@ -41,13 +41,13 @@ class Evaluator:
         self._kernel, self._expansion = kernel, expansion
         self._intercepts = np.zeros(len(vectors)) if intercepts is None else intercepts
         self._outputs = len(self._intercepts) if expansion else 0
-        self._screen: Screen | None = None
+        self._screen: Float32Pass | None = None
         self._in_order: Callable[[], SumsInOrder] | None = None
         if expansion and isinstance(kernel, Linear | Polynomial) and not scaling and not as_is:
             # Made when a value near 0 first turns up, which for most models is never.
             self._in_order = cache(partial(SumsInOrder, kernel, vectors, expansion, self._intercepts))
         gamma = max((part.gamma for part in kernel.walk() if isinstance(part, Rbf)), default=0)
-        self._basis = Basis(vectors, scaling, gamma, as_is)
+        self._basis = PackedVectors(vectors, scaling, gamma, as_is)
         columns = sum(len(side.columns) for side in self._basis.sides)
         few = len(self._intercepts) <= len(vectors) and len(self._intercepts) * columns <= _MOST_WEIGHTS
         if isinstance(kernel, Linear) and expansion and few and not as_is:
@@ -84,7 +84,7 @@ class Evaluator:
             duels = self._duels
             winner = self._blocks(examples, lambda block, dense, _: duels(self._kernel_values(block, dense)), 0)
         elif expansion and self._is_worth_a_screen(examples) and can_screen(kernel, self._basis):
-            self._screen = screen = self._screen or Screen(kernel, self._basis, expansion, self._intercepts)
+            self._screen = screen = self._screen or Float32Pass(kernel, self._basis, expansion, self._intercepts)
             pays = True
 
             def screened(block: Matrix, _dense: bool, _rows: slice) -> Array:
@@ -107,9 +107,9 @@ class Evaluator:
         )
 
     @cached_property
-    def _duels(self) -> Duels:
+    def _duels(self) -> CondorcetSearch:
         assert self._expansion is not None
-        return Duels(self._expansion, self._intercepts)
+        return CondorcetSearch(self._expansion, self._intercepts)
 
     def _kernel_values(self, block: Matrix, dense: bool) -> Floats:
         operands = self._basis.against(block, self._kernel.sees_unused, dense)

@@ -7,10 +7,10 @@ one term after another. Doing the same gives their labels wherever the kernel's 
 
 import numpy as np
 
-from ovoparse.model.basis import Basis
 from ovoparse.model.decision import Expansion
 from ovoparse.model.kernels import Kernel
 from ovoparse.model.matrix import Floats, Matrix
+from ovoparse.model.packed_vectors import PackedVectors
 
 NEAR_ZERO = 1e-9
 """Far above the rounding of a sum whose margins are at ±1, and so small that other values are seldom within it."""
@@ -20,7 +20,7 @@ _MOST_CELLS = 1 << 20
 class SumsInOrder:
     def __init__(self, kernel: Kernel, vectors: Matrix, expansion: Expansion, intercepts: Floats) -> None:
         self._kernel, self._expansion, self._intercepts = kernel, expansion, intercepts
-        self._basis = Basis(vectors, None, gamma=0, as_is=True)
+        self._basis = PackedVectors(vectors, None, gamma=0, as_is=True)
         self._rows_at_once = max(1, _MOST_CELLS // max(len(vectors), 1))
         self._edges = np.cumsum([0, *expansion.class_sizes])
         self._pairs = np.triu_indices(len(expansion.class_sizes), 1)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.matrix import Integers, Matrix, Sparse, square_norms, to_dense, to_sparse
 
 Array = NDArray[Any]
@@ -19,7 +19,7 @@ CANCELLATION = 1e3
 _BATCH = 1 << 20
 
 
-@internal
+@light_dataclass
 class Side:
     """Some columns of some rows. The true values are `matrix` plus `offset`, which both sides share.
 
@@ -69,7 +69,7 @@ class Side:
             yield from self.transposed
 
 
-@internal
+@light_dataclass
 class Operands:
     """Slabs of columns, each as the examples and the vectors have it. Other columns are 0 on both sides."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ovoparse.formats import Format, registry
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.compiled import Grammar
 
 ENOUGH_COMMAS = 3
@@ -24,7 +24,7 @@ _ONE_LABEL = re.compile(rb"(?m)^[ \t]*+[0-9]++(?!\S)")
 _REAL_TARGET = re.compile(rb"(?m)^[ \t]*+(?:[+-][0-9]|[0-9]++,(?:0[0-9]|[0-9]++[eE]))")
 
 
-@internal
+@light_dataclass
 class Commas:
     are_decimal: bool = False
     """Every number with a fraction has a comma, so even `1,250` and a row's first are such numbers."""
@@ -33,7 +33,7 @@ class Commas:
 
 
 def comment_openers(grammar: Grammar) -> bytes:
-    terminals = (*grammar.written.terminals.values(), *grammar.scanner.remarks)
+    terminals = (*grammar.written.terminals.values(), *grammar.lexer.remarks)
     return bytes(sorted({min(terminal.first_bytes) for terminal in terminals if terminal.is_comment}))
 
 

@@ -9,7 +9,7 @@ from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.diagnostics.report import Fault
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import Format, registry
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.repairing.commas import Commas
 from ovoparse.repairing.wholesale import swept
 from ovoparse.request import Request
@@ -21,7 +21,7 @@ _WRONG_COUNTS = ("-count", Code.TRUNCATED_FILE, Code.MISSING_TOKEN, Code.MORE_FA
 """How the codes end that show a count to be wrong, or unknown. A wrong length is blamed on its own line."""
 
 
-@internal
+@light_dataclass
 class Trial:
     """A text with all that is needed to read it again."""
 
@@ -71,7 +71,7 @@ class Trial:
 
     def _has_wrong_count(self, faults: list[Fault]) -> bool:
         """Where line breaks mean nothing, a wrong count may be blamed on any line, so the file is one record."""
-        if self.format.grammar is None or not registry.grammar_of(self.format).scanner.skips_newlines:
+        if self.format.grammar is None or not registry.grammar_of(self.format).lexer.skips_newlines:
             return False
         return any(fault.severity == "error" and fault.code.endswith(_WRONG_COUNTS) for fault in faults)
 

@@ -11,7 +11,7 @@ from ovoparse.formats import Format
 from ovoparse.repairing.commas import comment_openers
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.ebnf import Terminal
-from ovoparse.syntax.parser.state import Leaf
+from ovoparse.syntax.parser.state import Token
 
 _MINUS_SIGN = "\u2212".encode()
 _SIGN_OF_NUMBER = re.compile(_MINUS_SIGN + rb"(?=[0-9])")
@@ -53,18 +53,18 @@ def _fields_of_rows(grammar: Grammar) -> Iterator[Terminal]:
         elif not rule.is_rows:
             yield grammar.written.terminals[rule.number]
         else:
-            for terminal in grammar.run(key).scanner.terminals.values():
-                joins_labels = has_lists and terminal.literal == b"," and terminal.glued_left
+            for terminal in grammar.run(key).lexer.terminals.values():
+                joins_labels = has_lists and terminal.literal == b"," and terminal.no_space_before
                 if not terminal.is_comment and not joins_labels:
                     yield terminal
 
 
 def _kept_ranges(text: Source, format: Format, grammar: Grammar) -> list[tuple[int, int]] | None:
     """The comments, and the tokens outside runs that the grammar takes as they are. None if they are not known."""
-    tree = pipeline.driver_for(format, (), Report()).read(text)
+    tree = pipeline.parser_for(format, (), Report()).read(text)
     if tree is None:
         return None
-    leaves = tree.scan_values(lambda value: isinstance(value, Leaf) and value.terminal is not None)
+    leaves = tree.scan_values(lambda value: isinstance(value, Token) and value.terminal is not None)
     kept = [
         (leaf.span.start, leaf.span.end) for leaf in leaves if leaf.text == text.data[leaf.span.start : leaf.span.end]
     ]

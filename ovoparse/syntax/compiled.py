@@ -9,7 +9,7 @@ from ovoparse.syntax.grammar.ebnf import Ref, Roles, Term, Terminal
 from ovoparse.syntax.grammar.loading import load
 from ovoparse.syntax.grammar.recursion import without_list_recursion
 from ovoparse.syntax.grammar.rewrite import rewrite
-from ovoparse.syntax.parser.lexer import Scanner
+from ovoparse.syntax.parser.lexer import Lexer
 from ovoparse.syntax.parser.tables import Automaton
 
 Run = RowRun | NumberRun
@@ -28,7 +28,7 @@ class Grammar:
         self.rewritten = rewrite(self.written, roles, one_by_one)
         self.automaton = Automaton(self.rewritten)
         self.start = self.automaton.start(self.written.start)
-        self.scanner = self._scanner(self.written.start, lambda terminal: terminal)
+        self.lexer = self._lexer(self.written.start, lambda terminal: terminal)
         self.titles = {key: roles.titles[rule.name] for key, rule in self.rewritten.runs.items()}
         self._runs: dict[tuple[str, object], Run] = {}
 
@@ -38,10 +38,10 @@ class Grammar:
             rule = self.rewritten.runs[key]
             state = self.automaton.start(rule.start)
             if rule.is_rows:
-                scanner = self._scanner(rule.start, change or (lambda terminal: terminal))
-                self._runs[key, variant] = RowRun(rule, self.rewritten.ebnf, state, scanner)
+                lexer = self._lexer(rule.start, change or (lambda terminal: terminal))
+                self._runs[key, variant] = RowRun(rule, self.rewritten.ebnf, state, lexer)
             else:
-                self._runs[key, variant] = NumberRun(rule, state, self.scanner)
+                self._runs[key, variant] = NumberRun(rule, state, self.lexer)
         return self._runs[key, variant]
 
     def overrunning(self) -> frozenset[str]:
@@ -55,10 +55,10 @@ class Grammar:
                 found |= {rule.name for terminal in after if terminal.is_number}
         return frozenset(found)
 
-    def _scanner(self, start: str, change: Callable[[Terminal], Terminal]) -> Scanner:
+    def _lexer(self, start: str, change: Callable[[Terminal], Terminal]) -> Lexer:
         """A scanner knows only the terminals of its own part, since those decide where a word ends."""
         ebnf, runs = self.rewritten.ebnf, self.rewritten.runs
         keys = [node.key for node in ebnf.walk(Ref(start)) if isinstance(node, Term)]
         keys += [part for key in keys if key in runs for part in (runs[key].number, runs[key].mark) if part]
         terminals: Mapping[str, Terminal] = {key: change(ebnf.terminals[key]) for key in keys if key in ebnf.terminals}
-        return Scanner(terminals, ebnf.ignored, self.roles)
+        return Lexer(terminals, ebnf.ignored, self.roles)

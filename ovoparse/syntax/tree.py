@@ -10,7 +10,7 @@ from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import decode, encode
 from ovoparse.syntax.grammar.ebnf import Terminal
 from ovoparse.syntax.grammar.rewrite import RunRule
-from ovoparse.syntax.parser.state import Leaf, Loop
+from ovoparse.syntax.parser.state import Loop, Token
 
 START = "start"
 
@@ -22,7 +22,7 @@ END_OF_TIMES = "_END_OF_TIMES"
 _ANONYMOUS = "__ANON"
 
 
-class Token(lark.Token):
+class TreeToken(lark.Token):
     """A Lark token that knows its `span`. Its text is what was meant, where a typo was read through.
 
     Error recovery may insert a token that the file lacks, which `is_missing` and has no text. A whole run is one
@@ -34,9 +34,9 @@ class Token(lark.Token):
     is_missing: bool
     block: Numbers | Rows | Loop | None
     role: str
-    leaf: Leaf
+    leaf: Token
 
-    def __new__(cls, type: str, leaf: Leaf) -> "Token":
+    def __new__(cls, type: str, leaf: Token) -> "TreeToken":
         # Lark's constructor wants the line and column, which are worked out only if a method asks for them.
         token = str.__new__(cls, decode(leaf.text))
         token.type = type
@@ -59,23 +59,23 @@ class Token(lark.Token):
     def column(self) -> int:  # type: ignore[override]
         return self.span.source.position(self.span.start)[1]
 
-    def respelt(self, text: str) -> "Token":
+    def respelt(self, text: str) -> "TreeToken":
         """A token of the same place with another text."""
-        return Token(self.type, Leaf(self.type, self.span, self.terminal, encode(text)))
+        return TreeToken(self.type, Token(self.type, self.span, self.terminal, encode(text)))
 
     @property
     def has_value(self) -> bool:
         """Whether it is a number or a name, and no keyword, punctuation or run."""
-        return self.terminal is not None and not self.terminal.is_mark
+        return self.terminal is not None and not self.terminal.is_literal
 
 
 class Meta(lark.tree.Meta):
     """Where a rule's text is, and the tokens in it that matter most. Line ends do not count."""
 
     span: Span | None = None
-    first: Token | None = None
-    last: Token | None = None
-    last_value: Token | None = None
+    first: TreeToken | None = None
+    last: TreeToken | None = None
+    last_value: TreeToken | None = None
 
     def __init__(self) -> None:
         self.empty = True
@@ -101,14 +101,14 @@ class Meta(lark.tree.Meta):
         return str(self.first)
 
     @property
-    def token(self) -> Token | None:
+    def token(self) -> TreeToken | None:
         """The token that gives the rule its value: the last that has one, or else the last keyword."""
         token = self.last if self.last_value is None else self.last_value
         if token is None or token.is_missing or self.is_missing:
             return None
         return token
 
-    def add_token(self, token: Token) -> None:
+    def add_token(self, token: TreeToken) -> None:
         self._reach(token.span)
         if self.first is None:
             self.first = token
@@ -116,7 +116,7 @@ class Meta(lark.tree.Meta):
         if token.has_value:
             self.last_value = token
 
-    def add_run(self, token: Token) -> None:
+    def add_run(self, token: TreeToken) -> None:
         self._reach(token.span)
 
     def add_rule(self, inner: "Meta") -> None:
@@ -140,7 +140,7 @@ class Node(Tree[object]):
     meta: Meta
 
 
-def shaped(parsed: Tree[Leaf], runs: Mapping[str, RunRule], reserved: Collection[str]) -> Node:
+def shaped(parsed: Tree[Token], runs: Mapping[str, RunRule], reserved: Collection[str]) -> Node:
     """The tree for a transformer, from the one that has every token.
 
     Its root is `start`. Another rule of that name, or of a `reserved` one, gets an underscore at its end, as a Python
@@ -160,7 +160,7 @@ def shaped(parsed: Tree[Leaf], runs: Mapping[str, RunRule], reserved: Collection
 
 
 def _shaped_children(
-    parsed: Tree[Leaf], nodes: Mapping[int, Node], runs: Mapping[str, RunRule], meta: Meta
+    parsed: Tree[Token], nodes: Mapping[int, Node], runs: Mapping[str, RunRule], meta: Meta
 ) -> Iterator[object]:
     """The children that a method is to get. All of them, the others too, are added to `meta`."""
     for child in parsed.children:
@@ -169,17 +169,17 @@ def _shaped_children(
             meta.add_rule(node.meta)
             yield node
         elif child.terminal and not child.terminal.is_newline:
-            token = Token(_type_of(child.terminal), child)
+            token = TreeToken(_type_of(child.terminal), child)
             meta.add_token(token)
             if token.has_value:
                 yield token
         elif child.type in runs:
-            token = Token(ROW_RUN if runs[child.type].is_rows else NUMBER_RUN, child)
+            token = TreeToken(ROW_RUN if runs[child.type].is_rows else NUMBER_RUN, child)
             if child.block is not None:
                 meta.add_run(token)
             yield token
         elif isinstance(child.block, Loop):
-            yield Token(END_OF_TIMES, child)
+            yield TreeToken(END_OF_TIMES, child)
 
 
 def _type_of(terminal: Terminal) -> str:

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from lark import Discard, Transformer, Tree, v_args
 
-from ovoparse.syntax.tree import Node, Token
+from ovoparse.syntax.tree import Node, TreeToken
 
 Result = TypeVar("Result")
 RuleMethod = Callable[[Any, Node], object]
@@ -71,5 +71,5 @@ def flattened(children: Iterable[object]) -> Iterator[object]:
             stack.pop()
 
 
-def tokens_in(children: Iterable[object]) -> list[Token]:
-    return [child for child in flattened(children) if isinstance(child, Token)]
+def tokens_in(children: Iterable[object]) -> list[TreeToken]:
+    return [child for child in flattened(children) if isinstance(child, TreeToken)]

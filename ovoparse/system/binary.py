@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 
 from ovoparse.diagnostics import Code
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 _SAVE_AS_CSV = "save the sheet as CSV"
 _ONLY_TEXT = "ovoparse reads text; `ovoparse formats` lists the formats"
 _FROM_PYTHON = "if it holds a scikit-learn SVM and you trust it, load it in Python; see docs/scikit-learn.md"
 
 
-@internal
+@light_dataclass
 class Stranger:
     """What a file that ovoparse does not read seems to be, and what helps.
 

@@ -32,7 +32,7 @@ def train(*sources: Readable, seed: int = 0, **options: Unpack[api.ReadOptions])
     inputs, problem = read_problem(sources, api.request_for("data", options), report)
     inputs = replace(inputs, paths=inputs.paths + paths_of(options.get("grammar")))
     training = carry_out(inputs, problem, seed, report)
-    report.settle()
+    report.raise_or_warn()
     return training
 
 

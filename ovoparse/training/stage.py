@@ -9,12 +9,12 @@ import numpy as np
 from ovoparse.diagnostics import Code
 from ovoparse.lowering.models import with_scaling
 from ovoparse.model import Model
-from ovoparse.model.basis import Basis
 from ovoparse.model.evaluator import Evaluator
 from ovoparse.model.kernels import Kernel, Linear, Polynomial, Rbf, Sigmoid
 from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, square_norms, to_dense
 from ovoparse.model.model import Task
 from ovoparse.model.operands import CANCELLATION, Operands
+from ovoparse.model.packed_vectors import PackedVectors
 from ovoparse.training.problem import Problem, refusal
 
 MOST_GRAM_ROWS = 16_384
@@ -111,7 +111,7 @@ def kernel_values(model: Model, examples: Matrix) -> Floats:
 
 
 def _diagonal(model: Model) -> Floats:
-    basis = Basis(model.vectors, model.scaling, gamma=0)
+    basis = PackedVectors(model.vectors, model.scaling, gamma=0)
     operands = Operands([(side, side) for side in basis.sides], basis.width)
     with np.errstate(all="ignore"):
         return np.concatenate([model.kernel(part).diagonal().copy() for part in operands.selves(0)])

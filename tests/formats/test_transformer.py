@@ -8,8 +8,7 @@ import pytest
 from lark import Discard, Tree, v_args
 
 import ovoparse
-from ovoparse import Format, FormatTransformer, InvalidFile
-from ovoparse import ast
+from ovoparse import Format, FormatTransformer, InvalidFile, ast
 from ovoparse.formats import registry
 from ovoparse.formats.rules import NAMES
 

@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_info
 import ovoparse
 from ovoparse.model import Model
 from ovoparse.model.decision import Votes
+from ovoparse.model.float32 import Float32Pass
 from ovoparse.model.kernels import Linear, Polynomial, Rbf, Sigmoid
 from ovoparse.model.matrix import as_matrix
-from ovoparse.model.screen import Screen
 from ovoparse.system.threads import serial_blas
 from tests.support import fitted, ovo_text
 
@@ -84,8 +84,8 @@ def test_float32_never_changes_a_label(kernel, classes, monkeypatch):
         same = (model.class_from(model.decision_function(middle)) == first)[:, None]
         low, high = np.where(same, middle, low), np.where(same, high, middle)
     X = rng.permutation(np.vstack([low, high, rng.normal(size=(4000, 20))]))
-    screened, screen = [], Screen.winners
-    monkeypatch.setattr(Screen, "winners", lambda *given: screened.append(1) or screen(*given))
+    screened, screen = [], Float32Pass.winners
+    monkeypatch.setattr(Float32Pass, "winners", lambda *given: screened.append(1) or screen(*given))
     assert model.predict(X).tolist() == by_the_book(model, FORMULAS[kernel](X, S))[1].tolist()
     assert screened
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ovoparse.ast import Numbers
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.matrix import Integers
 
 
-@internal
+@light_dataclass
 class Layout:
     """The numbers as a head, then a vector a line, then a tail. `edges` are the vector lines' bounds."""
 

@@ -14,7 +14,7 @@ from ovoparse.checks.locate import layout
 from ovoparse.checks.naming import listed_order, vector_title
 from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.wording import counted, quote
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.matrix import Integers
 
 _CODES = {
@@ -45,7 +45,7 @@ def split_stream(block: Block, roles: Sequence[str], shape: Shape, report: Repor
     return {role: replace(block, numbers=piece) for role, piece in zip(roles, pieces, strict=True)}
 
 
-@internal
+@light_dataclass
 class _Plan:
     """`count` vectors of `width`, between a head and a tail of other numbers."""
 

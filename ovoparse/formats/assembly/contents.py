@@ -7,10 +7,10 @@ from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, S
 from ovoparse.ast.vocabulary import Key, RowKind
 from ovoparse.diagnostics import Code, Span
 from ovoparse.formats.context import Context
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 
-@internal
+@light_dataclass
 class Contents:
     """Of anything that may stand only once, this has the first."""
 

@@ -16,7 +16,7 @@ from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.assembly.lists import names_have_quotes, unquoted
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import ROLES
-from ovoparse.syntax.bulk.builders import GrowingRows
+from ovoparse.syntax.bulk.builders import RowsBuilder
 
 
 def table_of(kind: RowKind, contents: Contents, context: Context) -> Table:
@@ -46,7 +46,7 @@ def _first_offset(rows: Rows) -> int:
 
 def _as_arrays(kind: RowKind, rows: Sequence[Row], context: Context) -> Rows:
     fields_at = {row.span.start: row.fields for row in rows}
-    arrays = GrowingRows(ROLES.fields)
+    arrays = RowsBuilder(ROLES.fields)
     for start, fields in fields_at.items():
         arrays.add_row(start, _values_by_role(fields))
     joined_roles = context.grammar.rewritten.parts.get(kind, ())

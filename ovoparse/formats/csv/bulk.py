@@ -12,7 +12,7 @@ from ovoparse.diagnostics.source import decode
 from ovoparse.formats.csv import rows
 from ovoparse.formats.csv.cells import BLANKS, is_hashed, split
 from ovoparse.formats.csv.layout import Layout
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 Bytes = NDArray[np.uint8]
 
@@ -22,7 +22,7 @@ _NO_DECIMAL_MARK = "\n"
 _MOST_BLANKS_BEFORE_QUOTE = 8
 
 
-@internal
+@light_dataclass
 class Piece:
     rows: Rows
     first_comment: Span | None

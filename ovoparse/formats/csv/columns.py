@@ -10,7 +10,7 @@ from ovoparse.diagnostics.wording import counted, listed, nearest, quote
 from ovoparse.formats.csv.headings import Meaning, meanings
 from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.csv.shape import Kind
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 NO_LABEL = "none"
 _LABEL_HELP = "name it with --label-column NAME, NUMBER or none (label_column=)"
@@ -20,7 +20,7 @@ _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _MOST_LISTED = 8
 
 
-@internal
+@light_dataclass
 class Choice:
     """Columns count from 0. `skipped` has the words for each column that is neither a feature nor the label."""
 

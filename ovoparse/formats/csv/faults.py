@@ -12,7 +12,7 @@ from ovoparse.formats.csv.cells import locate
 from ovoparse.formats.csv.layout import Layout
 from ovoparse.formats.csv.numerals import Content, content_of, mark_in, may_be_grouped
 from ovoparse.syntax.bulk.numbers import NumberRun
-from ovoparse.syntax.parser.typos import Slip
+from ovoparse.syntax.parser.typos import ParseError
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _DECIMAL_HELP = "give the decimal mark with --decimal (decimal=); marks of thousands must be removed"
@@ -124,7 +124,7 @@ def _explain_mark(span: Span, mark: str, layout: Layout, report: Report) -> None
     _add(report, code, span, message, "--decimal (decimal=) names the mark, and a table has one", repair)
 
 
-def _named_cause(span: Span, layout: Layout) -> Slip | None:
+def _named_cause(span: Span, layout: Layout) -> ParseError | None:
     """The causes of bad numbers are those that the grammars know. They write a decimal point."""
     if "," in span.text or (layout.decimal == "," and "." in span.text):
         return None
@@ -133,7 +133,7 @@ def _named_cause(span: Span, layout: Layout) -> Slip | None:
     return run.slip_in(span) if isinstance(run, NumberRun) else None
 
 
-def _has_one_reading(slip: Slip, text: str, layout: Layout) -> bool:
+def _has_one_reading(slip: ParseError, text: str, layout: Layout) -> bool:
     """Whether the repair is certain, and gives a number that this table reads."""
     # Something unseen between digits may stand for a dash or a separator.
     parts_digits = re.search(r"[0-9][^\d.\uff0eeE+-]+[0-9]", text) is not None

@@ -15,12 +15,12 @@ from ovoparse.formats.csv.numerals import Content
 from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.csv.sample import Line, Sample, filled_lines
 from ovoparse.formats.csv.shape import Kind, column_kinds, fits
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 HEADER_HELP = "say which with --header or --no-header (header=)"
 
 
-@internal
+@light_dataclass
 class Top:
     """What stands above the examples. `headings` has one name a column, or none."""
 

@@ -10,10 +10,10 @@ from ovoparse.formats.csv.header import Top, find_top
 from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.csv.sample import Line, Sample, filled_lines, take_sample
 from ovoparse.formats.csv.shape import Kind, column_kinds, fits, row_width
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 
-@internal
+@light_dataclass
 class Layout:
     """Rows begin at byte `start`, and have `width` columns, which count from 0. Empty fields may follow those."""
 

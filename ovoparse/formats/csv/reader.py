@@ -18,7 +18,7 @@ from ovoparse.formats.csv.numerals import mark_in
 from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.rules import ROLES
 from ovoparse.syntax.bulk import chunking
-from ovoparse.syntax.bulk.builders import GrowingRows
+from ovoparse.syntax.bulk.builders import RowsBuilder
 
 _LINE = re.compile(rb"[^\n]+")
 _LARGEST_CHUNK = 1 << 22
@@ -68,10 +68,10 @@ class CsvReader:
         )
         return Document("csv", opening, data=(table,))
 
-    def _read_rows(self, source: Source, start: int) -> GrowingRows:
+    def _read_rows(self, source: Source, start: int) -> RowsBuilder:
         end = len(source.data)
-        gathered = GrowingRows(ROLES.fields)
-        if not chunking.goes_fast((end - start) // _CHEAPER_THAN_LARK):
+        gathered = RowsBuilder(ROLES.fields)
+        if not chunking.takes_bulk_path((end - start) // _CHEAPER_THAN_LARK):
             self._by_lines(source, start, end, gathered)
             return gathered
 
@@ -102,7 +102,7 @@ class CsvReader:
                 take(*piece)
         return gathered
 
-    def _by_lines(self, source: Source, first: int, last: int, gathered: GrowingRows) -> None:
+    def _by_lines(self, source: Source, first: int, last: int, gathered: RowsBuilder) -> None:
         for found in _LINE.finditer(source.data, first, last):
             if self._gave_up:
                 return

@@ -9,7 +9,7 @@ from ovoparse.diagnostics import Source, Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.formats.csv.cells import BLANKS, DELIMITERS, is_hashed, is_hashed_row, locate, split, without_empty_tail
 from ovoparse.formats.csv.numerals import Content, content_of, value_of
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 MOST_LINES = 100
 FEWEST_LINES = 8
@@ -45,7 +45,7 @@ class Line:
         return Content.NUMBER in self.contents
 
 
-@internal
+@light_dataclass
 class Sample:
     """`lines` leaves out empty rows and plain comments."""
 

@@ -156,7 +156,7 @@ def _values(ebnf: Ebnf) -> Iterator[Fault]:
         def is_value(node: Node, is_text: bool = is_text) -> bool:
             terminal = ebnf.terminals[node.key] if isinstance(node, Term) else None
             digits = terminal is not None and not terminal.alphabet.isdisjoint(b"0123456789")
-            return terminal is not None and not terminal.is_mark and (is_text or digits)
+            return terminal is not None and not terminal.is_literal and (is_text or digits)
 
         marks = [ebnf.terminals[node.key] for node in ebnf.walk(body) if isinstance(node, Term) and not is_value(node)]
         counts = _sums(ebnf, body, is_value)
@@ -183,7 +183,9 @@ def _empty_fields(ebnf: Ebnf) -> Iterator[Fault]:
 
     def is_value(node: Node) -> bool:
         return (
-            isinstance(node, Term) and not ebnf.terminals[node.key].is_mark and not ebnf.terminals[node.key].is_newline
+            isinstance(node, Term)
+            and not ebnf.terminals[node.key].is_literal
+            and not ebnf.terminals[node.key].is_newline
         )
 
     for name in sorted(in_rows & _HARMLESS - {*_TEXTS}):

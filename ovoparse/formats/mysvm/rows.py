@@ -8,22 +8,22 @@ from ovoparse.ast import Document
 from ovoparse.diagnostics.source import decode, encode
 from ovoparse.syntax.compiled import Grammar, Run
 from ovoparse.syntax.grammar.ebnf import Terminal
-from ovoparse.syntax.parser.state import Leaf
+from ovoparse.syntax.parser.state import Token
 
 PARTS = {"x": "value", "y": "target", "a": "coefficient"}
 
 
-def order_of(leaf: Leaf) -> str | None:
+def order_of(leaf: Token) -> str | None:
     """`sparse`, or the letters of a dense row. None if they make no format."""
     if leaf.guessed:
         return None
-    if leaf.terminal and leaf.terminal.is_mark:
+    if leaf.terminal and leaf.terminal.is_literal:
         return "sparse"
     letters = decode(leaf.text).lower()
     return letters if "x" in letters and len(set(letters)) == len(letters) else None
 
 
-def delimiter_of(leaf: Leaf) -> str | None:
+def delimiter_of(leaf: Token) -> str | None:
     """A word of one character is the delimiter, and of a longer one the second. None if it cannot be one."""
     text = decode(leaf.text)
     char = text[1:2] or text
@@ -36,10 +36,10 @@ def inherited(earlier: Sequence[Document], name: str) -> str | None:
     return str(given[0]) if given else None
 
 
-def _in_force(seen: Mapping[str, Leaf], name: str) -> Leaf | None:
+def _in_force(seen: Mapping[str, Token], name: str) -> Token | None:
     """The header of this set, or else the default from @parameters."""
 
-    def place(leaf: Leaf) -> int:
+    def place(leaf: Token) -> int:
         return leaf.span.source.offset + leaf.span.start
 
     own, marker = seen.get(f"row_{name}"), seen.get("set_marker")
@@ -54,7 +54,7 @@ def _with_delimiter(char: bytes, terminal: Terminal) -> Terminal:
 
 
 def choose_rows(
-    earlier: Sequence[Document], grammar: Grammar, seen: Mapping[str, Leaf], keys: Sequence[str]
+    earlier: Sequence[Document], grammar: Grammar, seen: Mapping[str, Token], keys: Sequence[str]
 ) -> list[tuple[str, Run]]:
     """Sparse rows are tried second where no format is known, so that a missing `format sparse` is one error."""
     stated, char = _in_force(seen, "format"), _in_force(seen, "delimiter")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ovoparse.ast import Rows, Value
 from ovoparse.ast.parts import Scalar
 from ovoparse.diagnostics import Span
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 
-@internal
+@light_dataclass
 class Word:
     """A keyword. `meaning` is its rule's name without the prefix, the same for all of its spellings."""
 
@@ -17,7 +17,7 @@ class Word:
     text: str
 
 
-@internal
+@light_dataclass
 class Setting:
     """One of the @parameters, by the name that `Model.parameters` has for it."""
 
@@ -25,7 +25,7 @@ class Setting:
     value: Value[Scalar]
 
 
-@internal
+@light_dataclass
 class ParameterSection:
     """`opening` is the section's first word, and is None if the file lacks it."""
 
@@ -33,13 +33,13 @@ class ParameterSection:
     settings: Sequence[Setting]
 
 
-@internal
+@light_dataclass
 class KernelKey:
     word: Word
     values: Sequence[Value[Scalar]]
 
 
-@internal
+@light_dataclass
 class KernelSection:
     """One `@kernel` as it is written. Those that are parts of another follow it, side by side."""
 
@@ -50,7 +50,7 @@ class KernelSection:
     is_partial: bool
 
 
-@internal
+@light_dataclass
 class Header:
     """A key of an example set, which holds for the rows after it. `value` is None if it could not be read."""
 
@@ -58,7 +58,7 @@ class Header:
     value: Value[Scalar] | None
 
 
-@internal
+@light_dataclass
 class ExampleSet:
     span: Span
     lines: Sequence[Header | Rows]

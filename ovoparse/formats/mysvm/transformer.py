@@ -24,9 +24,9 @@ from ovoparse.formats.mysvm.sections import (
 )
 from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.syntax.grammar.ebnf import Kind
-from ovoparse.syntax.parser.actions import Steer
+from ovoparse.syntax.parser.actions import RunSelector
 from ovoparse.syntax.parser.characters import may_mark_thousands
-from ovoparse.syntax.tree import Meta, Node, Token
+from ovoparse.syntax.tree import Meta, Node, TreeToken
 from ovoparse.syntax.visiting import flattened, rules, tokens_in
 
 Wanted = TypeVar("Wanted")
@@ -161,7 +161,7 @@ class MySvmTransformer(FormatTransformer):
         word = Word(tree.data.removeprefix("key_"), keyword.span, str(keyword))
         return KernelKey(word, [value for value in values if value])
 
-    def _kernel_value(self, token: Token, title: str) -> Value[Scalar] | None:
+    def _kernel_value(self, token: TreeToken, title: str) -> Value[Scalar] | None:
         self._report_decimal_comma(token)
         takes_fractions = token.terminal is not None and token.terminal.takes(b"0.5")
         return self.value_of(token, "float" if takes_fractions else "int", title)
@@ -206,13 +206,13 @@ class MySvmTransformer(FormatTransformer):
     def row_delimiter(self, meta: Meta, _children: list[object]) -> Header:
         return Header("delimiter", self._delimiter(meta.token))
 
-    def _ROW_RUN(self, token: Token) -> object:
+    def _ROW_RUN(self, token: TreeToken) -> object:
         """A run whose rows were in an earlier window of the file stays, since it shows that its set is not empty."""
         return token if token.block is None else token.block
 
     # ---- Values
 
-    def _row_format(self, token: Token | None) -> Value[Scalar] | None:
+    def _row_format(self, token: TreeToken | None) -> Value[Scalar] | None:
         if token is None:
             return None
         order = rows.order_of(token.leaf)
@@ -226,7 +226,7 @@ class MySvmTransformer(FormatTransformer):
             self.context.report.add(Code.KEYWORD_CASE, token.span, message, severity="warning", repair=repair)
         return Value(order, token.span, "format")
 
-    def _delimiter(self, token: Token | None) -> Value[Scalar] | None:
+    def _delimiter(self, token: TreeToken | None) -> Value[Scalar] | None:
         if token is None:
             return None
         delimiter = rows.delimiter_of(token.leaf)
@@ -236,7 +236,7 @@ class MySvmTransformer(FormatTransformer):
             return None
         return Value(delimiter, token.span, "delimiter")
 
-    def _report_decimal_comma(self, token: Token) -> None:
+    def _report_decimal_comma(self, token: TreeToken) -> None:
         if "," not in token:
             return
         with_point = token.replace(",", ".")
@@ -261,7 +261,7 @@ class MySvmTransformer(FormatTransformer):
     # ---- For the pipeline
 
     @classmethod
-    def steer(cls, earlier: Sequence[Document]) -> Steer:
+    def run_selector(cls, earlier: Sequence[Document]) -> RunSelector:
         return partial(rows.choose_rows, earlier)
 
     @classmethod

@@ -13,7 +13,7 @@ from ovoparse.syntax.grammar.ebnf import Kind
 _TYPES: Mapping[Kind, Any] = {"float": np.float64, "int": np.int64, "text": object}
 
 
-class Growing:
+class ArrayBuilder:
     """An array that is added to. `share` is how much of the text has been read, to size it early."""
 
     def __init__(self, dtype: Any) -> None:
@@ -37,14 +37,14 @@ class Growing:
         return self._array
 
 
-class GrowingRows:
+class RowsBuilder:
     """Takes rows one at a time, or many at once."""
 
     def __init__(self, kinds: Mapping[str, Kind]) -> None:
         self._kinds = kinds
-        self._starts, self._damaged, self._gaps = Growing(np.int64), Growing(np.bool_), Growing(np.int64)
-        self._values: dict[str, Growing] = {}
-        self._offsets: dict[str, Growing] = {}
+        self._starts, self._damaged, self._gaps = ArrayBuilder(np.int64), ArrayBuilder(np.bool_), ArrayBuilder(np.int64)
+        self._values: dict[str, ArrayBuilder] = {}
+        self._offsets: dict[str, ArrayBuilder] = {}
         self._single: list[tuple[int, Mapping[str, list[Any]] | None]] = []
         self._single_gaps: list[int] = []
 
@@ -82,7 +82,7 @@ class GrowingRows:
     ) -> None:
         for role, column in columns:
             if role not in self._values:
-                self._values[role], self._offsets[role] = Growing(column.values.dtype), Growing(np.int64)
+                self._values[role], self._offsets[role] = ArrayBuilder(column.values.dtype), ArrayBuilder(np.int64)
             self._pad(role, self._starts.size)
             self._offsets[role].extend(column.offsets[1:] + self._values[role].size, share)
             self._values[role].extend(column.values, share)

@@ -23,7 +23,7 @@ class _Spent:
     bytes = 0
 
 
-def goes_fast(size: int) -> bool:
+def takes_bulk_path(size: int) -> bool:
     """Import pyarrow only once the slow way would have cost as much, in this file or over many."""
     if size < SMALL:
         return False

@@ -5,7 +5,7 @@ import numpy as np
 from ovoparse.ast import bits
 from ovoparse.ast.arrays import Floats, Indices, indices, one_of
 from ovoparse.ast.bits import Bits
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk import arrow
 from ovoparse.syntax.bulk.arrow import Text
 from ovoparse.syntax.grammar.ebnf import Terminal
@@ -20,7 +20,7 @@ _LISTED_EVERY = 256
 """In every so many words of flags, the zeros are listed too. After a fault, Lark reads on to a listed item."""
 
 
-@internal
+@light_dataclass
 class Piece:
     """A chunk's values. Listed item i starts at `starts[i]`, and its value is number `slots[i]`.
 

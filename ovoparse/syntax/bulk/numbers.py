@@ -12,14 +12,14 @@ import numpy as np
 from ovoparse.ast.arrays import Floats, Indices, Numbers, Stretch, indices
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.syntax.bulk import chunking
-from ovoparse.syntax.bulk.builders import Growing
-from ovoparse.syntax.bulk.runs import Reach, count_unexplained
+from ovoparse.syntax.bulk.builders import ArrayBuilder
+from ovoparse.syntax.bulk.runs import RunBounds, count_unexplained
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
 from ovoparse.syntax.grammar.rewrite import RunRule
-from ovoparse.syntax.parser.lexer import MAX_TOKEN, Scanner
+from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexer
 from ovoparse.syntax.parser.tables import State
-from ovoparse.syntax.parser.typos import Slip, named_cause, unexpected
+from ovoparse.syntax.parser.typos import ParseError, named_cause, unexpected
 from ovoparse.syntax.parser.values import convert, report_unconvertible
 
 if TYPE_CHECKING:
@@ -31,7 +31,11 @@ _WORDS = re.compile(rb"(?:[ \t]++[^\s0-9+.-][^\s0-9]*+(?!\S))*+")
 class _Gathered:
     def __init__(self, source: Source, separators: frozenset[int]) -> None:
         self._source, self._separators = source, separators
-        self._values, self._unread, self._breaks = Growing(np.float64), Growing(np.int64), Growing(np.int64)
+        self._values, self._unread, self._breaks = (
+            ArrayBuilder(np.float64),
+            ArrayBuilder(np.int64),
+            ArrayBuilder(np.int64),
+        )
         self._stretches: list[Stretch] = []
         self.single: list[float] = []
         self.single_breaks: list[int] = []
@@ -71,17 +75,17 @@ class _Gathered:
 
 
 class NumberRun:
-    def __init__(self, rule: RunRule, state: State, scanner: Scanner) -> None:
-        self.rule, self._state, self.scanner = rule, state, scanner
-        self._mark = (rule.mark and scanner.terminals[rule.mark].literal) or b""
-        self._blanks = scanner.blanks | ({10} if scanner.skips_newlines else set())
+    def __init__(self, rule: RunRule, state: State, lexer: Lexer) -> None:
+        self.rule, self._state, self.lexer = rule, state, lexer
+        self._mark = (rule.mark and lexer.terminals[rule.mark].literal) or b""
+        self._blanks = lexer.blanks | ({10} if lexer.skips_newlines else set())
         self._separators = frozenset({*self._blanks, *self._mark})
         self._skip = re.compile(f"{byte_class(self._blanks)}*".encode()).match
 
     @cached_property
     def plan(self) -> str | NotPlain:
         """The pattern of one item with the blanks after it, or the reason why there is none."""
-        terminal, blank = self.scanner.terminals[self.rule.number], byte_class(self._blanks)
+        terminal, blank = self.lexer.terminals[self.rule.number], byte_class(self._blanks)
         try:
             number = regexes.explicit(terminal.parts)
         except NotPlain as reason:
@@ -103,28 +107,28 @@ class NumberRun:
         data = source.data
         if self._mark:
             return data.startswith(self._mark, start) and self._after_blanks(data, start + 1, len(data)) < len(data)
-        return self.scanner.match(self.rule.number)(data, start, start + MAX_TOKEN + 1) is not None
+        return self.lexer.match(self.rule.number)(data, start, start + MAX_TOKEN + 1) is not None
 
-    def slip_in(self, span: Span) -> Slip | None:
+    def slip_in(self, span: Span) -> ParseError | None:
         """The named cause, if any, why a piece of text is not one number."""
         alone = Source("", span.source.data[span.start : span.end])
-        slip = named_cause(self.scanner, self._state, alone, 0)
+        slip = named_cause(self.lexer, self._state, alone, 0)
         if slip is None or slip.end != len(alone.data) or len(slip.tokens or ()) != 1:
             return None
         place = Span(span.source, span.start + slip.span.start, span.start + slip.span.end)
         return replace(slip, span=place, repair=slip.repair and replace(slip.repair, span=span))
 
-    def read(self, reach: Reach, report: Report) -> tuple[Numbers, int]:
+    def read(self, reach: RunBounds, report: Report) -> tuple[Numbers, int]:
         """The numbers, and where the last one ends."""
         source = reach.source
-        if not self.scanner.skips_newlines:
+        if not self.lexer.skips_newlines:
             reach = replace(reach, end=min(reach.end, source.line_end(reach.start)))
         gathered = _Gathered(source, self._separators)
         if not source.data[source.line_start(reach.start) : reach.start][-MAX_TOKEN:].strip():
             gathered.single_breaks.append(0)
         size = reach.end - reach.start if reach.limit is None else min(reach.end - reach.start, 8 * reach.limit)
         # One number costs Lark alone far less than one field of a row does.
-        if chunking.goes_fast(size // 4) and isinstance(self.plan, str) and not self.obstacle:
+        if chunking.takes_bulk_path(size // 4) and isinstance(self.plan, str) and not self.obstacle:
             end = self._read_chunks(self.plan, reach, gathered, report)
         else:
             end = reach.start
@@ -136,7 +140,7 @@ class NumberRun:
         found = self._skip(data, position, end)
         return found.end() if found else position
 
-    def _read_item(self, reach: Reach, position: int, gathered: _Gathered, report: Report) -> int | None:
+    def _read_item(self, reach: RunBounds, position: int, gathered: _Gathered, report: Report) -> int | None:
         """Add the item after `position` and give its end, or None if the run ends there."""
         source, data = reach.source, reach.source.data
         start = self._after_blanks(data, position, reach.end)
@@ -146,29 +150,29 @@ class NumberRun:
             start = self._after_blanks(data, start + 1, reach.end)
         if start >= reach.end:
             return None
-        found = self.scanner.match(self.rule.number)(data, start, start + MAX_TOKEN + 1)
+        found = self.lexer.match(self.rule.number)(data, start, start + MAX_TOKEN + 1)
         if found and found.end() - start > MAX_TOKEN:
             found = None
-        if not found and (self.scanner.skip(data, start, reach.end) > start or (reach.stops and reach.stops(start))):
+        if not found and (self.lexer.skip(data, start, reach.end) > start or (reach.stops and reach.stops(start))):
             return None
         if data.find(b"\n", position, start) >= 0:
             gathered.single_breaks.append(len(gathered))
         if found and isinstance(value := convert("float", found[0]), float):
             gathered.add_plain(value, start, found.end())
             return found.end()
-        span = Span(source, start, found.end() if found else max(start + 1, self.scanner.word_end(data, start)))
+        span = Span(source, start, found.end() if found else max(start + 1, self.lexer.word_end(data, start)))
         meant: list[object] = [None]
         if not report.explains:
             count_unexplained(report, 1, lambda: span, "token")
         elif found:
-            report_unconvertible("float", span, self.scanner.roles.titles[self.rule.name], report)
-        elif slip := named_cause(self.scanner, self._state, source, start):
+            report_unconvertible("float", span, self.lexer.roles.titles[self.rule.name], report)
+        elif slip := named_cause(self.lexer, self._state, source, start):
             slip.report(report)
             if slip.tokens is not None:
                 meant = [convert("float", slip.meant[first:last]) for _, first, last in slip.tokens]
             span = Span(source, start, slip.end)
         else:
-            slip = unexpected(self.scanner, self._state, source, start, {})
+            slip = unexpected(self.lexer, self._state, source, start, {})
             slip.report(report)
             words = _WORDS.match(data, slip.end, reach.end) if not reach.stops else None
             span = Span(source, start, max(span.end, words.end() if words else slip.end))
@@ -179,7 +183,7 @@ class NumberRun:
             gathered.add(values, span, unread, indices(), 1.0, tokens=False)
         return span.end
 
-    def _read_chunks(self, pattern: str, reach: Reach, gathered: _Gathered, report: Report) -> int:
+    def _read_chunks(self, pattern: str, reach: RunBounds, gathered: _Gathered, report: Report) -> int:
         from ovoparse.syntax.bulk.number_chunks import NumberChunks
 
         source, data = reach.source, reach.source.data
@@ -189,7 +193,7 @@ class NumberRun:
             found = opener(data, offset, reach.end)
             return reach.end if not found else found.start() if self._mark else found.end()
 
-        reader = NumberChunks(pattern, self.scanner.terminals[self.rule.number], self._blanks, self._mark)
+        reader = NumberChunks(pattern, self.lexer.terminals[self.rule.number], self._blanks, self._mark)
         position, may_stop = reach.start, reach.stops is not None or reach.limit is not None
         with closing(
             chunking.chunks(source, reach.start, reach.end, cut, partial(reader.read, data), may_stop)
@@ -201,7 +205,7 @@ class NumberRun:
         return position
 
     def _take(
-        self, piece: "Piece", position: int, reach: Reach, gathered: _Gathered, report: Report
+        self, piece: "Piece", position: int, reach: RunBounds, gathered: _Gathered, report: Report
     ) -> tuple[int, bool]:
         """Add a chunk's items from `position` on. Gives the new position and whether the run has ended."""
         data, starts, slots = reach.source.data, piece.starts, piece.slots
@@ -234,4 +238,4 @@ class NumberRun:
 
     def _first_word(self, source: Source, starts: Indices) -> Span:
         start = int(starts[0])
-        return Span(source, start, max(start + 1, self.scanner.word_end(source.data, start)))
+        return Span(source, start, max(start + 1, self.lexer.word_end(source.data, start)))

@@ -81,17 +81,17 @@ class _PatternWriter:
         return {end: way for (was, end), way in paths.items() if not was}
 
     def _lexeme(self, terminal: Terminal, before: str) -> _Ways:
-        if terminal.is_mark and (mark := terminal.literal):
+        if terminal.is_literal and (mark := terminal.literal):
             text = "".join(byte_class([byte]) for byte in mark)
             opens_word, is_word = (mark[0] in WORD_BYTES - {46}, mark[-1] in WORD_BYTES and bool(terminal.string))
         else:
             text, opens_word, is_word = regexes.explicit(terminal.parts, CONTROLS), True, True
         apart = before == "word" and opens_word
-        tight = before == "tight" or terminal.glued_left
+        tight = before == "tight" or terminal.no_space_before
         if apart and tight:
             return {}
         lead = "" if tight else byte_class(self._blanks) + ("+" if apart else "*")
-        return {"tight" if terminal.glued_right else "word" if is_word else "free": lead + text}
+        return {"tight" if terminal.no_space_after else "word" if is_word else "free": lead + text}
 
 
 def _merge(pairs: list[tuple[str, str]]) -> _Ways:

@@ -15,7 +15,7 @@ from ovoparse.syntax.bulk.row_pattern import CONTROLS, row_pattern
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Terminal
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
-from ovoparse.syntax.parser.lexer import Scanner
+from ovoparse.syntax.parser.lexer import Lexer
 
 BLANK, NEWLINE, COMMENT, FIRST_MARK, CODES = 0, 1, 2, 3, 16
 UNKNOWN, SKIPPED, FIRST_ROLE = 0, 1, 2
@@ -49,15 +49,15 @@ class RowPlan:
         return FIRST_MARK + list(self.marks).index(mark)
 
 
-def compile_row(ebnf: Ebnf, start: str, scanner: Scanner) -> RowPlan:
+def compile_row(ebnf: Ebnf, start: str, lexer: Lexer) -> RowPlan:
     """Raises `NotPlain` with the reason if the rule cannot be read the fast way."""
-    plan = RowPlan(blanks=scanner.blanks, comment=next((t for t in scanner.remarks if t.is_comment), None))
+    plan = RowPlan(blanks=lexer.blanks, comment=next((t for t in lexer.remarks if t.is_comment), None))
     remark = plan.comment
     leaves: dict[str, tuple[Terminal, str]] = {}
-    body = _Flattener(ebnf, scanner, plan, leaves).flatten(Ref(start), "")
-    _check_alphabets(plan, leaves, scanner)
+    body = _Flattener(ebnf, lexer, plan, leaves).flatten(Ref(start), "")
+    _check_alphabets(plan, leaves, lexer)
     fields, plan.loops = row_pattern(body, {key: terminal for key, (terminal, _) in leaves.items()}, plan.blanks)
-    blank = byte_class(scanner.blanks)
+    blank = byte_class(lexer.blanks)
     plan.empty_line = f"{blank}*{_optional(remark)}\\n"
     ending = f"{blank}*{_optional(plan.comment)}\\n"
     plan.line = f"{fields}{ending}|{plan.empty_line}"
@@ -72,8 +72,8 @@ def _optional(comment: Terminal | None) -> str:
 class _Flattener:
     """Inlines the rules of a row, down to its marks and fields. The newline and a last comment go."""
 
-    def __init__(self, ebnf: Ebnf, scanner: Scanner, plan: RowPlan, leaves: dict[str, tuple[Terminal, str]]) -> None:
-        self._ebnf, self._scanner, self._plan, self._leaves = ebnf, scanner, plan, leaves
+    def __init__(self, ebnf: Ebnf, lexer: Lexer, plan: RowPlan, leaves: dict[str, tuple[Terminal, str]]) -> None:
+        self._ebnf, self._lexer, self._plan, self._leaves = ebnf, lexer, plan, leaves
 
     def flatten(self, node: Node, role: str) -> Node:
         match node:
@@ -81,10 +81,10 @@ class _Flattener:
                 return self._leaf(key, role)
             case Ref(key):
                 rule = self._ebnf.rules[key]
-                if rule.name not in self._scanner.roles.fields:
+                if rule.name not in self._lexer.roles.fields:
                     return self.flatten(rule.body, role)
-                terminals = [self._scanner.terminals[n.key] for n in self._ebnf.walk(node) if isinstance(n, Term)]
-                if all(terminal.is_mark for terminal in terminals):
+                terminals = [self._lexer.terminals[n.key] for n in self._ebnf.walk(node) if isinstance(n, Term)]
+                if all(terminal.is_literal for terminal in terminals):
                     self._empty_field(rule.name, terminals)
                 return self.flatten(rule.body, rule.name)
             case Seq(items):
@@ -102,8 +102,10 @@ class _Flattener:
     def _empty_field(self, role: str, terminals: list[Terminal]) -> None:
         """A separator is an empty field, 0, where it does not end a field: a glued twin takes those."""
         mark = terminals[0].literal if len(terminals) == 1 else None
-        twins = [t for t in self._scanner.terminals.values() if t.glued_left and t.literal == mark and t.priority > 0]
-        if not (mark and len(mark) == 1 and twins and self._scanner.roles.fields[role] == "float"):
+        twins = [
+            t for t in self._lexer.terminals.values() if t.no_space_before and t.literal == mark and t.priority > 0
+        ]
+        if not (mark and len(mark) == 1 and twins and self._lexer.roles.fields[role] == "float"):
             raise NotPlain(f"{role} has no text of its own")
         self._plan.empty_field = mark, role
 
@@ -117,19 +119,19 @@ class _Flattener:
     def _is_comment(self, node: Node, role: str) -> bool:
         while isinstance(node, Ref):
             rule = self._ebnf.rules[node.key]
-            node, role = rule.body, rule.name if rule.name in self._scanner.roles.fields else role
-        if not (isinstance(node, Term) and (terminal := self._scanner.terminals[node.key]).is_comment):
+            node, role = rule.body, rule.name if rule.name in self._lexer.roles.fields else role
+        if not (isinstance(node, Term) and (terminal := self._lexer.terminals[node.key]).is_comment):
             return False
         self._plan.comment, self._plan.comment_role = terminal, role
         return True
 
     def _leaf(self, key: str, role: str) -> Node:
-        terminal = self._scanner.terminals[key]
+        terminal = self._lexer.terminals[key]
         if terminal.is_newline:
             return Seq(())
-        if terminal.is_mark and terminal.literal:
+        if terminal.is_literal and terminal.literal:
             self._plan.marks[terminal.literal], role = terminal, ""
-        elif terminal.is_mark or terminal.alphabet & {32}:
+        elif terminal.is_literal or terminal.alphabet & {32}:
             raise NotPlain(f"{terminal.name} is neither a fixed text nor a word without blanks")
         else:
             try:
@@ -140,22 +142,22 @@ class _Flattener:
         return Term(f"{key} {role}")
 
 
-def _check_alphabets(plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]], scanner: Scanner) -> None:
+def _check_alphabets(plan: RowPlan, leaves: Mapping[str, tuple[Terminal, str]], lexer: Lexer) -> None:
     """Marks are found by their bytes alone, so no field may hold one."""
     if len(plan.marks) > CODES - FIRST_MARK:
         raise NotPlain(f"it has more than {CODES - FIRST_MARK} different marks")
     signs = [mark for mark in plan.marks if not mark.isalnum()]
-    signs += [bytes([blank]) for blank in scanner.blanks - CONTROLS]
+    signs += [bytes([blank]) for blank in lexer.blanks - CONTROLS]
     if plan.comment:
         signs.append(opener := bytes(plan.comment.first_bytes))
         if any(opener in mark for mark in plan.marks):
             raise NotPlain(f"{quote(decode(opener))} both opens a comment and is part of a mark")
     for terminal, role in leaves.values():
-        if terminal.is_mark:
+        if terminal.is_literal:
             continue
         if clash := next((sign for sign in signs if terminal.alphabet >= set(sign)), None):
             raise NotPlain(f"{terminal.name} can hold {quote(decode(clash))}, which also separates fields")
-        plan.decimal_comma |= scanner.roles.fields.get(role) == "float" and 44 in terminal.alphabet
+        plan.decimal_comma |= lexer.roles.fields.get(role) == "float" and 44 in terminal.alphabet
 
 
 class _RoleFinder:
@@ -189,7 +191,7 @@ class _RoleFinder:
 
     def _code(self, key: str) -> int | None:
         terminal = self._leaves[key][0]
-        return self._plan.code(terminal.literal) if terminal.is_mark and terminal.literal else None
+        return self._plan.code(terminal.literal) if terminal.is_literal and terminal.literal else None
 
     def _repeated(self, node: Node, inside: bool) -> set[int | None]:
         match node:

@@ -12,14 +12,14 @@ from ovoparse.ast.arrays import Places, Rows, indices
 from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.diagnostics.report import EXPLAINED
 from ovoparse.syntax.bulk import chunking
-from ovoparse.syntax.bulk.builders import GrowingRows
-from ovoparse.syntax.bulk.runs import Reach, count_unexplained
+from ovoparse.syntax.bulk.builders import RowsBuilder
+from ovoparse.syntax.bulk.runs import RunBounds, count_unexplained
 from ovoparse.syntax.grammar.ebnf import Ebnf
 from ovoparse.syntax.grammar.regexes import TOO_LARGE, NotPlain
 from ovoparse.syntax.grammar.rewrite import RunRule
-from ovoparse.syntax.parser.lexer import Scanner, Token
+from ovoparse.syntax.parser.lexer import Lexer, Token
 from ovoparse.syntax.parser.tables import END, State
-from ovoparse.syntax.parser.typos import Slip, all_commas, named_cause, unexpected
+from ovoparse.syntax.parser.typos import ParseError, all_commas, named_cause, unexpected
 from ovoparse.syntax.parser.values import convert, report_unconvertible
 
 if TYPE_CHECKING:
@@ -34,9 +34,9 @@ Fields = list[tuple[str, int, int, bytes]]
 
 
 class RowRun:
-    def __init__(self, rule: RunRule, ebnf: Ebnf, state: State, scanner: Scanner) -> None:
-        self.rule, self._ebnf, self._state, self.scanner = rule, ebnf, state, scanner
-        self._kinds = scanner.roles.fields
+    def __init__(self, rule: RunRule, ebnf: Ebnf, state: State, lexer: Lexer) -> None:
+        self.rule, self._ebnf, self._state, self.lexer = rule, ebnf, state, lexer
+        self._kinds = lexer.roles.fields
 
     @cached_property
     def plan(self) -> "RowPlan | str":
@@ -44,7 +44,7 @@ class RowRun:
         from ovoparse.syntax.bulk.row_plan import compile_row
 
         try:
-            return compile_row(self._ebnf, self.rule.start, self.scanner)
+            return compile_row(self._ebnf, self.rule.start, self.lexer)
         except NotPlain as reason:
             return str(reason)
 
@@ -73,10 +73,10 @@ class RowRun:
     def fits(self, source: Source, start: int) -> bool:
         return self._tokens(source.data, start, _next_line(source, start), skim=True) is not None
 
-    def read(self, reach: Reach, report: Report) -> tuple[Rows, int]:
+    def read(self, reach: RunBounds, report: Report) -> tuple[Rows, int]:
         """The rows, and where they end."""
-        source, rows = reach.source, GrowingRows(self._kinds)
-        if chunking.goes_fast(reach.end - reach.start) and self._chunks:
+        source, rows = reach.source, RowsBuilder(self._kinds)
+        if chunking.takes_bulk_path(reach.end - reach.start) and self._chunks:
             end = self._read_chunks(self._chunks, reach, rows, report)
         else:
             end = reach.start
@@ -85,7 +85,7 @@ class RowRun:
         places = lru_cache(2)(partial(self._places, source))
         return rows.finish(self.rule.name, source, self.rule.parts, places), end
 
-    def _read_chunks(self, reader: "RowChunks", reach: Reach, rows: GrowingRows, report: Report) -> int:
+    def _read_chunks(self, reader: "RowChunks", reach: RunBounds, rows: RowsBuilder, report: Report) -> int:
         source = reach.source
 
         def work(start: int, end: int) -> tuple[Rows, float]:
@@ -101,7 +101,7 @@ class RowRun:
                     return end
         return reach.end
 
-    def _take(self, piece: Rows, share: float, reach: Reach, rows: GrowingRows, report: Report) -> int | None:
+    def _take(self, piece: Rows, share: float, reach: RunBounds, rows: RowsBuilder, report: Report) -> int | None:
         """Add a chunk's rows, with Lark's reading of those it refused. Gives the run's end if it is here."""
         refused, taken = np.flatnonzero(piece.damaged), 0
         for number, row in enumerate([*refused.tolist(), len(piece)]):
@@ -123,11 +123,11 @@ class RowRun:
                 return start
         return None
 
-    def _read_line(self, reach: Reach, start: int, rows: GrowingRows, report: Report) -> bool:
+    def _read_line(self, reach: RunBounds, start: int, rows: RowsBuilder, report: Report) -> bool:
         """Add one line, unless the run ends before it."""
         source, data = reach.source, reach.source.data
         end = _next_line(source, start)
-        if (first := self.scanner.skip(data, start, end)) == end or data[first] == 10:
+        if (first := self.lexer.skip(data, start, end)) == end or data[first] == 10:
             rows.add_gap(start)
             return True
         sound = end - start <= _LONG_ROW or self._tokens(data, start, end, skim=True) is not None
@@ -141,7 +141,7 @@ class RowRun:
             values = self._explain(source, start, end, report)
         elif values is None:
             role, first, last, _ = next(f for f in fields if convert(self._kinds[f[0]], f[3]) is None)
-            title = self.scanner.roles.titles[role]
+            title = self.lexer.roles.titles[role]
             report_unconvertible(self._kinds[role], Span(source, first, last), title, report)
         rows.add_row(start, values)
         return True
@@ -156,11 +156,11 @@ class RowRun:
 
     def _tokens(self, data: bytes, position: int, end: int, skim: bool = False) -> list[Token] | None:
         """The row's tokens, or None if it is faulty. With `skim`, some may be left out."""
-        tokens, state, scanner = [], self._state, self.scanner
+        tokens, state, lexer = [], self._state, self.lexer
         while END not in state.moves:
             if skim:
                 position = self._skim(state, data, position, end)
-            move, start, position = scanner.scan(state, data, position, end)
+            move, start, position = lexer.scan(state, data, position, end)
             if move is None:
                 return None
             tokens.append((move, start, position))
@@ -172,7 +172,7 @@ class RowRun:
         if end - position > _LONG_ROW:
             for loop in self._loops:
                 if (found := loop.match(data, position, min(end, position + _SKIM))) and all(
-                    (tokens := self.scanner.walk(state, found[group])) and tokens[-1][0].target is state
+                    (tokens := self.lexer.walk(state, found[group])) and tokens[-1][0].target is state
                     for group in (1, 2)
                 ):
                     return found.start(3)
@@ -189,14 +189,18 @@ class RowRun:
                     empty = last[2] and self._kinds[role] != "text"
                     fields.append((role, last[0], last[1], b"0" if empty else data[last[0] : last[1]]))
                     used = True
-            terminal = self.scanner.terminals.get(move.terminal)
-            if terminal and (not terminal.is_mark or used or last[2]):
-                last, used = (start, end, terminal.is_mark), False
+            terminal = self.lexer.terminals.get(move.terminal)
+            if terminal and (not terminal.is_literal or used or last[2]):
+                last, used = (start, end, terminal.is_literal), False
         return fields
 
     def _places(self, source: Source, start: int) -> Places:
         end = _next_line(source, start)
-        if chunking.goes_fast(end - start) and self._chunks and (places := self._chunks.places(source, start, end)):
+        if (
+            chunking.takes_bulk_path(end - start)
+            and self._chunks
+            and (places := self._chunks.places(source, start, end))
+        ):
             return places
         found: dict[str, list[tuple[int, int]]] = {}
         for role, first, last, _ in self._fields(source.data, self._tokens(source.data, start, end)) or ():
@@ -224,37 +228,37 @@ class RowRun:
             report.add(Code.UNEXPECTED_TEXT, Span(source, start, start).whole_line, "this row cannot be read")
         return values or None
 
-    def _mending_row(self, slip: Slip, start: int, end: int) -> Slip | None:
+    def _mending_row(self, slip: ParseError, start: int, end: int) -> ParseError | None:
         """A file from a locale with decimal commas is repaired a row at a time, which is many times quicker."""
-        if (whole := all_commas(self.scanner, slip)) is None or whole.repair is None:
+        if (whole := all_commas(self.lexer, slip)) is None or whole.repair is None:
             return None
         data = slip.span.source.data
         row = data[start : whole.repair.span.start] + whole.meant + data[whole.end : end]
         return whole if self._tokens(row, 0, len(row), skim=True) else None
 
-    def _slips(self, source: Source, position: int, end: int) -> Iterator[Slip]:
+    def _slips(self, source: Source, position: int, end: int) -> Iterator[ParseError]:
         """After a fault without a name, only named ones are sure to be new."""
-        scanner, data, state, lost = self.scanner, source.data, self._state, False
+        lexer, data, state, lost = self.lexer, source.data, self._state, False
         word_state, word_start = state, position
         while END not in state.moves:
-            if scanner.at_gap(data, position) and scanner.is_whole(state):
+            if lexer.at_gap(data, position) and lexer.is_whole(state):
                 word_state, word_start = state, (position := self._skim(state, data, position, end))
-            move, _, position = scanner.scan(state, data, position, end)
+            move, _, position = lexer.scan(state, data, position, end)
             if move:
                 state = move.target
                 continue
-            start = scanner.skip(data, word_start, end)
-            slip = named_cause(scanner, word_state, source, start)
+            start = lexer.skip(data, word_start, end)
+            slip = named_cause(lexer, word_state, source, start)
             if slip is None and not lost:
-                slip = unexpected(scanner, word_state, source, start, {})
+                slip = unexpected(lexer, word_state, source, start, {})
             if slip:
                 yield slip
-            position = slip.end if slip else scanner.word_end(data, start)
+            position = slip.end if slip else lexer.word_end(data, start)
             if slip and slip.tokens is not None:
                 state = slip.tokens[-1][0].target if slip.tokens else word_state
             else:
-                states = [word_state, *(option[1].target for option in scanner.options(word_state))]
-                fitting = (s for s in states if scanner.is_whole(s) and scanner.scan(s, data, position, end)[0])
+                states = [word_state, *(option[1].target for option in lexer.options(word_state))]
+                fitting = (s for s in states if lexer.is_whole(s) and lexer.scan(s, data, position, end)[0])
                 if position <= start or not (resumed := next(fitting, None)):
                     return
                 state, lost = resumed, True

@@ -9,13 +9,13 @@ from ovoparse.ast.arrays import Indices
 from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.diagnostics.report import EXPLAINED
 from ovoparse.diagnostics.wording import counted
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 _LOOKS_NUMERIC = np.isin(np.arange(256), [*b"0123456789+-.", *range(128, 256)])
 
 
-@internal
-class Reach:
+@light_dataclass
+class RunBounds:
     """Where a run starts and how far it may go.
 
     It ends at `end`, after `limit` items, or at the first text that is no item and where `stops` says that

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar import regexes
 
 Kind = Literal["float", "int", "text"]
@@ -17,7 +17,7 @@ _NUMBER = re.compile(rb"(?i)[+-]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-
 _LEFT, _RIGHT = rb"(?<![ \t])", rb"(?![ \t])"
 
 
-@internal
+@light_dataclass
 class Roles:
     """The rule names that mean something to the caller: fields, the rows that hold them, and their titles."""
 
@@ -33,7 +33,7 @@ class Terminal:
     name: str = field(compare=False)
     regex: bytes
     priority: int = 0
-    is_mark: bool = False
+    is_literal: bool = False
     string: bytes | None = None
 
     @cached_property
@@ -41,11 +41,11 @@ class Terminal:
         return regexes.parse(self.regex)
 
     @property
-    def glued_left(self) -> bool:
+    def no_space_before(self) -> bool:
         return self.string is None and self._parsed[0]
 
     @property
-    def glued_right(self) -> bool:
+    def no_space_after(self) -> bool:
         return self.string is None and self._parsed[2]
 
     @property
@@ -71,7 +71,7 @@ class Terminal:
     @cached_property
     def is_number(self) -> bool:
         """Whether it reads numbers, even if it insists on a point, a sign, an exponent or so many digits."""
-        if self.is_mark or self.takes(b"x"):
+        if self.is_literal or self.takes(b"x"):
             return False
         return self.takes(b"1") or (bool(self.examples) and all(map(_NUMBER.fullmatch, self.examples)))
 
@@ -111,7 +111,7 @@ class Terminal:
 
     def spelt(self, text: bytes) -> "Terminal":
         """The same mark with another text."""
-        regex = _LEFT * self.glued_left + re.escape(text) + _RIGHT * self.glued_right
+        regex = _LEFT * self.no_space_before + re.escape(text) + _RIGHT * self.no_space_after
         return replace(self, regex=regex, string=self.string and text)
 
     def without(self, text: bytes) -> "Terminal":
@@ -166,7 +166,7 @@ class Rule:
     priority: int | None = None
 
 
-@internal
+@light_dataclass
 class Ebnf:
     start: str
     rules: Mapping[str, Rule]
@@ -195,7 +195,7 @@ class Ebnf:
         """The terminals with a value in the rules of one name."""
         nodes = (node for rule in self.rules.values() if rule.name == name for node in self.walk(rule.body))
         found = (self.terminals[node.key] for node in nodes if isinstance(node, Term))
-        return [terminal for terminal in found if not terminal.is_mark]
+        return [terminal for terminal in found if not terminal.is_literal]
 
     def is_recursive(self, key: str) -> bool:
         return Ref(key) in self.walk(self.rules[key].body)

@@ -183,8 +183,8 @@ def _pattern(tree: Any) -> Pattern:
 
 def _terminal(name: str, pattern: Pattern, priority: int) -> Terminal:
     string = pattern.value.encode() if isinstance(pattern, PatternStr) else None
-    is_mark = string is not None or (name.startswith("_") and name.isidentifier())
-    terminal = Terminal(name, pattern.to_regexp().encode(), priority, is_mark, string)
+    is_literal = string is not None or (name.startswith("_") and name.isidentifier())
+    terminal = Terminal(name, pattern.to_regexp().encode(), priority, is_literal, string)
     if not string and terminal.takes(b""):
         what = f"terminal '{name}'" if name.isidentifier() and "IGNORE_" not in name else f"/{pattern.value}/"
         raise GrammarError(f"{what} can match empty text" if pattern.value else "%ignore needs a terminal")

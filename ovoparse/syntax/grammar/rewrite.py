@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar.ebnf import JOINED, Alt, Ebnf, Node, Ref, Repeat, Roles, Rule, Seq, Term, Times
 from ovoparse.syntax.grammar.row_counts import Counted, counted_fields
 
 
-@internal
+@light_dataclass
 class RunRule:
     """A run of rows, or of free numbers that a `mark` may lead. `start` is the rule that reads it alone.
 
@@ -23,7 +23,7 @@ class RunRule:
     counted: Counted = ()
 
 
-@internal
+@light_dataclass
 class Step:
     """A token without text that the driver feeds to `begin` a counted repetition, go `again` or be `done`."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ovoparse.diagnostics import Code
 from ovoparse.diagnostics.wording import quote
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 
 _DASHES = "\u2212\u2010\u2011\u2012\u2013\u2014\ufe63\uff0d"
 _LINE_BREAKS = "\x85\x0b\x0c\u2028\u2029"
@@ -26,7 +26,7 @@ _COMMA = re.compile(r",(?=[0-9])|(?<=[0-9]),(?=[eE])")
 _THOUSANDS = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}(?:,|[^\S \t])[0-9]{3}(?![0-9eE])")
 
 
-@internal
+@light_dataclass
 class Typo:
     """`meant` is the word with this typo and those before it put right. `place` counts characters."""
 

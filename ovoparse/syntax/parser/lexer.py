@@ -23,7 +23,7 @@ Found = tuple[Move | None, int, int]
 Token = tuple[Move, int, int]
 
 
-class Scanner:
+class Lexer:
     """The longest match of the highest priority wins. A word or number must end at a blank or a mark."""
 
     def __init__(self, terminals: Mapping[str, Terminal], ignored: tuple[Terminal, ...], roles: Roles) -> None:
@@ -44,7 +44,7 @@ class Scanner:
     def _signs(self) -> list[Terminal]:
         """The terminals that can follow a word with no blank between."""
         everything = (*self.terminals.values(), *self.remarks)
-        return [t for t in everything if t.glued_left or not _is_wordy(t)]
+        return [t for t in everything if t.no_space_before or not _is_wordy(t)]
 
     @cached_property
     def _boundary(self) -> bytes:
@@ -57,7 +57,7 @@ class Scanner:
     @cached_property
     def separators(self) -> frozenset[int]:
         """The bytes at which a word ends, for messages. A mark that is glued on both sides is inside one."""
-        loose = [t for t in self._signs if not (t.glued_left and t.glued_right) and not _is_wordy(t)]
+        loose = [t for t in self._signs if not (t.no_space_before and t.no_space_after) and not _is_wordy(t)]
         return frozenset(b" \t\n").union(self.blanks, *(t.first_bytes for t in loose)) - frozenset(b"+-.@")
 
     @cached_property
@@ -81,7 +81,7 @@ class Scanner:
                 ending = b"(?:(?![A-Za-z])|(?<![A-Za-z]))"
             regex = terminal.regex if is_prefix else b"(?:%b)%b" % (terminal.regex, ending)
             # A carriage return is a blank, so no mark is glued to one.
-            self._matches[key] = re.compile(b"(?<!\r)" * terminal.glued_left + regex).match
+            self._matches[key] = re.compile(b"(?<!\r)" * terminal.no_space_before + regex).match
         return self._matches[key]
 
     def newline(self, state: State) -> Move | None:
@@ -93,9 +93,9 @@ class Scanner:
         if state not in self._options:
             moves = [(key, move, self.terminals[key]) for key, move in state.moves.items() if key in self.terminals]
             # Of two kinds of number that tie and both lead nowhere, the wider one explains better.
-            moves.sort(key=lambda option: not option[2].is_mark and not option[2].takes_fractions)
+            moves.sort(key=lambda option: not option[2].is_literal and not option[2].takes_fractions)
             self._options[state] = [
-                (self._lazy(key), move, t, not t.is_mark and 32 not in t.alphabet) for key, move, t in moves
+                (self._lazy(key), move, t, not t.is_literal and 32 not in t.alphabet) for key, move, t in moves
             ]
         return self._options[state]
 
@@ -132,7 +132,7 @@ class Scanner:
             for match, move, terminal, bounded in self.options(state):
                 found = match(data, position, min(end, position + MAX_TOKEN + 1) if bounded else end)
                 if found and found.end() > position and not (bounded and found.end() - position > MAX_TOKEN):
-                    mine = terminal.priority, found.end(), terminal.is_mark
+                    mine = terminal.priority, found.end(), terminal.is_literal
                     if not best or mine > rank:
                         rank, best = mine, [move]
                     elif mine == rank:
@@ -168,8 +168,8 @@ class Scanner:
     def is_whole(self, state: State) -> bool:
         """Whether a word may end here: no glued mark is open or due."""
         last = self.terminals.get(state.entered_by)
-        free = any(key not in self.terminals or not self.terminals[key].glued_left for key in state.moves)
-        return free and not (last and last.glued_right)
+        free = any(key not in self.terminals or not self.terminals[key].no_space_before for key in state.moves)
+        return free and not (last and last.no_space_after)
 
     def walk(self, state: State, text: bytes) -> list[Token] | None:
         """The tokens of a whole word or a few, if the parser takes them."""

@@ -10,22 +10,24 @@ from ovoparse.ast.arrays import RowCount, Rows
 from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.syntax.compiled import Grammar
-from ovoparse.syntax.parser.actions import MAX_DEPTH, AtRun, Steer, Stepper, Stuck, every_run
+from ovoparse.syntax.parser.actions import MAX_DEPTH, AtRun, RunSelector, Stepper, Stuck, every_run
 from ovoparse.syntax.parser.recovery import Recovery
-from ovoparse.syntax.parser.state import Cursor, Leaf
+from ovoparse.syntax.parser.state import ParserState, Token
 from ovoparse.syntax.parser.tables import END
-from ovoparse.syntax.parser.typos import Slip
+from ovoparse.syntax.parser.typos import ParseError
 
 
-class Driver:
+class Parser:
     """With `by_line`, line ends count as evidence even though the grammar skips them.
 
     That places a slip in a free-form header, where a lost token shifts all the others.
     """
 
-    def __init__(self, grammar: Grammar, report: Report, steer: Steer = every_run, by_line: bool = False) -> None:
-        self.grammar, self._report, self._steer, self._by_line = grammar, report, steer, by_line
-        self._cursor = Cursor(grammar.start, 0)
+    def __init__(
+        self, grammar: Grammar, report: Report, run_selector: RunSelector = every_run, by_line: bool = False
+    ) -> None:
+        self.grammar, self._report, self._run_selector, self._by_line = grammar, report, run_selector, by_line
+        self._cursor = ParserState(grammar.start, 0)
         self.guessed = False
         """Whether recovery dropped or made up text, so that what seems absent may only be unread."""
         self.gave_up = False
@@ -52,7 +54,7 @@ class Driver:
         return [(leaf.type, leaf.span.start) for leaf in self._cursor.leaves()] + [("", self._cursor.position)]
 
     def _enter(self, source: Source) -> None:
-        self._stepper = Stepper(self.grammar, source, self._steer, self._by_line)
+        self._stepper = Stepper(self.grammar, source, self._run_selector, self._by_line)
         self._recovery = Recovery(self._stepper)
         self._cursor = replace(self._cursor, position=source.start)
 
@@ -60,7 +62,7 @@ class Driver:
         while not self.gave_up and (following := self._stepper.step(self._cursor)):
             if self._by_line and self._mend_layout(following):
                 continue
-            if isinstance(following, Cursor):
+            if isinstance(following, ParserState):
                 if len(following.loops) > len(self._cursor.loops) and (loop := following.loops[-1]).declared:
                     self._count(loop.count, loop.declared)
                 self._cursor = following
@@ -82,7 +84,7 @@ class Driver:
             slip, self._cursor = self._recovery.recover(self._cursor)
             self._report_slip(slip)
 
-    def _report_slip(self, slip: Slip) -> None:
+    def _report_slip(self, slip: ParseError) -> None:
         slip.report(self._report)
         if slip.tokens is None:
             self.guessed = True
@@ -101,16 +103,16 @@ class Driver:
         loops = cursor.loops
         if (step := self.grammar.rewritten.steps.get(cursor.state.entered_by)) and step.phase == "again":
             loops = (*loops[:-1], replace(loops[-1], found=loops[-1].found + len(block)))
-        leaf = Leaf(at.move.terminal, Span(source, at.start, end), block=block, role=at.run.rule.name)
+        leaf = Token(at.move.terminal, Span(source, at.start, end), block=block, role=at.run.rule.name)
         self._cursor = cursor.then(at.move, leaf, end, loops)
 
-    def _row_counts(self, at: AtRun, cursor: Cursor) -> Iterator[RowCount]:
+    def _row_counts(self, at: AtRun, cursor: ParserState) -> Iterator[RowCount]:
         seen = cursor.seen_at(at.move)
         for role, name in at.run.rule.counted:
             if (declared := seen.get(name)) and (due := self._count(name, declared)) is not None:
                 yield RowCount(role, due, name, declared.span)
 
-    def _count(self, name: str, declared: Leaf) -> int | None:
+    def _count(self, name: str, declared: Token) -> int | None:
         """A count's value, or None with a report. The transformer reports on the counts that it knows."""
         count = declared.as_count
         if count is None and not declared.guessed and name not in self.grammar.roles.titles:
@@ -120,17 +122,17 @@ class Driver:
 
     def _forget_rows(self) -> None:
         """Let go of this window: keep the tokens, but none of its rows and no token twice over."""
-        kept: list[Cursor] = []
+        kept: list[ParserState] = []
         for cursor in reversed(list(self._cursor.history())):
             leaf = cursor.leaf
             if leaf and isinstance(leaf.block, Rows):
-                leaf = Leaf(leaf.type, Span(Source(leaf.span.source.name, b""), 0, 0))
+                leaf = Token(leaf.type, Span(Source(leaf.span.source.name, b""), 0, 0))
             if kept and leaf and kept[-1].state is cursor.state and (not leaf.terminal or leaf.terminal.is_newline):
                 continue
             kept.append(replace(cursor, leaf=leaf, previous=kept[-1] if kept else None, position=0))
         self._cursor = replace(kept[-1], seen=self._cursor.seen, loops=self._cursor.loops, last=self._cursor.last)
 
-    def _mend_layout(self, following: Cursor | AtRun | Stuck) -> bool:
+    def _mend_layout(self, following: ParserState | AtRun | Stuck) -> bool:
         """Report and mend a phrase that goes on past its line's end, or text after one that is complete."""
         cursor, source, titles = self._cursor, self._stepper.source, self.grammar.roles.titles
         if isinstance(following, AtRun):
@@ -161,6 +163,8 @@ class Driver:
         else:
             if (rest := Span(source, start, source.text_end(source.line_end(start)))).end <= start:
                 return False
-            self._report_slip(Slip(Code.UNEXPECTED_TEXT, rest, "expected the end of the line, found more", rest.end))
+            self._report_slip(
+                ParseError(Code.UNEXPECTED_TEXT, rest, "expected the end of the line, found more", rest.end)
+            )
             self._cursor = replace(cursor, position=rest.end)
         return True

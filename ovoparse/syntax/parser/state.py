@@ -5,19 +5,19 @@ from dataclasses import field
 
 from ovoparse.ast.arrays import Numbers, Rows
 from ovoparse.diagnostics import Span
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar.ebnf import Terminal
 from ovoparse.syntax.parser.tables import Move, State
 from ovoparse.syntax.parser.values import convert
 
 
-@internal
+@light_dataclass
 class Loop:
     """A counted repetition: the count as `declared`, and how many of its `item` were `found`."""
 
     count: str
     item: str
-    declared: "Leaf | None"
+    declared: "Token | None"
     found: int = 0
     words: int = 0
     """How many words the last item's line had."""
@@ -28,8 +28,8 @@ class Loop:
         return None if declared is None else declared - self.found
 
 
-@internal
-class Leaf:
+@light_dataclass
+class Token:
     """A token. `text` is what was meant, if a slip was mended. A `guessed` one was made up in recovery.
 
     A run is one leaf with a `block`, and so is the end of a counted repetition.
@@ -54,38 +54,40 @@ class Leaf:
         return int(real) if isinstance(real, float) and real.is_integer() else None
 
 
-@internal
-class Cursor:
+@light_dataclass
+class ParserState:
     """`seen` has, for each rule so far, the last token before its latest end."""
 
     state: State
     position: int
-    leaf: Leaf | None = None
-    previous: "Cursor | None" = None
-    last: Leaf | None = None
-    seen: Mapping[str, Leaf] = field(default_factory=dict)
+    leaf: Token | None = None
+    previous: "ParserState | None" = None
+    last: Token | None = None
+    seen: Mapping[str, Token] = field(default_factory=dict)
     loops: tuple[Loop, ...] = ()
 
-    def seen_at(self, move: Move) -> Mapping[str, Leaf]:
+    def seen_at(self, move: Move) -> Mapping[str, Token]:
         if not move.reduced or self.last is None:
             return self.seen
         return {**self.seen, **dict.fromkeys(move.reduced, self.last)}
 
-    def then(self, move: Move, leaf: Leaf, position: int, loops: tuple[Loop, ...] | None = None) -> "Cursor":
+    def then(self, move: Move, leaf: Token, position: int, loops: tuple[Loop, ...] | None = None) -> "ParserState":
         last = leaf if leaf.terminal and not leaf.terminal.is_newline else self.last
         # A mark that closes a rule does not hide the value before it.
-        if last is leaf and leaf.terminal and leaf.terminal.is_mark and not move.reduced and self.last:
+        if last is leaf and leaf.terminal and leaf.terminal.is_literal and not move.reduced and self.last:
             last = (
-                leaf if leaf.terminal.is_keyword or (self.last.terminal and self.last.terminal.is_mark) else self.last
+                leaf
+                if leaf.terminal.is_keyword or (self.last.terminal and self.last.terminal.is_literal)
+                else self.last
             )
         loops = self.loops if loops is None else loops
-        return Cursor(move.target, position, leaf, self, last, self.seen_at(move), loops)
+        return ParserState(move.target, position, leaf, self, last, self.seen_at(move), loops)
 
-    def history(self) -> Iterator["Cursor"]:
-        cursor: Cursor | None = self
+    def history(self) -> Iterator["ParserState"]:
+        cursor: ParserState | None = self
         while cursor:
             yield cursor
             cursor = cursor.previous
 
-    def leaves(self) -> list[Leaf]:
+    def leaves(self) -> list[Token]:
         return [cursor.leaf for cursor in self.history() if cursor.leaf][::-1]

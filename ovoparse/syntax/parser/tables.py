@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Protocol
 
-from lark import Lark, Token, Tree
+import lark
+from lark import Lark, Tree
 from lark.lexer import Lexer
 from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
-from ovoparse.internal import internal
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar.rewrite import Rewritten
 
 END = "$END"
@@ -28,11 +29,11 @@ class _NoLexer(Lexer):
     def __init__(self, _conf: object) -> None:
         super().__init__()
 
-    def lex(self, *_arguments: object) -> Iterator[Token]:
+    def lex(self, *_arguments: object) -> Iterator[lark.Token]:
         return iter(())
 
 
-@internal
+@light_dataclass
 class Move:
     """Reading `terminal` completes the rules named `reduced`, and leads to `target`."""
 

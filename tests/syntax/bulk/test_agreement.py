@@ -99,7 +99,7 @@ def test_files_full_of_zeros(seed, chunk, zero):
 
 def test_arrows_cast_takes_nothing_that_the_grammar_refuses():
     """A run of the shared NUMBER is checked by the cast alone."""
-    terminals = registry.grammar_of(registry.format_named("ovo")).scanner.terminals
+    terminals = registry.grammar_of(registry.format_named("ovo")).lexer.terminals
     assert arrow.DECIMAL in [terminal.regex for terminal in terminals.values()]
     short = ("".join(signs) for size in range(1, 6) for signs in product("1+-.e", repeat=size))
     others = (f"{start}{chr(byte)}{end}" for byte in range(33, 256) for start in ("", "0", "1.") for end in ("", "1"))

@@ -36,7 +36,7 @@ class ConversionWarning(UserWarning):
     """What was written predicts the same, but something was dropped or deserves a look."""
 
 
-class WriteOptions(TypedDict, total=False):
+class WriteKeywords(TypedDict, total=False):
     """The keywords that every writing function takes. docs/converting.md explains each."""
 
     rename: Mapping[str, str] | Mapping[int, str] | Mapping[str, int] | Mapping[int, int] | None
@@ -48,7 +48,7 @@ class WriteOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class WriteOptions:
     rename: Mapping[str, str] = field(default_factory=dict)
     index_base: int | None = None
     width: int | None = None
@@ -57,8 +57,8 @@ class Wishes:
     for_caisar: bool = False
 
 
-def wishes_from(options: WriteOptions) -> Wishes:
-    if unknown := options.keys() - WriteOptions.__annotations__.keys():
+def wishes_from(options: WriteKeywords) -> WriteOptions:
+    if unknown := options.keys() - WriteKeywords.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if options.get("index_base") not in (None, 0, 1):
         raise ValueError("index_base must be 0 or 1")
@@ -72,7 +72,7 @@ def wishes_from(options: WriteOptions) -> Wishes:
         raise ValueError(f"the tool to write for is {listed(TOOLS)}, not {tool!r}")
     if options.get("for_saver") and tool != "saver":
         raise ValueError(f"a file is written for one tool, not for both saver and {tool}")
-    return Wishes(
+    return WriteOptions(
         rename=rename,
         index_base=options.get("index_base"),
         width=width,
@@ -90,7 +90,7 @@ def formats_for_name(target: Writable) -> tuple[str, ...]:
     return _SUFFIXES.get(PurePath(path.stem).suffix if path.suffix in PACKED else path.suffix, ())
 
 
-def _formats_of_tool(wishes: Wishes) -> tuple[str, tuple[str, ...]]:
+def _formats_of_tool(wishes: WriteOptions) -> tuple[str, tuple[str, ...]]:
     if wishes.for_saver:
         return "SAVer", ("ovo", "saver-data")
     if wishes.for_caisar:
@@ -98,7 +98,7 @@ def _formats_of_tool(wishes: Wishes) -> tuple[str, tuple[str, ...]]:
     return "", ()
 
 
-def chosen_format(kind: Kind, asked: str | None, suggested: tuple[str, ...], own: str, wishes: Wishes) -> str:
+def chosen_format(kind: Kind, asked: str | None, suggested: tuple[str, ...], own: str, wishes: WriteOptions) -> str:
     """The format that is asked for, or else one that the suffix suggests, or else the content's own."""
     if asked is not None and asked not in FORMATS:
         raise ValueError(f"{asked!r} cannot be written; the formats that can are {listed(FORMATS, 'and')}")
@@ -111,6 +111,6 @@ def chosen_format(kind: Kind, asked: str | None, suggested: tuple[str, ...], own
         raise ValueError(f"{tool} reads {listed(its_formats, 'and')}, not {format}")
     if wishes.task and kind != "model":
         raise ValueError(f"a task belongs to a model, not to {_NOUNS[kind]}")
-    if kind == "ranges" and wishes != Wishes():
+    if kind == "ranges" and wishes != WriteOptions():
         raise ValueError("ranges are written as they are, and take no options")
     return format

@@ -16,7 +16,7 @@ _SMALL = 1 << 17
 _LOOKUP_UP_TO = 1 << 22
 
 
-class Basis:
+class PackedVectors:
     """Columns that are zero in every vector are dropped, full ones go in a dense slab, the rest in a sparse one.
 
     `gamma` is the factor on squared distances, if the kernel has any. With `as_is`, dense vectors are not
@@ -44,9 +44,9 @@ class Basis:
             self._centre = to_dense(first.matrix).mean(axis=0)
             self.sides[0] = Side(to_dense(first.matrix) - self._centre, first.columns, self._centre)
 
-    def holding(self, sides: list[Side]) -> "Basis":
+    def holding(self, sides: list[Side]) -> "PackedVectors":
         """The same layout with other vectors in it."""
-        twin = object.__new__(Basis)
+        twin = object.__new__(PackedVectors)
         twin.__dict__.update(self.__dict__, sides=sides)
         return twin
 

@@ -9,7 +9,7 @@ from ovoparse.model.near_zero import NEAR_ZERO
 _ROUNDS = 8
 
 
-class Duels:
+class CondorcetSearch:
     def __init__(self, expansion: Expansion, intercepts: Floats) -> None:
         sizes, coefficients = expansion.class_sizes, expansion.coefficients
         self._intercepts, self._edges = intercepts, np.cumsum([0, *sizes])

@@ -4,18 +4,18 @@ from typing import TypeGuard
 
 import numpy as np
 
-from ovoparse.model.basis import Basis
 from ovoparse.model.decision import UNSETTLED, Expansion, Votes
 from ovoparse.model.kernels import Kernel, Polynomial, Rbf, power
 from ovoparse.model.matrix import Floats, Integers, Matrix, to_dense
 from ovoparse.model.operands import Array
+from ovoparse.model.packed_vectors import PackedVectors
 
 _ROUNDING = 2.0**-24
 _LEAST_EXPONENT = -60
 """Lower ones would give subnormal numbers, which slow the next product a hundredfold."""
 
 
-def can_screen(kernel: Kernel, basis: Basis) -> TypeGuard[Rbf | Polynomial]:
+def can_screen(kernel: Kernel, basis: PackedVectors) -> TypeGuard[Rbf | Polynomial]:
     """Far from 1, float32 would lose values to underflow, which the bound does not count."""
     (side, *others) = basis.sides
     if not isinstance(kernel, Rbf | Polynomial) or others or not len(side.matrix):
@@ -23,8 +23,10 @@ def can_screen(kernel: Kernel, basis: Basis) -> TypeGuard[Rbf | Polynomial]:
     return 1e-15 < abs(kernel.gamma) < 1e15 and 1e-15 < side.norms.max() < 1e15
 
 
-class Screen:
-    def __init__(self, kernel: Rbf | Polynomial, basis: Basis, expansion: Expansion, intercepts: Floats) -> None:
+class Float32Pass:
+    def __init__(
+        self, kernel: Rbf | Polynomial, basis: PackedVectors, expansion: Expansion, intercepts: Floats
+    ) -> None:
         self._kernel, self._basis, self._intercepts = kernel, basis, intercepts
         side = basis.sides[0]
         vectors = to_dense(side.matrix)
