@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 from functools import cached_property
-from typing import Literal
 
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar import regexes
 
-Kind = Literal["float", "int", "text"]
+
+class Kind(StrEnum):
+    """What a field's text is converted to. A plug-in may pass the plain string, so compare with `==`."""
+
+    FLOAT = auto()
+    INT = auto()
+    TEXT = auto()
+
 
 JOINED = "number"
 """The role of numbers whose fields stand side by side, so that only a count can tell them apart."""

@@ -1,9 +1,10 @@
 """Finds a grammar's runs and counted repetitions, and writes the LALR grammar in which each is a token."""
 
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 
 from ovoparse.light_dataclass import light_dataclass
-from ovoparse.syntax.grammar.ebnf import JOINED, Alt, Ebnf, Node, Ref, Repeat, Roles, Rule, Seq, Term, Times
+from ovoparse.syntax.grammar.ebnf import JOINED, Alt, Ebnf, Kind, Node, Ref, Repeat, Roles, Rule, Seq, Term, Times
 from ovoparse.syntax.grammar.row_counts import Counted, counted_fields
 
 
@@ -23,11 +24,19 @@ class RunRule:
     counted: Counted = ()
 
 
+class Phase(StrEnum):
+    """Where the parser is in a counted repetition, which is rewritten to `BEGIN (AGAIN item)* DONE`."""
+
+    BEGIN = auto()
+    AGAIN = auto()
+    DONE = auto()
+
+
 @light_dataclass
 class Step:
     """A token without text that the driver feeds to `begin` a counted repetition, go `again` or be `done`."""
 
-    phase: str
+    phase: Phase
     count: str
     item: str
 
@@ -155,7 +164,7 @@ class _Rewriter:
                 if self._is_line(row):
                     return Repeat(self._node(item, row), 0, None)
                 body = self._numbers(item) or self._node(item, row, repeated=True)
-                begin, again, done = (self._step(phase, count, item) for phase in ("begin", "again", "done"))
+                begin, again, done = (self._step(phase, count, item) for phase in Phase)
                 return Seq((begin, Repeat(Seq((again, body)), 0, None), done))
         return node
 
@@ -165,7 +174,7 @@ class _Rewriter:
             self._lines[row] = all(is_line(self._source, key) for key in keys)
         return self._lines.get(row, False)
 
-    def _step(self, phase: str, count: str, item: Node) -> Term:
+    def _step(self, phase: Phase, count: str, item: Node) -> Term:
         key = f"S{len(self.result.steps)}"
         name = self._source.rules[item.key].name if isinstance(item, Ref) else ""
         self.result.steps[key] = Step(phase, count, name)
@@ -197,7 +206,7 @@ class _Rewriter:
         if not isinstance(node, Ref):
             return None
         rule = self._source.rules[node.key]
-        if self._roles.fields.get(rule.name) == "float" and isinstance(rule.body, Term):
+        if self._roles.fields.get(rule.name) == Kind.FLOAT and isinstance(rule.body, Term):
             return (rule.name, rule.body.key) if self._source.terminals[rule.body.key].is_number else None
         return None
 
