@@ -24,6 +24,7 @@ from ovoparse.conversion.options import (
     wishes_from,
 )
 from ovoparse.diagnostics import Report, Source
+from ovoparse.formats import Format
 from ovoparse.formats.writers import svm_scale
 from ovoparse.formats.writers.cells import is_formula
 from ovoparse.model import Dataset, Model
@@ -54,9 +55,13 @@ class _Job:
     to: str | None
     wishes: WriteOptions
     reformat: bool
-    own_format: str
+    source_format: Format
     has_crlf: bool
     report: Report
+
+    @property
+    def own_format(self) -> str:
+        return self.source_format.name
 
     def format(self, kind: Kind) -> str:
         return chosen_format(kind, self.to, formats_for_name(self.destination.target), self.own_format, self.wishes)
@@ -110,7 +115,7 @@ def convert(
             own = format_for(file, request)
             streams = len(sources) == 1 and streaming.streams(file, own, request)
             has_crlf = file.head.partition(b"\n")[0].endswith(b"\r")
-        job = _Job(sources, request, destination, to, wishes, reformat, own.name, has_crlf, Report())
+        job = _Job(sources, request, destination, to, wishes, reformat, own, has_crlf, Report())
         converted, notes = _stream(job) if streams else _whole(job)
     warn(notes, 2)
     return converted
@@ -130,8 +135,9 @@ def _whole(job: _Job) -> tuple[Converted, list[str]]:
         format = job.format("ranges")
         job.report.raise_or_warn()
         text = job.copy() if job.copies(format) else job.ended(svm_scale.range_file(checked.ranges), format)
-        job.destination.write(text, "ranges", format)
-        return Converted("ranges", format), []
+        lost = losses.dropped(losses.comments_in(job.windows(), job.source_format), format)
+        job.destination.write(text, "ranges", format, lost)
+        return Converted("ranges", format), lost
     asks_for_data = job.to in WRITTEN["data"] and job.to not in WRITTEN["model"]
     if checked.model and not (asks_for_data and checked.document.sections):
         pipeline.require_model(checked, job.report)
@@ -151,7 +157,7 @@ def _model(job: _Job, model: Model, checked: Checked) -> tuple[Converted, list[s
     else:
         written = models.fitted(model, fitting)
         text = b"".join(job.ended(models.model_text(written, fitting), fitting.format))
-        parts = losses.comments_in(job.windows(), job.own_format) + losses.feature_names(model.feature_names)
+        parts = losses.comments_in(job.windows(), job.source_format) + losses.feature_names(model.feature_names)
         lost = losses.dropped(parts, fitting.format)
         if checked.data:
             lost.append("the example sets that follow the model are left out")
@@ -182,7 +188,9 @@ def _data(
         rows = comments.with_comments(rows, comments.comment_lines(job.windows()))
         lost = data.data_losses(survey, format)
     else:
-        lost = data.data_losses(survey, format, losses.comments_in(job.windows(), job.own_format))
+        lost = data.data_losses(
+            survey, format, losses.comments_in(job.windows(), job.source_format, survey.nb_comments)
+        )
     if has_sections:
         lost.insert(0, "only the examples are written, and not the kernel, the parameters or a model")
     if job.own_format == "mysvm" and losses.has_several_sets(job.windows()):

@@ -35,6 +35,7 @@ class Survey:
     nb_rows: int = 0
     width: int = 0
     nb_values: int = 0
+    nb_comments: int = 0
     reaches_width: bool = False
     """Whether some row has a value in the last column."""
     index_base: int = 1
@@ -101,6 +102,8 @@ def surveyed(batches: Iterable[Dataset], format: str, wishes: WriteOptions) -> S
         if width >= survey.width:
             survey.reaches_width = reaches or (survey.reaches_width and width == survey.width)
         survey.nb_rows += len(data)
+        if data.remarks is not None:
+            survey.nb_comments += len(data) - data.remarks.count(None)
         survey.width = max(survey.width, width)
         survey.nb_values += values_of(features).size
         survey.index_base, survey.format, survey.feature_names = data.index_base, data.format, data.feature_names

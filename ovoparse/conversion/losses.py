@@ -1,10 +1,12 @@
 """Words for what a source holds and its conversion does not."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from ovoparse.diagnostics import Source
 from ovoparse.diagnostics.wording import listed
+from ovoparse.formats import Format, registry
 from ovoparse.formats.writers.tables import default_heading
 
 COMMENTS = "the comments"
@@ -29,12 +31,34 @@ def dropped(parts: Iterable[str], format: str) -> list[str]:
     return [f"{listed(distinct, 'and')} {'are' if is_plural else 'is'} dropped in writing {format}"]
 
 
-def comments_in(windows: Iterable[Source], format: str) -> list[str]:
-    """A table's reader names its comments itself, but these formats' grammars skip them."""
-    pattern = _COMMENT_BY_FORMAT.get(format)
-    if pattern and any(b"#" in window.data and pattern.search(window.data) for window in windows):
-        return [COMMENTS]
-    return []
+def comments_in(windows: Iterable[Source], format: Format, nb_kept: int = 0) -> list[str]:
+    """The loss of the comments that a grammar skips, if there are any. `nb_kept` of them were read with their rows."""
+    if pattern := _COMMENT_BY_FORMAT.get(format.name):
+        has_comments = any(b"#" in window.data and pattern.search(window.data) for window in windows)
+    elif format.grammar is None:
+        # A table's reader names its comments itself.
+        has_comments = False
+    else:
+        past_the_kept = islice(_ignored_texts(windows, format), nb_kept, None)
+        has_comments = next(past_the_kept, None) is not None
+    return [COMMENTS] if has_comments else []
+
+
+def _ignored_texts(windows: Iterable[Source], format: Format) -> Iterator[bytes]:
+    """What the grammar ignores, other than blanks. The lexer leaves no token for it, so it is looked up in the text."""
+    lexer = registry.grammar_of(format).lexer
+    if not lexer.remarks:
+        return
+    pattern = re.compile(b"|".join(b"(?:%b)" % terminal.regex for terminal in lexer.remarks))
+    # A keyword may open like a comment, and is read in its place only if it has a higher priority.
+    highest = max(terminal.priority for terminal in lexer.remarks)
+    keywords = tuple(
+        terminal.literal for terminal in lexer.terminals.values() if terminal.literal and terminal.priority > highest
+    )
+    for window in windows:
+        for found in pattern.finditer(window.data):
+            if not found[0].startswith(keywords):
+                yield found[0]
 
 
 def has_several_sets(windows: Iterable[Source]) -> bool:

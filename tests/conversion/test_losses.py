@@ -1,0 +1,47 @@
+"""What a conversion leaves out is said."""
+
+import io
+
+import pytest
+
+import ovoparse
+from ovoparse.conversion import ConversionWarning
+
+pytestmark = pytest.mark.filterwarnings("error::ovoparse.conversion.ConversionWarning")
+
+SHARED = "%import ovoparse (NUMBER, INTEGER, BLANKS, _NL, value)\n%ignore BLANKS\n%ignore /;[^\\n]*/\n"
+MODEL_GRAMMAR = """start: _TITLE _NL regression kernel intercept _NL support_vector+
+_TITLE.2: ";; model"
+regression: "fit"
+kernel: linear
+linear: "dot"
+intercept: NUMBER
+support_vector: coefficient "|" value+ _NL
+coefficient: NUMBER
+"""
+DATA_GRAMMAR = 'start: example+\nexample: target "|" value+ comment? _NL\ntarget: NUMBER\ncomment: /;[^\\n]*/\n'
+RANGE_GRAMMAR = """start: "to" bound bound _NL feature_range+
+bound: NUMBER
+feature_range: index low high _NL
+index: INTEGER
+low: NUMBER
+high: NUMBER
+"""
+
+
+@pytest.mark.parametrize(
+    ("rules", "text", "to"),
+    [
+        (MODEL_GRAMMAR, ";; model\nfit dot 0.5\n1 | 2 3\n", "libsvm"),
+        (DATA_GRAMMAR, "1 | 2 3\n", "csv"),
+        (DATA_GRAMMAR, "1 | 2 3 ; kept with its row\n", "svmlight"),
+        (RANGE_GRAMMAR, "to 0 1\n1 2 3\n", "svm-scale"),
+    ],
+    ids=["model", "data", "row comments", "ranges"],
+)
+def test_comments_that_a_users_grammar_ignores(tmp_path, rules, text, to):
+    grammar = tmp_path / "own.lark"
+    grammar.write_text(rules + SHARED)
+    ovoparse.convert(text, io.StringIO(), to, grammar=grammar)
+    with pytest.warns(ConversionWarning, match="the comments are dropped"):
+        ovoparse.convert(text + "; checked by hand\n", io.StringIO(), to, grammar=grammar)
