@@ -157,8 +157,8 @@ def _model(job: _Job, model: Model, checked: Checked) -> tuple[Converted, list[s
     else:
         written = models.fitted(model, fitting)
         text = b"".join(job.ended(models.model_text(written, fitting), fitting.format))
-        parts = losses.comments_in(job.windows(), job.source_format) + losses.feature_names(model.feature_names)
-        lost = losses.dropped(parts, fitting.format)
+        parts = losses.comments_in(job.windows(), job.source_format)
+        lost = losses.dropped(parts, fitting.format) + losses.names_of_model(model, fitting.format)
         if checked.data:
             lost.append("the example sets that follow the model are left out")
     found = verifying.prove(model, text, fitting)

@@ -46,7 +46,7 @@ def _text(content: object, asked: str | None, suggested: tuple[str, ...], option
     if isinstance(content, Model):
         fitting = models.Fitting(chosen_format("model", asked, suggested, content.format, wishes), wishes)
         model = models.fitted(with_first_feature(content.rechecked()), fitting)
-        warn(fitting.notes + losses.dropped(losses.feature_names(content.feature_names), fitting.format), 3)
+        warn(fitting.notes + losses.names_of_model(content, fitting.format), 3)
         return models.model_text(model, fitting)
     if isinstance(content, Dataset):
         format = chosen_format("data", asked, suggested, content.format, wishes)

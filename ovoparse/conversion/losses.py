@@ -8,6 +8,7 @@ from ovoparse.diagnostics import Source
 from ovoparse.diagnostics.wording import listed
 from ovoparse.formats import Format, registry
 from ovoparse.formats.writers.tables import default_heading
+from ovoparse.model import Model
 
 COMMENTS = "the comments"
 
@@ -70,3 +71,10 @@ def feature_names(names: Sequence[str]) -> list[str]:
     if all(name in ("", default_heading(place)) for place, name in enumerate(names)):
         return []
     return ["the feature names"]
+
+
+def names_of_model(model: Model, format: str) -> list[str]:
+    """No model file has feature names. Even x1, x2, … are a loss, since they put a table's columns in order."""
+    if not model.feature_names:
+        return []
+    return [f"the feature names are dropped in writing {format}, so the saved model takes columns by position"]

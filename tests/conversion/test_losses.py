@@ -6,6 +6,7 @@ import pytest
 
 import ovoparse
 from ovoparse.conversion import ConversionWarning
+from ovoparse.model.kernels import Linear
 
 pytestmark = pytest.mark.filterwarnings("error::ovoparse.conversion.ConversionWarning")
 
@@ -45,3 +46,15 @@ def test_comments_that_a_users_grammar_ignores(tmp_path, rules, text, to):
     ovoparse.convert(text, io.StringIO(), to, grammar=grammar)
     with pytest.warns(ConversionWarning, match="the comments are dropped"):
         ovoparse.convert(text + "; checked by hand\n", io.StringIO(), to, grammar=grammar)
+
+
+@pytest.mark.parametrize("names", [("width", "height"), ("x1", "x2")])
+@pytest.mark.parametrize("to", ["libsvm", "ovo", "liblinear", "svmlight-model", "mysvm"])
+def test_a_saved_model_is_said_to_take_columns_by_position(names, to):
+    model = ovoparse.Model(
+        "classification", Linear(), [[1, 2], [3, 1]], [[1, -1]], [0], classes=("1", "-1"), feature_names=names
+    )
+    with pytest.warns(ConversionWarning) as notes:
+        ovoparse.dumps(model, to)
+    assert sum("feature names are dropped" in str(note.message) for note in notes) == 1
+    assert any("takes columns by position" in str(note.message) for note in notes)
