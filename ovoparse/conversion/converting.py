@@ -24,7 +24,7 @@ from ovoparse.conversion.options import (
     wishes_from,
 )
 from ovoparse.diagnostics import Report, Source
-from ovoparse.formats import Format
+from ovoparse.formats import Format, registry
 from ovoparse.formats.writers import svm_scale
 from ovoparse.formats.writers.cells import is_formula
 from ovoparse.model import Dataset, Model
@@ -61,7 +61,9 @@ class _Job:
 
     @property
     def own_format(self) -> str:
-        return self.source_format.name
+        """The source's format if it is built in. A user's grammar is named after its file, which proves nothing."""
+        is_built_in = self.source_format in registry.builtin_formats().values()
+        return self.source_format.name if is_built_in else ""
 
     def format(self, kind: Kind) -> str:
         return chosen_format(kind, self.to, formats_for_name(self.destination.target), self.own_format, self.wishes)

@@ -34,7 +34,8 @@ def dropped(parts: Iterable[str], format: str) -> list[str]:
 
 def comments_in(windows: Iterable[Source], format: Format, nb_kept: int = 0) -> list[str]:
     """The loss of the comments that a grammar skips, if there are any. `nb_kept` of them were read with their rows."""
-    if pattern := _COMMENT_BY_FORMAT.get(format.name):
+    is_built_in = format in registry.builtin_formats().values()
+    if is_built_in and (pattern := _COMMENT_BY_FORMAT.get(format.name)):
         has_comments = any(b"#" in window.data and pattern.search(window.data) for window in windows)
     elif format.grammar is None:
         # A table's reader names its comments itself.

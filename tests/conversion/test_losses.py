@@ -58,3 +58,13 @@ def test_a_saved_model_is_said_to_take_columns_by_position(names, to):
         ovoparse.dumps(model, to)
     assert sum("feature names are dropped" in str(note.message) for note in notes) == 1
     assert any("takes columns by position" in str(note.message) for note in notes)
+
+
+def test_a_grammar_that_is_named_like_a_format_is_not_that_format(tmp_path):
+    grammar = tmp_path / "svmlight.lark"
+    grammar.write_text(DATA_GRAMMAR + SHARED)
+    out = io.StringIO()
+    ovoparse.convert("1 | 2 3\n", out, "svmlight", grammar=grammar)
+    assert out.getvalue() == "1 1:2 2:3\n"
+    with pytest.warns(ConversionWarning, match="the comments are dropped"):
+        ovoparse.convert("; by hand\n1 | 2 3\n", io.StringIO(), "svmlight", grammar=grammar)
