@@ -3,24 +3,33 @@
 from ovoparse.ast.arrays import Column, Numbers, Rows
 from ovoparse.ast.nodes import Block, Document, KernelNode, Listing, ModelNode, RangesNode, Repetition, Table, Value
 from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Row, Unsupported
+from ovoparse.ast.schema import Schema
+from ovoparse.ast.vocabulary import Convention, Count, Key, Role, RowKind, Task
 
 __all__ = [
     "Block",
     "Column",
+    "Convention",
+    "Count",
     "Declaration",
     "Document",
     "Field",
     "Heading",
     "KernelNode",
+    "Key",
     "Listing",
     "Marker",
     "ModelNode",
     "Numbers",
     "RangesNode",
     "Repetition",
+    "Role",
     "Row",
+    "RowKind",
     "Rows",
+    "Schema",
     "Table",
+    "Task",
     "Unsupported",
     "Value",
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from ovoparse.ast.arrays import Numbers, Rows
+from ovoparse.ast.schema import NO_SCHEMA, Schema
 from ovoparse.diagnostics import NOWHERE, Span
 
 T_co = TypeVar("T_co", covariant=True)
@@ -115,6 +116,7 @@ class ModelNode:
     spelling: Mapping[str, str] = field(default_factory=dict, repr=False)
     parameters: Mapping[str, Any] = field(default_factory=dict)
     is_partial: bool = False
+    schema: Schema = field(default=NO_SCHEMA, repr=False)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import counted, printable
 
 _SHOWN = 6
-_LEFT_OUT = ("span", "spelling", "widths", "noun", "sections")
+_LEFT_OUT = ("span", "schema", "spelling", "widths", "noun", "sections")
 
 
 def ast_text(document: Document) -> str:

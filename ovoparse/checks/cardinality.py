@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ovoparse.ast import ModelNode, Value
-from ovoparse.ast.vocabulary import NOUNS, Convention
+from ovoparse.ast.vocabulary import NOUNS, Convention, Task
 from ovoparse.diagnostics import Repair, Report, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
@@ -52,6 +52,19 @@ class Shape:
     nb_svs: int | None
     nb_ins: int | None
     class_sizes: tuple[int, ...] = ()
+
+    @property
+    def listed_order(self) -> list[int]:
+        """For each class by its number, its place in the file's lists."""
+        names = self.node.class_names
+        nb_listed = len(self.class_sizes) or len(names.items if names else ())
+        if nb_listed == 2 and Convention.TWO_CLASSES_REVERSED in self.node.conventions:
+            return [1, 0]
+        return list(range(nb_listed))
+
+    @property
+    def is_classifier(self) -> bool:
+        return self.node.task is not None and self.node.task.value == Task.CLASSIFICATION
 
     def name(self, count: str) -> str:
         return self.node.spelling.get(count, "nb_SVs" if count == "nb_svs" else count)

@@ -1,6 +1,7 @@
 """Checks a model's AST: its counts against its content, and the range of its values."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,12 @@ from ovoparse.diagnostics.wording import counted
 from ovoparse.syntax.grammar.ebnf import JOINED
 
 
-def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shape, int]:
+class CheckedModel(NamedTuple):
+    shape: Shape
+    index_base: int
+
+
+def check_model(node: ModelNode, options: Options, report: Report) -> CheckedModel:
     """Gives the counts, with the node's numbers split by role, and the base of its indices."""
     stated = node.counts.keys()
     node = replace(node, counts=_sound_counts(node, report), task=classes.settle_task(node, report))
@@ -47,7 +53,7 @@ def check_model(node: ModelNode, options: Options, report: Report) -> tuple[Shap
         if (len(block.numbers) or not node.is_partial) and block is not foreign_intercept(node):
             shape = _with_inferred(shape, roles, block)
             blocks |= split_stream(block, roles, shape, report) or {}
-    return replace(shape, node=replace(shape.node, blocks=blocks)), base
+    return CheckedModel(replace(shape, node=replace(shape.node, blocks=blocks)), base)
 
 
 def _sound_counts(node: ModelNode, report: Report) -> dict[str, Value[int]]:
