@@ -2,6 +2,6 @@
 
 from ovoparse.conversion.converting import Converted, convert
 from ovoparse.conversion.dumping import dump, dumps
-from ovoparse.conversion.options import ConversionWarning
+from ovoparse.conversion.options import FORMATS, TOOLS, ConversionWarning, formats_for_name
 
-__all__ = ["ConversionWarning", "Converted", "convert", "dump", "dumps"]
+__all__ = ["FORMATS", "TOOLS", "ConversionWarning", "Converted", "convert", "dump", "dumps", "formats_for_name"]
