@@ -1,8 +1,9 @@
 """Source text and spans, the one diagnostic record, and the report that collects them."""
 
 from ovoparse.diagnostics.code import Code
-from ovoparse.diagnostics.record import Diagnostic, Edit, FileWarning, Fix, InvalidFile, Related
-from ovoparse.diagnostics.report import Repair, Report
+from ovoparse.diagnostics.fault import Repair
+from ovoparse.diagnostics.record import Diagnostic, Edit, FileWarning, Fix, InvalidFile, Related, Severity
+from ovoparse.diagnostics.report import Report
 from ovoparse.diagnostics.source import NOWHERE, Source, Span
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Related",
     "Repair",
     "Report",
+    "Severity",
     "Source",
     "Span",
 ]

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from enum import StrEnum
 
 from ovoparse.diagnostics.wording import printable
 
-Severity = Literal["error", "warning"]
 Excerpt = tuple[str, str, str]
+"""The text of a line before a fault, in it, and after it."""
+
+
+class Severity(StrEnum):
+    """An error stops a file from being loaded, and a warning does not. Each equals its string."""
+
+    ERROR = "error"
+    WARNING = "warning"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +59,7 @@ class Diagnostic:
     column: int
     end_line: int
     end_column: int
-    severity: Severity
+    severity: str
     code: str
     message: str
     help: str | None = None
@@ -73,7 +80,7 @@ class InvalidFile(ValueError):
         super().__init__(self.diagnostics)
 
     def __str__(self) -> str:
-        return "\n".join(str(found) for found in self.diagnostics if found.severity == "error")
+        return "\n".join(str(found) for found in self.diagnostics if found.severity == Severity.ERROR)
 
 
 class FileWarning(UserWarning):

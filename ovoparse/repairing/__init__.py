@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from ovoparse import pipeline
 from ovoparse.diagnostics import Code, InvalidFile, Report, Source
 from ovoparse.formats import Format
+from ovoparse.repairing.proposals import awaits_trial
 from ovoparse.request import Request
 from ovoparse.system.input import Input, Readable, opened
 
@@ -37,7 +38,7 @@ def repaired(source: Readable, request: Request, ignore: Collection[str]) -> byt
 def confirm(files: Sequence[tuple[Source, Format]], request: Request, report: Report) -> None:
     """Mark the fixes that are safe in the report on files that were read whole."""
     for text, format in files:
-        if report.awaits_trial(text.name):
+        if awaits_trial(report, text.name):
             from ovoparse.repairing.verdicts import confirm_whole
 
             confirm_whole(text, format, request, report)
@@ -45,7 +46,7 @@ def confirm(files: Sequence[tuple[Source, Format]], request: Request, report: Re
 
 def confirm_streamed(file: Input, format: Format, request: Request, report: Report) -> None:
     """Mark the fixes that are safe in the report on a file that was read a window at a time."""
-    if report.awaits_trial(file.name):
+    if awaits_trial(report, file.name):
         from ovoparse.repairing.verdicts import confirm_windows
 
         confirm_windows(file, format, request, report)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.formats import Format
 from ovoparse.repairing.commas import weigh_commas
+from ovoparse.repairing.proposals import awaits_trial
 from ovoparse.repairing.trial import Trial
 from ovoparse.repairing.verdicts import changes_in, passed_fixes
 from ovoparse.request import Request
@@ -13,11 +14,11 @@ from ovoparse.request import Request
 
 def repaired_text(text: Source, format: Format, request: Request, report: Report, ignore: Collection[str]) -> bytes:
     """`report` has the text's faults as `check` finds them. Where it shows no safe fix, nothing changes."""
-    if not report.is_trusted:
+    if not report.fixes.is_trusted:
         return text.data
-    data, proposals = text.data, report.proposals(text.name)
+    data, proposals = text.data, report.unfolded(text.name)
     trial = Trial(text, format, request, weigh_commas([data], format))
-    if report.awaits_trial(text.name):
+    if awaits_trial(report, text.name):
         passed = trial.repaired()
         if passed_fixes(proposals, changes_in(data, passed, {found.line: found.line for found in proposals})):
             data = _ignoring(trial, passed, ignore) if ignore else passed

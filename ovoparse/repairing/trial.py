@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from ovoparse import pipeline
-from ovoparse.diagnostics import Code, Report, Source
-from ovoparse.diagnostics.report import Fault
+from ovoparse.diagnostics import Code, Source
+from ovoparse.diagnostics.fault import Fault
+from ovoparse.diagnostics.report import FaultLog
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import Format, registry
 from ovoparse.light_dataclass import light_dataclass
@@ -65,7 +66,7 @@ class Trial:
         return _spliced(self.text.data, warned)
 
     def _faults(self, data: bytes) -> list[Fault]:
-        report = Report(repairing=True)
+        report = FaultLog()
         pipeline.examine([(Source(self.text.name, data), self.format)], self.request, report)
         return report.faults
 
@@ -82,12 +83,12 @@ class Trial:
             return data
         lines, before = data.split(b"\n"), self.text.data.split(b"\n")
         newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        blamed = [place.start for fault in errors for place in fault.places if place.source.data is data]
+        blamed = [place.start for fault in errors for place in fault.spans if place.source.data is data]
         for line in np.searchsorted(newlines, blamed).tolist():
             lines[line] = before[line]
         for fault in errors:
             if fault.code == Code.MORE_FAULTS:
-                first_unread = int(np.searchsorted(newlines, fault.places[0].start))
+                first_unread = int(np.searchsorted(newlines, fault.span.start))
                 lines[first_unread:] = before[first_unread:]
         return b"\n".join(lines)
 

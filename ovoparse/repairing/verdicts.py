@@ -6,10 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ovoparse.diagnostics import Diagnostic, Edit, Fix, Report, Source
-from ovoparse.diagnostics.report import SHOWN_IN_FULL
+from ovoparse.diagnostics.folding import SHOWN_IN_FULL
 from ovoparse.diagnostics.source import decode
 from ovoparse.formats import Format, registry
 from ovoparse.repairing.commas import weigh_commas
+from ovoparse.repairing.proposals import faulty_lines
 from ovoparse.repairing.trial import Trial
 from ovoparse.request import Request
 from ovoparse.system.input import HEAD, Input
@@ -33,7 +34,7 @@ def confirm_windows(file: Input, format: Format, request: Request, report: Repor
     """A pipe or an archive cannot be read again, so its opening must speak for all of it."""
     if file.size is None or file.packing or file.old_mac:
         opening = file.head if len(file.head) < HEAD else file.head[: file.head.rfind(b"\n") + 1]
-        windows: Iterable[bytes] = [opening, *report.faulty_lines(file.name, after=opening.count(b"\n") + 1).values()]
+        windows: Iterable[bytes] = [opening, *faulty_lines(report, file.name, after=opening.count(b"\n") + 1).values()]
     else:
         end = HEAD + 1 if _lines_are_records(format) else file.size
         opening = b"".join(window.data for window in file.part(0, end))
@@ -51,9 +52,9 @@ def _lines_are_records(format: Format) -> bool:
 def _confirm(opening: Source, windows: Iterable[bytes], format: Format, request: Request, report: Report) -> None:
     """Try the repairs on an excerpt: the file's opening, and then each later line that has an error."""
     length = opening.data.count(b"\n") + (not opening.data.endswith(b"\n"))
-    later = report.faulty_lines(opening.name, after=length)
+    later = faulty_lines(report, opening.name, after=length)
     excerpt = Source(opening.name, b"".join([opening.data, *later.values()]))
-    proposals = report.proposals(opening.name)
+    proposals = report.unfolded(opening.name)
     moved = {found.line: found.line for found in proposals if found.line <= length}
     moved |= {line: place for place, line in enumerate(later, length + 1)}
 
@@ -67,7 +68,7 @@ def _confirm(opening: Source, windows: Iterable[bytes], format: Format, request:
         first = next(iter(fixes))
         edits = (*fixes[first].edits, *(_whole_line(line, change) for line, change in changes.items()))
         fixes[first] = replace(fixes[first], edits=edits)
-    report.confirm(fixes)
+    report.fixes.confirm(fixes)
 
 
 def changes_in(before: bytes, after: bytes, places: Mapping[int, int]) -> dict[int, Change]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ovoparse import Format, FormatTransformer
+from ovoparse.diagnostics import Code
 from ovoparse.diagnostics.catalogue import catalogue, markdown
 from ovoparse.formats import registry
 from tests.support import run
@@ -58,11 +59,8 @@ def test_the_example_gives_its_code(code, tmp_path, monkeypatch):
     assert set(re.findall(r"error\[([\w-]+)\]", output)) <= {code, "unexpected-text" * (code == "more-faults")}
 
 
-def test_every_code_in_the_source_has_an_entry():
-    source = "".join(file.read_text() for file in (ROOT / "ovoparse").rglob("*.py"))
-    used = set(re.findall(r'(?:eport\.(?:add|each|tally)|Slip|refusal|_warn)\(\s*"([a-z0-9-]+)",', source))
-    assert len(used) > 60
-    assert used <= catalogue().keys()
+def test_the_catalogue_and_the_enum_have_the_same_codes():
+    assert set(catalogue()) == set(Code)
 
 
 def test_the_docs_page_is_up_to_date():

@@ -5,7 +5,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics import Code, Report, Severity, Source, Span
 
 SOURCE = Source("file", b"x\n" * 20_000)
 
@@ -63,3 +63,31 @@ def test_a_fault_that_is_found_twice_counts_once_however_many_there_are():
     for line in 2 * list(range(1, 12_001)):
         report.add("code", on(line), "odd")
     assert report.errors == 12_000
+
+
+@pytest.mark.parametrize(("code", "severity"), [(Code.EMPTY_FILE, Severity.WARNING), ("empty-file", "warning")])
+def test_a_diagnostic_holds_plain_text_whether_it_was_given_enums_or_strings(code, severity):
+    report = Report()
+    report.add(code, on(1), "nothing here", severity=severity)
+    [found] = report.diagnostics()
+    assert (type(found.code), type(found.severity), report.errors) == (str, str, 0)
+    assert "severity='warning', code='empty-file'" in repr(found)
+
+
+def test_a_copy_collects_apart_until_it_replaces_the_report():
+    report = Report()
+    report.add("code", on(1), "first", is_syntax=True)
+    twin = report.copy()
+    twin.add("code", on(2), "second", is_syntax=True)
+    assert (len(report.diagnostics()), report.errors, report.syntax_errors) == (1, 1, 1)
+    report.replace_with(twin)
+    assert (len(report.diagnostics()), report.errors, report.syntax_errors) == (2, 2, 2)
+
+
+def test_a_misread_line_gets_no_echoes():
+    report = Report()
+    report.add_misread_line(on(2))
+    report.add("code", on(1), "elsewhere")
+    report.add("code", on(2), "an echo")
+    report.add("code", on(2), "a second typo", even_if_misread=True)
+    assert [found.message for found in report.diagnostics()] == ["elsewhere", "a second typo"]

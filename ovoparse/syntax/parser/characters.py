@@ -30,7 +30,7 @@ _THOUSANDS = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}(?:,|[^\S \t])[0-9]{3}(?![0-
 class Typo:
     """`meant` is the word with this typo and those before it put right. `place` counts characters."""
 
-    code: str
+    code: Code
     place: int
     message: str
     meant: str

@@ -11,6 +11,7 @@ from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.parser.actions import MAX_DEPTH, AtRun, RunSelector, Stepper, Stuck, every_run
+from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.recovery import Recovery
 from ovoparse.syntax.parser.state import ParserState, Token
 from ovoparse.syntax.parser.tables import END
@@ -77,7 +78,7 @@ class Parser:
         if self._cursor.state.depth > MAX_DEPTH:
             self._report.add(Code.TOO_DEEP, place, f"rules are nested more than {MAX_DEPTH} deep here")
             self.gave_up = True
-        elif not self._report.explains:
+        elif not can_explain(self._report):
             self._report.add(Code.MORE_FAULTS, place, "there are too many syntax errors to read on from here")
             self.gave_up = True
         else:
@@ -88,7 +89,7 @@ class Parser:
         slip.report(self._report)
         if slip.tokens is None:
             self.guessed = True
-            self._report.mute(slip.span.whole_line)
+            self._report.add_misread_line(slip.span.whole_line)
 
     def _read_run(self, at: AtRun) -> None:
         cursor, source = self._cursor, self._stepper.source
@@ -143,7 +144,7 @@ class Parser:
             moves, start = [cursor.state.moves[following.leaf.type]], following.leaf.span.start
         else:
             return False
-        if not cursor.last or not cursor.leaf or cursor.leaf.guessed or not self._report.explains:
+        if not cursor.last or not cursor.leaf or cursor.leaf.guessed or not can_explain(self._report):
             return False
         if cursor.leaf.block is not None and cursor.leaf.role:
             return False

@@ -22,20 +22,26 @@ _SPLIT_UP_TO = 80
 class ParseError:
     """A fault, after which reading resumes at `end`. With `tokens`, the text was meant to be `meant`."""
 
-    code: str
+    code: Code
     span: Span
     message: str
     end: int
     help: str | None = None
     repair: Repair | None = None
-    severity: Severity = "error"
+    severity: Severity = Severity.ERROR
     meant: bytes = b""
     tokens: list[Token] | None = None
 
     def report(self, report: Report) -> None:
-        report.syntax_errors += self.severity == "error"
         report.add(
-            self.code, self.span, self.message, severity=self.severity, help=self.help, repair=self.repair, always=True
+            self.code,
+            self.span,
+            self.message,
+            severity=self.severity,
+            help=self.help,
+            repair=self.repair,
+            is_syntax=True,
+            even_if_misread=True,
         )
 
 
@@ -133,7 +139,7 @@ def _keyword_case(word: _Word) -> ParseError | None:
     if right is None or right.lower() != word.text.lower() or right == word.text:
         return None
     message = f"{quote(word.text)} is read as {quote(right)}, but the format's own tool minds the letter case"
-    slip = ParseError(Code.KEYWORD_CASE, word.span, message, 0, severity="warning")
+    slip = ParseError(Code.KEYWORD_CASE, word.span, message, 0, severity=Severity.WARNING)
     return word.mended(slip, right, f"write {quote(right)}", safe=True)
 
 

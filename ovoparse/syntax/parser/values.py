@@ -21,10 +21,14 @@ def convert(kind: Kind, text: bytes) -> float | int | bytes | None:
 
 
 def report_unconvertible(kind: Kind, span: Span, title: str, report: Report) -> None:
-    report.syntax_errors += 1
     if kind == "int" and span.text.lstrip("+-").isdecimal():
         message = f"{title} can be at most 2^63−1 = {MAX_INTEGER}, but is {quote(span.text)}"
-        report.add(Code.INTEGER_TOO_LARGE, span, message, help="renumber it into that range")
+        report.add(Code.INTEGER_TOO_LARGE, span, message, help="renumber it into that range", is_syntax=True)
     else:
         kind_of = "a whole number" if kind == "int" else "a number"
-        report.add(Code.UNEXPECTED_TEXT, span, f"{quote(span.text)} cannot be read as {kind_of}, which {title} is")
+        report.add(
+            Code.UNEXPECTED_TEXT,
+            span,
+            f"{quote(span.text)} cannot be read as {kind_of}, which {title} is",
+            is_syntax=True,
+        )
