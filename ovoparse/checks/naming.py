@@ -1,44 +1,89 @@
-"""Names for a model's parts, in messages."""
+"""A model's classes as its file lists them, and the names that messages give to classes and vectors.
+
+A class's *number* is its place in the model, from 0. A format may list two classes the other way round.
+"""
 
 from bisect import bisect_right
 from itertools import accumulate
 
-from ovoparse.ast.vocabulary import Convention
+from ovoparse.ast import Value
+from ovoparse.ast.vocabulary import Convention, Task
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics.wording import quote
 
 
+def is_listed_in_reverse(shape: Shape) -> bool:
+    """Whether the file has two classes, and lists class 1 first."""
+    return _nb_listed(shape) == 2 and Convention.TWO_CLASSES_REVERSED in shape.node.conventions
+
+
 def listed_order(shape: Shape) -> list[int]:
     """For each class by its number, its place in the file's list."""
-    count = len(shape.class_sizes) or len(shape.node.class_names.items if shape.node.class_names else ())
-    return [1, 0] if count == 2 and Convention.TWO_CLASSES_REVERSED in shape.node.conventions else list(range(count))
+    if is_listed_in_reverse(shape):
+        return [1, 0]
+    return list(range(_nb_listed(shape)))
+
+
+def _nb_listed(shape: Shape) -> int:
+    if shape.class_sizes:
+        return len(shape.class_sizes)
+    names = shape.node.class_names
+    return len(names.items) if names else 0
+
+
+def listed_name(shape: Shape, number: int) -> Value[str] | None:
+    """A class's name in the file. None if it has none, or if names and sizes differ in number."""
+    names = shape.node.class_names
+    order = listed_order(shape)
+    if names is None or len(names.items) != len(order) or number >= len(order):
+        return None
+    return names.items[order[number]]
+
+
+def listed_size(shape: Shape, number: int) -> Value[int] | None:
+    """A class's number of support vectors in the file, if it could be read."""
+    sizes = shape.node.class_sizes
+    if sizes is None:
+        return None
+    return sizes.items[listed_order(shape)[number]]
 
 
 def positive_class(shape: Shape) -> int:
-    """Of two classes, the number of the one that a value above 0 favours."""
-    node = shape.node
+    """Of two classes, the number of the one that a value above 0 favours, by the format's conventions.
+
+    This is what `Model.positive` is made from. Where there is a model, ask that.
+    """
     if shape.nb_classes != 2:
         return 0
-    is_classifier = node.task is not None and node.task.value == "classification"
+    node = shape.node
+    is_classifier = node.task is not None and node.task.value == Task.CLASSIFICATION
     # Where each class has its own score, the value is the first listed one's less the other's.
     has_two_scores = Convention.HIGHEST_SCORE_WINS in node.conventions and shape.has_weights
     favours_second = is_classifier and Convention.POSITIVE_FAVOURS_SECOND in node.conventions and not has_two_scores
-    is_reversed = listed_order(shape) == [1, 0]
-    return int(is_reversed != favours_second)
-
-
-def class_title(shape: Shape, number: int) -> str:
-    names, order = shape.node.class_names.items if shape.node.class_names else (), listed_order(shape)
-    name = names[order[number]] if number < len(order) == len(names) else None
-    return f"class {quote(name.value) if name else number}"
+    return int(is_listed_in_reverse(shape) != favours_second)
 
 
 def class_of(shape: Shape, vector: int) -> int | None:
-    number = bisect_right(list(accumulate(shape.class_sizes)), vector)
-    return number if number < len(shape.class_sizes) else None
+    """The number of a support vector's class. None if the class sizes do not reach that far."""
+    class_ends = list(accumulate(shape.class_sizes))
+    number = bisect_right(class_ends, vector)
+    return number if number < len(class_ends) else None
+
+
+def class_label(shape: Shape, number: int) -> str:
+    """A class's name in quotes, or else its number."""
+    name = listed_name(shape, number)
+    return quote(name.value) if name else str(number)
+
+
+def class_title(shape: Shape, number: int) -> str:
+    return f"class {class_label(shape, number)}"
 
 
 def vector_title(shape: Shape, vector: int) -> str:
-    """Vectors count from 1 in messages."""
+    """Such as `support vector 3 (class "cat")`. Vectors count from 1 in messages."""
+    title = f"support vector {vector + 1}"
     number = class_of(shape, vector)
-    return f"support vector {vector + 1}" + ("" if number is None else f" ({class_title(shape, number)})")
+    if number is None:
+        return title
+    return f"{title} ({class_title(shape, number)})"
