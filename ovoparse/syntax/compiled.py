@@ -7,6 +7,7 @@ from ovoparse.syntax.bulk.numbers import NumberRun
 from ovoparse.syntax.bulk.rows import RowRun
 from ovoparse.syntax.grammar.ebnf import Ref, Roles, Term, Terminal
 from ovoparse.syntax.grammar.loading import load
+from ovoparse.syntax.grammar.optional_fields import with_optional_fields
 from ovoparse.syntax.grammar.recursion import without_list_recursion
 from ovoparse.syntax.grammar.rewrite import rewrite
 from ovoparse.syntax.parser.lexer import Lexer
@@ -19,13 +20,19 @@ class Grammar:
     """With `flat_lists`, a recursive rule that is only a list becomes a repetition, and so one node of the tree."""
 
     def __init__(
-        self, path: Path, text: str, roles: Roles, one_by_one: frozenset[str] = frozenset(), flat_lists: bool = False
+        self,
+        path: Path,
+        text: str,
+        roles: Roles,
+        one_by_one: frozenset[str] = frozenset(),
+        flat_lists: bool = False,
+        optional_fields: frozenset[str] = frozenset(),
     ) -> None:
         self.path, self.roles, self.one_by_one = path, roles, one_by_one
         self.written = load(path, text)
         if flat_lists:
             self.written = without_list_recursion(self.written, roles)
-        self.rewritten = rewrite(self.written, roles, one_by_one)
+        self.rewritten = rewrite(with_optional_fields(self.written, optional_fields, roles), roles, one_by_one)
         self.automaton = Automaton(self.rewritten)
         self.start = self.automaton.start(self.written.start)
         self.lexer = self._lexer(self.written.start, lambda terminal: terminal)

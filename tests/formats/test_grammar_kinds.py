@@ -5,6 +5,7 @@ import re
 import pytest
 
 import ovoparse
+from tests.support import run
 from tests.syntax.bulk.test_agreement import outcome
 
 SHARED = ["NUMBER", "INTEGER", "NAME", "BLANKS", "_NL", "pair", "times", "index", "value"]
@@ -73,17 +74,49 @@ def test_a_count_may_be_written_as_a_real_number(codes):
     assert codes(rules, "n 1.5\n1 1:2\n") == ["not-integer"]
 
 
+def warnings_of(folder):
+    result = run("grammar", folder / "invented.lark")
+    assert result.exit_code == 0
+    return re.findall(r"warning\[([a-z-]+)\]", result.output)
+
+
 @pytest.mark.parametrize(
-    "rules",
+    ("rules", "text"),
     [
-        *(f"start: {count} _NL example+\nexample: target pair+ _NL" for count in ("nb_classes", "nb_svs", "nb_labels")),
-        *(f'start: {count} "w" weight+ _NL' for count in ("nb_svs", "highest_index", "nb_examples")),
-        "start: nb_ins nb_svs width _NL coefficient+ times{value, width} intercept _NL",
-        *(RANGES + rule for rule in ("high: _NL", "high:", 'low: "x"', "high: NUMBER?")),
+        *(
+            (f"start: {count} _NL example+\nexample: target pair+ _NL", "2\n0 1:2\n1 2:3\n")
+            for count in ("nb_classes", "nb_svs", "nb_labels", "highest_index")
+        ),
+        *((f'start: {count} "w" weight+ _NL', "2 w 1 2\n") for count in ("nb_svs", "highest_index", "nb_examples")),
+        ("start: nb_ins nb_svs width _NL coefficient+ times{value, width} intercept _NL", "2 1 2\n1 3 4 5\n"),
+        ("start: nb_ins " + RANGES.removeprefix("start: "), "1 0 1\n1 2 3\n"),
+        (RANGES + "high: NUMBER?", "0 1\n1 2 3\n"),
     ],
 )
-def test_a_count_that_would_not_be_checked_or_a_value_without_a_token_is_refused(codes, rules):
-    assert codes(rules, "1\n") == ["grammar-misuse"]
+def test_a_doubtful_grammar_reads_its_files_and_only_its_author_is_warned(codes, rules, text, tmp_path):
+    assert codes(rules, text) == []
+    assert warnings_of(tmp_path) == ["grammar-misuse"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "given", "left_out"),
+    [
+        ("NUMBER?", "3", ""),
+        ('"c" NUMBER?', "c 3", "c"),
+        ('NUMBER | "none"', "3", "none"),
+        ("_maybe\n_maybe: NUMBER |", "3", ""),
+    ],
+)
+def test_a_cost_without_its_number_is_left_out(codes, rule, given, left_out, tmp_path, either_way):
+    text = f"1 ; {given} ; 1:2\n2 ; {left_out} ; 1:2\n" * 20
+    assert codes(f'start: example+\nexample: target ";" cost ";" pair+ _NL\ncost: {rule}', text) == []
+    assert ovoparse.load_data(text.encode(), grammar=tmp_path / "invented.lark").cost.tolist() == [3, 1] * 20
+    assert warnings_of(tmp_path) == ["grammar-misuse"]
+
+
+@pytest.mark.parametrize("rule", ["high: _NL", "high:", 'low: "x"', "high: NUMBER*"])
+def test_a_range_needs_one_number_for_each_end(codes, rule):
+    assert codes(RANGES + rule, "1\n") == ["grammar-misuse"]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import listed, nearest, quote
 from ovoparse.formats import rules
-from ovoparse.formats.lint.meaning import check_meaning, check_names
+from ovoparse.formats.lint.meaning import check_meaning, check_names, optional_fields
 from ovoparse.formats.lint.text import LARKS_FOLDER, LITERAL, GrammarText
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar import loading
@@ -34,8 +34,9 @@ def examine_grammar(path: Path, conflicts: bool = False, has_code: bool = False)
         # A plug-in's methods get the tree as its author wrote it.
         build = partial(Grammar, path, loading.read_grammar(path), rules.ROLES, flat_lists=not has_code)
         grammar = build()
-        if overrunning := grammar.overrunning():
-            grammar = build(overrunning)
+        optional = frozenset() if has_code else optional_fields(grammar.written)
+        if (overrunning := grammar.overrunning()) or optional:
+            grammar = build(overrunning, optional_fields=optional)
     except _FAULTS as error:
         _report_failure(text, error, report)
         return None, report

@@ -53,7 +53,6 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
     for faults in (
         _empty_fields(ebnf),
         *of_rules,
-        _idle_counts(grammar),
         _turns(grammar),
         _choices(ebnf),
         _unused(text, ebnf),
@@ -63,6 +62,8 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
     noun = {"data": "a data format", "model": "a model", "ranges": "a range file"}[spelling.kind_of(ebnf)]
     for place, what in () if report.errors else _lacks(grammar):
         report.add(Code.GRAMMAR_INCOMPLETE, text.span(place), f"{noun} needs {what}, and the grammar has none")
+    for name, _, message, advice in () if report.errors else _doubts(grammar):
+        report.add(Code.GRAMMAR_MISUSE, text.span(name), message, severity="warning", help=advice or None)
 
 
 def check_names(text: GrammarText, ebnf: Ebnf, report: Report) -> None:
@@ -177,21 +178,29 @@ def _values(ebnf: Ebnf) -> Iterator[Fault]:
             yield name, "", f"{name} can have a comma and a point, but a comma in a number is its decimal mark", ""
 
 
-def _empty_fields(ebnf: Ebnf) -> Iterator[Fault]:
-    """In a row, the everyday words have a meaning too, and so need a token."""
+def _value_counts(ebnf: Ebnf, name: str) -> set[int]:
+    body = Alt(tuple(_bodies(ebnf, name)))
+    return _sums(ebnf, body, lambda node: isinstance(node, Term) and ebnf.terminals[node.key].has_value)
+
+
+def optional_fields(ebnf: Ebnf) -> frozenset[str]:
+    """The fields of a row whose rules can end without a number."""
     in_rows = {name for row in ebnf.names & vocabulary.ROWS.keys() for name in _inside(ebnf, row)}
+    return frozenset(name for name in in_rows & _HARMLESS - {*_TEXTS} if 0 in _value_counts(ebnf, name))
 
-    def is_value(node: Node) -> bool:
-        return (
-            isinstance(node, Term)
-            and not ebnf.terminals[node.key].is_literal
-            and not ebnf.terminals[node.key].is_newline
-        )
 
-    for name in sorted(in_rows & _HARMLESS - {*_TEXTS}):
-        if 0 in _sums(ebnf, Alt(tuple(_bodies(ebnf, name))), is_value):
+def _empty_fields(ebnf: Ebnf) -> Iterator[Fault]:
+    for name in sorted(optional_fields(ebnf)):
+        most = max(_value_counts(ebnf, name))
+        if most > 1 or (most == 0 and name in ("low", "high") and "feature_range" in ebnf.names):
             advice = _or_rename('a "quoted" text or a terminal that starts with _ has no value', name)
             yield name, "", f"{name} is a number, but this rule can end without reading one", advice
+
+
+def _doubts(grammar: Grammar) -> Iterator[Fault]:
+    yield from _idle_counts(grammar)
+    for name in sorted(optional_fields(grammar.written)):
+        yield name, "", f"this rule can end without reading a number; such a row has no {name}", ""
 
 
 def _idle_counts(grammar: Grammar) -> Iterator[Fault]:

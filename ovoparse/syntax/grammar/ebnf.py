@@ -75,6 +75,10 @@ class Terminal:
     def is_newline(self) -> bool:
         return bool(self.first_bytes & {10, 13}) and self.takes(b"\n") and not self.takes(b"x")
 
+    @property
+    def has_value(self) -> bool:
+        return not self.is_literal and not self.is_newline
+
     @cached_property
     def is_number(self) -> bool:
         """Whether it reads numbers, even if it insists on a point, a sign, an exponent or so many digits."""
