@@ -1,8 +1,7 @@
-"""Checks a kernel's parameters and parts, and makes the kernel from a sound node."""
+"""Checks a kernel's parameters and parts against what its class declares."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
 
 from ovoparse.ast import KernelNode, Value
 from ovoparse.ast.vocabulary import Convention
@@ -10,35 +9,23 @@ from ovoparse.checks.cardinality import declarations, report_count
 from ovoparse.checks.finite import check_finite_value
 from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
-from ovoparse.model import kernels
-from ovoparse.model.kernels import Kernel, KernelFunction
+from ovoparse.light_dataclass import light_dataclass
+from ovoparse.model.kernels import Kernel, KernelFunction, Sum, UserKernel, Wrapping, kernel_class
+from ovoparse.model.kernels.parameters import Parameter
 
 MAX_NESTING = 32
-
-_SIMPLE: Mapping[str, tuple[Callable[..., Kernel], tuple[str, ...]]] = {
-    "linear": (kernels.Linear, ()),
-    "rbf": (kernels.Rbf, ("gamma",)),
-    "polynomial": (kernels.Polynomial, ("degree", "gamma", "coef0")),
-    "sigmoid": (kernels.Sigmoid, ("gamma", "coef0")),
-    "precomputed": (kernels.Precomputed, ()),
-    "anova": (kernels.Anova, ("gamma", "degree")),
-    "exponential": (kernels.Exponential, ("decay",)),
-    "fourier": (kernels.Fourier, ("order",)),
-    "reg_fourier": (kernels.RegularizedFourier, ("q",)),
-    "zero": (kernels.Zero, ()),
-    "affine": (kernels.Affine, ("gamma", "coef0")),
-    "normalized": (kernels.Normalized, ()),
-}
-_AGGREGATES = {"sum": kernels.Sum, "product": kernels.Product}
+"""Kernels are checked and evaluated by recursion, so their depth needs a limit."""
 
 
 def parameters_of(kind: str) -> tuple[str, ...]:
-    return _SIMPLE[kind][1] if kind in _SIMPLE else ()
+    return tuple(kernel_class(kind).declared_parameters())
 
 
 def dimension(declared: Value[int] | None, width: int) -> Value[int] | None:
     """What a kernel's ranges must lie within: the declared number of features, unless the rows have more."""
-    known = declared if declared and declared.value >= width else Value(width, name="the dimension")
+    known = Value(width, name="the dimension")
+    if declared and declared.value >= width:
+        known = declared
     return known if known.value else None
 
 
@@ -49,77 +36,112 @@ def check_kernel(
     spelling: Mapping[str, str],
     report: Report,
 ) -> None:
-    for name in parameters_of(node.kind):
-        if name in node.parameters:
-            _check_parameter(node, name, node.parameters[name], conventions, report)
-        elif name not in node.defaults and not node.is_partial:
-            report.add(Code.MISSING_KEY, node.span, f"the {node.name} kernel needs {spelling.get(name, name)}")
-    for given in node.parameters.values() if node.kind not in _SIMPLE else ():
-        if isinstance(given.value, float):
-            check_finite_value(given, report)
-    widths: list[Value[int] | None] = [nb_ins] * len(node.parts)
-    if node.kind in _AGGREGATES:
-        _check_aggregate(node, nb_ins, report)
-        for number, part in enumerate(node.ranges[: len(widths)]):
-            widths[number] = Value(part.value[1] - part.value[0] + 1, part.span, "the length of the range")
-    elif node.kind in ("affine", "normalized") and not node.parts and not node.is_partial:
-        report.add(Code.KERNEL_PARTS, node.span, f"the {node.name} kernel needs another kernel after it, to work on")
-    for inner, width in zip(node.parts, widths, strict=True):
-        check_kernel(inner, width if width and width.value > 0 else None, conventions, spelling, report)
+    """`spelling` has the format's words for the parameters."""
+    allows_negative_gamma = Convention.NEGATIVE_GAMMA_ALLOWED in conventions
+    _KernelCheck(allows_negative_gamma, spelling, report).check(node, nb_ins)
 
 
-def _check_parameter(
-    node: KernelNode, name: str, given: Value[Any], conventions: Collection[str], report: Report
-) -> None:
-    value = given.value
-    if isinstance(value, str) or not check_finite_value(given, report):
-        return
-    if name in kernels.WHOLE_PARAMETERS and value != math.floor(value):
-        report.add(Code.NOT_INTEGER, given.span, f"{given.name} must be a whole number, but is {value:g}")
-        return
-    rule = kernels.unmet_range(node.kind, name, value)
-    if not rule and name == "gamma" and value < 0:
-        # Such a kernel can be evaluated, but only some tools take it.
-        wraps = node.kind == "affine" and any(part.span is not node.span for part in node.parts)
-        if wraps or Convention.NEGATIVE_GAMMA_ALLOWED not in conventions:
-            rule = "at least 0"
-    if rule:
-        report.add(Code.OUT_OF_RANGE, given.span, f"{given.name} must be {rule}, but is {value:g}")
+@light_dataclass
+class _KernelCheck:
+    allows_negative_gamma: bool
+    spelling: Mapping[str, str]
+    report: Report
 
+    def check(self, node: KernelNode, nb_ins: Value[int] | None) -> None:
+        self._check_parameters(node)
+        wrapping = kernel_class(node.kind).wrapping
+        widths = [nb_ins] * len(node.parts)
+        if wrapping == Wrapping.RANGES:
+            self._check_number_of_parts(node)
+            for features in node.ranges:
+                self._check_range(features, nb_ins)
+            # A part sees only the features in its range.
+            for number, features in enumerate(node.ranges[: len(widths)]):
+                widths[number] = _length_of(features)
+        elif wrapping == Wrapping.ONE and not node.parts and not node.is_partial:
+            message = f"the {node.name} kernel needs another kernel after it, to work on"
+            self.report.add(Code.KERNEL_PARTS, node.span, message)
+        for part, width in zip(node.parts, widths, strict=True):
+            self.check(part, width if width and width.value > 0 else None)
 
-def _check_aggregate(node: KernelNode, nb_ins: Value[int] | None, report: Report) -> None:
-    count = node.nb_parts
-    if node.is_partial:
-        pass
-    elif count is None:
-        report.add(Code.MISSING_KEY, node.span, f"the {node.name} kernel needs number_parts")
-    elif count.value < 1:
-        report.add(Code.OUT_OF_RANGE, count.span, f"{count.name} must be at least 1, but is {count.value}")
-    elif not len(node.ranges) == len(node.parts) == count.value:
-        but = f"there are {counted(len(node.ranges), 'range')} and {counted(len(node.parts), 'part')}"
-        if len(node.ranges) == len(node.parts):
-            report_count(report, Code.KERNEL_PARTS, count, len(node.parts), but)
+    def _check_parameters(self, node: KernelNode) -> None:
+        kernel = kernel_class(node.kind)
+        for name, declared in kernel.declared_parameters().items():
+            if name in node.parameters:
+                self._check_parameter(node, name, declared)
+            elif name not in node.defaults and not node.is_partial:
+                word = self.spelling.get(name, name)
+                self.report.add(Code.MISSING_KEY, node.span, f"the {node.name} kernel needs {word}")
+        if issubclass(kernel, UserKernel):
+            # Only the user's code knows their ranges.
+            for given in node.parameters.values():
+                if isinstance(given.value, float):
+                    check_finite_value(given, self.report)
+
+    def _check_parameter(self, node: KernelNode, name: str, declared: Parameter) -> None:
+        given = node.parameters[name]
+        value = given.value
+        # A word such as `auto` gets its number later.
+        if isinstance(value, str) or not check_finite_value(given, self.report):
+            return
+        if declared.is_whole and value != math.floor(value):
+            code, due = Code.NOT_INTEGER, "a whole number"
+        elif not declared.bounds.contains(value):
+            code, due = Code.OUT_OF_RANGE, declared.bounds.in_words
+        elif name == "gamma" and value < 0 and not self._takes_negative_gamma(node):
+            code, due = Code.OUT_OF_RANGE, "at least 0"
         else:
-            report.add(Code.KERNEL_PARTS, count.span, f"{count.name} is {count.value}, but {but}")
-    for part in node.ranges:
-        first, last = part.value
+            return
+        self.report.add(code, given.span, f"{given.name} must be {due}, but is {value:g}")
+
+    def _takes_negative_gamma(self, node: KernelNode) -> bool:
+        """Such a kernel can be evaluated, but only some tools take it, and none as the factor on another kernel."""
+        # A part that the file only implies, such as the dot product in mySVM's `lin_dot`, has its wrapper's span.
+        wraps_stated_kernel = any(part.span is not node.span for part in node.parts)
+        return self.allows_negative_gamma and not wraps_stated_kernel
+
+    def _check_number_of_parts(self, node: KernelNode) -> None:
+        if node.is_partial:
+            return
+        count = node.nb_parts
+        if count is None:
+            self.report.add(Code.MISSING_KEY, node.span, f"the {node.name} kernel needs number_parts")
+            return
+        nb_ranges, nb_parts = len(node.ranges), len(node.parts)
+        found = f"there are {counted(nb_ranges, 'range')} and {counted(nb_parts, 'part')}"
+        if count.value < 1:
+            self.report.add(Code.OUT_OF_RANGE, count.span, f"{count.name} must be at least 1, but is {count.value}")
+        elif nb_ranges != nb_parts:
+            # The two disagree, so there is no one number to offer as a fix.
+            self.report.add(Code.KERNEL_PARTS, count.span, f"{count.name} is {count.value}, but {found}")
+        elif nb_parts != count.value:
+            report_count(self.report, Code.KERNEL_PARTS, count, nb_parts, found)
+
+    def _check_range(self, features: Value[tuple[int, int]], nb_ins: Value[int] | None) -> None:
+        first, last = features.value
         if not 1 <= first <= last:
-            report.add(
-                Code.KERNEL_RANGE,
-                part.span,
-                f"a range runs from 1 or higher up to its end, and {first}..{last} does not",
-            )
+            message = f"a range runs from 1 or higher up to its end, and {first}..{last} does not"
+            self.report.add(Code.KERNEL_RANGE, features.span, message)
         elif nb_ins and last > nb_ins.value:
             message = f"the range ends at {last}, but {nb_ins.name} is {nb_ins.value}"
-            report.add(Code.KERNEL_RANGE, part.span, message, related=declarations([nb_ins]))
+            self.report.add(Code.KERNEL_RANGE, features.span, message, related=declarations([nb_ins]))
+
+
+def _length_of(features: Value[tuple[int, int]]) -> Value[int]:
+    first, last = features.value
+    return Value(last - first + 1, features.span, "the length of the range")
 
 
 def build_kernel(node: KernelNode, function: KernelFunction | None) -> Kernel:
+    """`function` is the code of any user's kernel in it."""
+    kernel = kernel_class(node.kind)
+    stated = {name: given.value for name, given in node.parameters.items()}
+    values = {**node.defaults, **stated}
+    if issubclass(kernel, UserKernel):
+        return kernel(node.name, values, function)
     parts = [build_kernel(part, function) for part in node.parts]
-    given = {**node.defaults, **{name: value.value for name, value in node.parameters.items()}}
-    if node.kind in _AGGREGATES:
-        return _AGGREGATES[node.kind](tuple((*r.value, part) for r, part in zip(node.ranges, parts, strict=True)))
-    if node.kind not in _SIMPLE:
-        return kernels.UserKernel(node.name, given, function)
-    make, names = _SIMPLE[node.kind]
-    return make(*parts, **{name: (int if name in kernels.WHOLE_PARAMETERS else float)(given[name]) for name in names})
+    if issubclass(kernel, Sum):
+        return kernel(tuple((*features.value, part) for features, part in zip(node.ranges, parts, strict=True)))
+    parameters = {name: declared.typed(values[name]) for name, declared in kernel.declared_parameters().items()}
+    construct: Callable[..., Kernel] = kernel
+    return construct(*parts, **parameters)

@@ -1,33 +1,51 @@
 """The vocabulary as the parser needs it: which rules are fields and rows, and what to call each in a message."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from ovoparse.ast.vocabulary import COUNTS, GAMMA_WORDS, LISTS, NOUNS, ROWS, TASKS, Convention, Key, Role
+from ovoparse.model.kernels.base import REGISTER
 from ovoparse.syntax.grammar.ebnf import Kind, Roles
 
-KERNELS = ("linear", "rbf", "polynomial", "sigmoid", "precomputed", "user_kernel")
 
-KERNEL_PARAMETERS: Mapping[str, tuple[Kind, str]] = {
-    "gamma": ("float", "gamma"),
-    "degree": ("float", "the degree"),
-    "coef0": ("float", "the kernel's constant"),
-    "factor": ("float", "the kernel's factor"),
-    "custom": ("text", "the custom kernel's text"),
-}
-"""The kind of value and the title of each."""
+class ValueRule(NamedTuple):
+    """A rule that holds one number or text."""
 
-_ROW_FIELDS: Mapping[str, tuple[Kind, str]] = {
-    Role.INDEX: ("int", "an index"),
-    Role.TARGET: ("float", "a target"),
-    Role.LABEL: ("int", "a label"),
-    Role.CLASS_NAME: ("text", "a class name"),
-    Role.QID: ("int", "a qid"),
-    Role.SID: ("int", "a sid"),
-    Role.COST: ("float", "a cost"),
-    Role.COMMENT: ("text", "a comment"),
-    Role.KERNEL_ID: ("int", "a kernel id"),
-    Role.LOW: ("float", "the least value"),
-    Role.HIGH: ("float", "the greatest value"),
+    kind: Kind
+    title: str
+
+
+_KERNEL_CLASSES = REGISTER.fix_rules()
+
+KERNELS = tuple(_KERNEL_CLASSES)
+"""The names of the kernels' rules."""
+
+
+def _kernel_parameters() -> dict[str, ValueRule]:
+    """Kernels share the rule of a parameter that has one name, and the first of them gives its title."""
+    rules: dict[str, ValueRule] = {}
+    for kernel in _KERNEL_CLASSES.values():
+        for name, declared in kernel.rule_parameters().items():
+            # A whole number is read as a float too, since some tools write the degree as `3.0`.
+            kind: Kind = "text" if declared.is_text else "float"
+            rules.setdefault(name, ValueRule(kind, declared.title))
+    return rules
+
+
+KERNEL_PARAMETERS: Mapping[str, ValueRule] = _kernel_parameters()
+
+_ROW_FIELDS: Mapping[str, ValueRule] = {
+    Role.INDEX: ValueRule("int", "an index"),
+    Role.TARGET: ValueRule("float", "a target"),
+    Role.LABEL: ValueRule("int", "a label"),
+    Role.CLASS_NAME: ValueRule("text", "a class name"),
+    Role.QID: ValueRule("int", "a qid"),
+    Role.SID: ValueRule("int", "a sid"),
+    Role.COST: ValueRule("float", "a cost"),
+    Role.COMMENT: ValueRule("text", "a comment"),
+    Role.KERNEL_ID: ValueRule("int", "a kernel id"),
+    Role.LOW: ValueRule("float", "the least value"),
+    Role.HIGH: ValueRule("float", "the greatest value"),
 }
 
 
@@ -37,11 +55,11 @@ def _with_article(noun: str) -> str:
 
 
 ROLES = Roles(
-    fields={**dict.fromkeys(NOUNS, "float"), **{role: kind for role, (kind, _) in _ROW_FIELDS.items()}},
+    fields={**dict.fromkeys(NOUNS, "float"), **{role: rule.kind for role, rule in _ROW_FIELDS.items()}},
     rows=frozenset(ROWS),
     titles={
         **{role: _with_article(noun) for role, noun in {**NOUNS, **ROWS}.items()},
-        **{name: title for name, (_, title) in {**_ROW_FIELDS, **KERNEL_PARAMETERS}.items()},
+        **{name: rule.title for name, rule in {**_ROW_FIELDS, **KERNEL_PARAMETERS}.items()},
         **COUNTS,
         Role.CLASS_SIZE: "the class's number of support vectors",
         Key.BIAS: "the bias",

@@ -10,19 +10,12 @@ import numpy as np
 
 from ovoparse.model.matrix import Floats, Integers
 from ovoparse.model.operands import Array
+from ovoparse.model.pairs import pair_count as pair_count
+from ovoparse.model.pairs import pair_number as pair_number
 
 UNSETTLED = -1
 """Stands for the class of a row that a short cut leaves to the full vote."""
 _LEAST_PROBABILITY = 1e-7
-
-
-def pair_count(nb_classes: int) -> int:
-    return nb_classes * (nb_classes - 1) // 2
-
-
-def pair_number(low: Any, high: Any, nb_classes: int) -> Any:
-    """The place of a pair of classes in the order (0,1), (0,2), …, (1,2), …"""
-    return low * (2 * nb_classes - low - 1) // 2 + high - low - 1
 
 
 class Expansion:

@@ -5,7 +5,8 @@ from typing import TypeGuard
 import numpy as np
 
 from ovoparse.model.decision import UNSETTLED, Expansion, Votes
-from ovoparse.model.kernels import Kernel, Polynomial, Rbf, power
+from ovoparse.model.kernels import Kernel, Polynomial, Rbf
+from ovoparse.model.kernels.base import power
 from ovoparse.model.matrix import Floats, Integers, Matrix, to_dense
 from ovoparse.model.operands import Array
 from ovoparse.model.packed_vectors import PackedVectors

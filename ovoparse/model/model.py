@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ovoparse.ast.vocabulary import Task as Task
 from ovoparse.model.dataset import Dataset
 from ovoparse.model.decision import Expansion, Platt, Probability, Votes
 from ovoparse.model.evaluator import Evaluator
@@ -16,11 +17,9 @@ from ovoparse.model.feature_names import column_names, in_order_of
 from ovoparse.model.index_base import Numbering
 from ovoparse.model.kernels import Kernel, Precomputed
 from ovoparse.model.labels import cut, typed
-from ovoparse.model.matrix import Floats, Matrix, Sparse, as_matrix, copied, read_only, require_finite
+from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, as_matrix, copied, read_only, require_finite
+from ovoparse.model.pairs import class_pairs
 from ovoparse.model.scaling import Output, Standardizing
-
-Task = Literal["classification", "regression", "one_class", "score"]
-"""`score` is a real value whose file does not say what it is for."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,6 +77,7 @@ class Model:
             own.update({name: copied(part) for name, part in self._sound_parts().items()}, is_checked=True)
         for name in ("vectors", "coefficients", "intercepts", "targets"):
             own[name] = read_only(own[name])
+        own["task"] = Task(self.task)
         own["parameters"] = MappingProxyType(dict(self.parameters))
 
     def rechecked(self) -> "Model":
@@ -92,6 +92,8 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         parts = {part.name: getattr(self, part.name) for part in fields(self)}
         parts["parameters"] = dict(self.parameters)
+        # As plain text, so that a pickle does not depend on where the enum is defined.
+        parts["task"] = str(self.task)
         return partial(type(self), **parts), ()
 
     @property
@@ -105,6 +107,18 @@ class Model:
     @property
     def nb_svs(self) -> int:
         return 0 if self.coefficients is None else len(self.vectors)
+
+    @property
+    def negative(self) -> int:
+        """Of two classes, the number of the one that a value below 0 stands for."""
+        return 1 - self.positive
+
+    @property
+    def pairs(self) -> tuple[Integers, Integers]:
+        """For each pair of classes, the one that a value above 0 favours, and the other."""
+        if self.nb_classes == 2:
+            return np.array([self.positive]), np.array([self.negative])
+        return class_pairs(self.nb_classes)
 
     def class_name(self, number: int) -> str:
         if not 0 <= number < self.nb_classes:

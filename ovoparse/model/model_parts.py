@@ -1,7 +1,7 @@
 """The parts of a Model that was made by hand, checked and in the types that a reader would have given them."""
 
 from collections import Counter
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -122,11 +122,12 @@ def _kernel(kernel: Any) -> Kernel:
         return kernel
     if isinstance(kernel, kernels.Sum):
         return replace(kernel, parts=_kernel_parts(kernel))
-    simple: Any = kernel
-    parts = {part.name: getattr(kernel, part.name) for part in fields(simple)}
-    for name, value in parts.items():
-        parts[name] = _kernel(value) if name == "inner" else _kernel_parameter(kernel.kind, name, value)
-    return type(kernel)(**parts)
+    sound: dict[str, Any] = {}
+    if kernel.wrapping == kernels.Wrapping.ONE:
+        sound["inner"] = _kernel(kernel.children[0])
+    for name, given in kernel.parameter_values.items():
+        sound[name] = _kernel_parameter(kernel, name, given)
+    return replace(kernel, **sound)
 
 
 def _kernel_parts(kernel: kernels.Sum) -> tuple[tuple[int, int, Kernel], ...]:
@@ -142,13 +143,15 @@ def _kernel_parts(kernel: kernels.Sum) -> tuple[tuple[int, int, Kernel], ...]:
     return tuple(parts)
 
 
-def _kernel_parameter(kind: str, name: str, given: Any) -> float:
-    value = _number(given, f"the {kind} kernel's {name}")
-    is_whole = name in kernels.WHOLE_PARAMETERS
-    due = "a whole number" if is_whole and not value.is_integer() else kernels.unmet_range(kind, name, value)
-    if due:
-        raise ValueError(f"the {kind} kernel's {name} must be {due}, but is {value:g}")
-    return int(value) if is_whole else value
+def _kernel_parameter(kernel: Kernel, name: str, given: object) -> float:
+    declared = kernel.declared_parameters()[name]
+    title = f"the {kernel.kind} kernel's {name}"
+    value = _number(given, title)
+    if declared.is_whole and not value.is_integer():
+        raise ValueError(f"{title} must be a whole number, but is {value:g}")
+    if not declared.bounds.contains(value):
+        raise ValueError(f"{title} must be {declared.bounds.in_words}, but is {value:g}")
+    return declared.typed(value)
 
 
 def _unit_vectors(vectors: Matrix) -> Matrix:

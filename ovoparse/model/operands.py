@@ -159,10 +159,18 @@ class Operands:
                 whole[:, side.columns] = side.true_values()
         return sides[0], sides[1]
 
+    def examples_against_themselves(self) -> Iterator["Operands"]:
+        return self._against_themselves([x for x, _ in self.slabs])
+
+    def vectors_against_themselves(self) -> Iterator["Operands"]:
+        return self._against_themselves([s for _, s in self.slabs])
+
     def selves(self, side: int) -> Iterator["Operands"]:
-        """One side against itself, a few rows at a time, for a kernel's diagonal."""
-        for start in range(0, self.shape[side], 64):
-            parts = [replace(slab[side], matrix=slab[side].matrix[start : start + 64]) for slab in self.slabs]
+        return self._against_themselves([slab[side] for slab in self.slabs])
+
+    def _against_themselves(self, sides: Sequence[Side]) -> Iterator["Operands"]:
+        for start in range(0, len(sides[0].matrix), 64):
+            parts = [replace(side, matrix=side.matrix[start : start + 64]) for side in sides]
             yield Operands([(part, part) for part in parts], self.dimension)
 
     def _products(self, factor: float) -> Array:

@@ -13,6 +13,7 @@ from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS
+from ovoparse.model.kernels import kernel_class
 
 
 def model_node(contents: Contents, context: Context) -> ModelNode:
@@ -112,9 +113,12 @@ def _kernel(contents: Contents, context: Context) -> KernelNode | None:
 
 def _kernel_defaults(kind: str, contents: Contents, context: Context) -> dict[str, Scalar]:
     """A parameter that the grammar has no rule for takes its usual value. One that it has must be in the file."""
-    usual: dict[str, Scalar] = {"gamma": 1.0, "coef0": 0.0} if kind in ("polynomial", "sigmoid") else {}
+    declared = kernel_class(kind).declared_parameters()
     offered = spelling.kernel_parameters(context.grammar.written, kind)
-    defaults = {name: value for name, value in usual.items() if name not in offered}
-    if Convention.GAMMA_DEFAULTS_TO_AUTO in contents.conventions and kind in ("rbf", "polynomial", "sigmoid"):
+    defaults: dict[str, Scalar] = {}
+    for name, parameter in declared.items():
+        if parameter.default is not None and name not in offered:
+            defaults[name] = parameter.default
+    if "gamma" in declared and Convention.GAMMA_DEFAULTS_TO_AUTO in contents.conventions:
         defaults["gamma"] = GammaWord.AUTO
     return defaults
