@@ -13,13 +13,12 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
-from ovoparse.interop.folding import MOST_WEIGHTS, hyperplanes, is_bilinear, unwrapped
-from ovoparse.interop.ordering import nudged_up, with_class_order
 from ovoparse.model import Model
 from ovoparse.model.decision import Logistic, Platt
 from ovoparse.model.kernels import Linear
 from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import Floats, Sparse, to_dense, widened
+from ovoparse.model.rewrites import MOST_WEIGHTS, hyperplanes, nudged_up, unwrapped, with_class_order
 from ovoparse.model.scaling import Standardizing
 
 _KERNELS = {"linear": "linear", "rbf": "rbf", "polynomial": "poly", "sigmoid": "sigmoid", "precomputed": "precomputed"}
@@ -58,7 +57,7 @@ def _warn(message: str) -> None:
 
 
 def _estimator(model: Model, labels: NDArray[Any]) -> Any:
-    if model.coefficients is None or (model.scaling and is_bilinear(model.kernel)):
+    if model.coefficients is None or (model.scaling and model.kernel.is_bilinear):
         return _linear(model, labels)
     if model.scaling is None:
         return _kernel_machine(model, labels)
@@ -82,7 +81,7 @@ def _widened(model: Model, nb_ins: int | None) -> Model:
 
 
 def _refuse_unfit(model: Model) -> None:
-    if model.kernel.kind not in _KERNELS and not is_bilinear(model.kernel):
+    if model.kernel.kind not in _KERNELS and not model.kernel.is_bilinear:
         reason = f"has no {model.kernel.kind} kernel, {model.kernel.formula}"
     elif model.output.floor is not None:
         reason = f"has no lower bound on a prediction, and this model has min_prediction {model.output.floor:g}"

@@ -18,7 +18,7 @@ from ovoparse.checks.options import Options
 from ovoparse.diagnostics import NOWHERE, Report
 from ovoparse.diagnostics.wording import listed
 from ovoparse.model import Model
-from ovoparse.model.decision import Platt, _couple
+from ovoparse.model.decision import Platt, couple
 from ovoparse.model.labels import named
 from ovoparse.model.matrix import Floats, Matrix, Sparse, as_matrix, to_dense
 
@@ -44,7 +44,7 @@ class CoupledPlatt(Platt):
 
     def __call__(self, values: Floats, nb_classes: int) -> Floats:
         # It starts with the negative class, and where it stops depends on that.
-        return _couple(super().__call__(values, nb_classes)[:, 1:], nb_classes)[:, ::-1]
+        return couple(super().__call__(values, nb_classes)[:, 1:], nb_classes)[:, ::-1]
 
 
 @dataclass(frozen=True)

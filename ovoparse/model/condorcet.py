@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ovoparse.model.decision import UNSETTLED, Expansion, pair_number
+from ovoparse.model.expansion import Expansion
 from ovoparse.model.matrix import Floats, Integers
 from ovoparse.model.near_zero import NEAR_ZERO
+from ovoparse.model.pairs import pair_number
+from ovoparse.model.votes import UNSETTLED
 
 _ROUNDS = 8
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from ovoparse.model.condorcet import CondorcetSearch
-from ovoparse.model.decision import UNSETTLED, Expansion, Votes
+from ovoparse.model.expansion import Expansion
 from ovoparse.model.float32 import Float32Pass, can_screen
 from ovoparse.model.kernels import Anova, Kernel, Linear, Polynomial, Rbf, UserKernel
 from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, all_finite
@@ -15,6 +15,7 @@ from ovoparse.model.near_zero import NEAR_ZERO, SumsInOrder
 from ovoparse.model.operands import Array, Side
 from ovoparse.model.packed_vectors import PackedVectors
 from ovoparse.model.scaling import Standardizing
+from ovoparse.model.votes import UNSETTLED, Votes
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import ordered_map, serial_blas, thread_count
 

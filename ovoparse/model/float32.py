@@ -4,12 +4,13 @@ from typing import TypeGuard
 
 import numpy as np
 
-from ovoparse.model.decision import UNSETTLED, Expansion, Votes
+from ovoparse.model.expansion import Expansion
 from ovoparse.model.kernels import Kernel, Polynomial, Rbf
 from ovoparse.model.kernels.base import power
 from ovoparse.model.matrix import Floats, Integers, Matrix, to_dense
 from ovoparse.model.operands import Array
 from ovoparse.model.packed_vectors import PackedVectors
+from ovoparse.model.votes import UNSETTLED, Votes
 
 _ROUNDING = 2.0**-24
 _LEAST_EXPONENT = -60

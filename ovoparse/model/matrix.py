@@ -12,6 +12,7 @@ from ovoparse.model.intake import as_floats
 
 Floats = NDArray[np.float64]
 Integers = NDArray[Any]
+Booleans = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,9 @@ class Sparse:
         if len(kept) == len(wanted):
             return Sparse(self.data, indices, self.indptr, width)
         return Sparse(self.data.take(kept), indices.take(kept), np.searchsorted(kept, self.indptr), width)
+
+    def with_empty_first_column(self) -> "Sparse":
+        return replace(self, indices=self.indices.astype(np.int64) + 1, width=self.width + 1)
 
     def row_sums(self, values: NDArray[Any]) -> Floats:
         sums: Any = np.bincount(self.rows, values, len(self))
@@ -96,6 +100,25 @@ def square_norms(matrix: Matrix) -> NDArray[Any]:
         return matrix.row_sums(matrix.data**2)
     norms: NDArray[Any] = np.einsum("ij,ij->i", matrix, matrix)
     return norms
+
+
+def times(matrix: Matrix, factor: float) -> Matrix:
+    if factor == 1:
+        return matrix
+    if isinstance(matrix, Sparse):
+        return replace(matrix, data=matrix.data * factor)
+    return matrix * factor
+
+
+def used_columns(rows: Sparse) -> tuple[Integers, Integers]:
+    """The columns that hold a value, and each value's place among them."""
+    # A table of all columns is quicker than sorting, but a huge index must cost no memory.
+    if rows.width > 8 * len(rows.data):
+        return np.unique(rows.indices, return_inverse=True)
+    is_used = np.zeros(rows.width, np.bool_)
+    is_used[rows.indices] = True
+    places = np.cumsum(is_used) - 1
+    return np.flatnonzero(is_used), places[rows.indices]
 
 
 def all_finite(values: NDArray[Any]) -> bool:

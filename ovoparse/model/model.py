@@ -11,15 +11,27 @@ from numpy.typing import NDArray
 
 from ovoparse.ast.vocabulary import Task as Task
 from ovoparse.model.dataset import Dataset
-from ovoparse.model.decision import Expansion, Platt, Probability, Votes
+from ovoparse.model.decision import DecisionRule, Platt, Probability
 from ovoparse.model.evaluator import Evaluator
+from ovoparse.model.expansion import Expansion
 from ovoparse.model.feature_names import column_names, in_order_of
 from ovoparse.model.index_base import Numbering
 from ovoparse.model.kernels import Kernel, Precomputed
 from ovoparse.model.labels import cut, typed
-from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, as_matrix, copied, read_only, require_finite
-from ovoparse.model.pairs import class_pairs
+from ovoparse.model.matrix import (
+    Booleans,
+    Floats,
+    Integers,
+    Matrix,
+    Sparse,
+    as_matrix,
+    copied,
+    read_only,
+    require_finite,
+)
+from ovoparse.model.pairs import class_pairs, vector_classes
 from ovoparse.model.scaling import Output, Standardizing
+from ovoparse.model.votes import Votes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,6 +131,58 @@ class Model:
         if self.nb_classes == 2:
             return np.array([self.positive]), np.array([self.negative])
         return class_pairs(self.nb_classes)
+
+    @property
+    def decision_rule(self) -> DecisionRule:
+        match self.nb_classes:
+            case 0:
+                return DecisionRule.VALUE
+            case 1:
+                return DecisionRule.CONSTANT
+            case 2:
+                return DecisionRule.SIGN
+        return DecisionRule.HIGHEST if self.coefficients is None else DecisionRule.VOTE
+
+    @property
+    def contests(self) -> list[tuple[str | None, str | None]]:
+        """For each decision value, the name of the class that it favours and of the class that it is against."""
+        if self.decision_rule == DecisionRule.VALUE:
+            return [(None, None)]
+        if self.decision_rule == DecisionRule.HIGHEST:
+            return [(name, None) for name in self.classes]
+        favoured, others = self.pairs
+        return [(self.classes[one], self.classes[other]) for one, other in zip(favoured, others, strict=True)]
+
+    def pairwise_values(self, values: Floats) -> Floats:
+        """From what the model has for each decision value, along axis 0, what it has for each pair of classes.
+
+        Where the highest value wins, the differences of the values would vote for the same class.
+        """
+        if self.decision_rule != DecisionRule.HIGHEST:
+            return values
+        low, high = self.pairs
+        return values[low] - values[high]
+
+    @property
+    def vector_classes(self) -> Integers:
+        """The class of each vector. Where the file does not say, the sign of its coefficient does."""
+        if self.class_sizes:
+            return vector_classes(self.class_sizes)
+        if self.coefficients is None:
+            return np.arange(len(self.vectors))
+        return np.where(self.coefficients[0] < 0, self.negative, self.positive)
+
+    @property
+    def is_support_vector(self) -> Booleans:
+        """For each of `vectors`. mySVM keeps the other training rows too, with a coefficient of 0."""
+        if self.coefficients is None or self.class_sizes or self.targets is None:
+            return np.ones(len(self.vectors), np.bool_)
+        return np.asarray(self.coefficients[0] != 0)
+
+    @property
+    def can_evaluate_own_vectors(self) -> bool:
+        """Not without a user's kernel function, nor where the vectors are only the numbers of training rows."""
+        return self.kernel.can_evaluate and not any(part.is_lookup for part in self.kernel.walk())
 
     def class_name(self, number: int) -> str:
         if not 0 <= number < self.nb_classes:

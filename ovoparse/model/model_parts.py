@@ -8,12 +8,13 @@ import numpy as np
 
 from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.model import kernels
-from ovoparse.model.decision import Density, Logistic, Platt, Probability, pair_count
+from ovoparse.model.decision import Density, Logistic, Platt, Probability
 from ovoparse.model.feature_names import named_columns
 from ovoparse.model.intake import as_choice, as_finite, as_integers, as_sequence
 from ovoparse.model.kernels import Kernel
 from ovoparse.model.labels import named
 from ovoparse.model.matrix import Floats, Matrix, as_sound_matrix, require_finite, to_sparse
+from ovoparse.model.pairs import pair_count
 from ovoparse.model.scaling import Output, Standardizing
 
 _TASKS = ("classification", "regression", "one_class", "score")

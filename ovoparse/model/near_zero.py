@@ -7,7 +7,7 @@ one term after another. Doing the same gives their labels wherever the kernel's 
 
 import numpy as np
 
-from ovoparse.model.decision import Expansion
+from ovoparse.model.expansion import Expansion
 from ovoparse.model.kernels import Kernel
 from ovoparse.model.matrix import Floats, Matrix
 from ovoparse.model.packed_vectors import PackedVectors

@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_info
 
 import ovoparse
 from ovoparse.model import Model
-from ovoparse.model.decision import Votes
 from ovoparse.model.float32 import Float32Pass
 from ovoparse.model.kernels import Linear, Polynomial, Rbf, Sigmoid
 from ovoparse.model.matrix import as_matrix
+from ovoparse.model.votes import Votes
 from ovoparse.system.threads import serial_blas
 from tests.support import fitted, ovo_text
 
