@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 
 from ovoparse.ast import KernelNode, Value
 from ovoparse.ast.vocabulary import Convention
-from ovoparse.checks.cardinality import declarations, report_count
 from ovoparse.checks.finite import check_finite_value
+from ovoparse.checks.miscounts import declarations, report_count
 from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass

@@ -27,7 +27,7 @@ def _kernel_parameters() -> dict[str, ValueRule]:
     for kernel in _KERNEL_CLASSES.values():
         for name, declared in kernel.rule_parameters().items():
             # A whole number is read as a float too, since some tools write the degree as `3.0`.
-            kind: Kind = "text" if declared.is_text else "float"
+            kind = Kind.TEXT if declared.is_text else Kind.FLOAT
             rules.setdefault(name, ValueRule(kind, declared.title))
     return rules
 
@@ -35,17 +35,17 @@ def _kernel_parameters() -> dict[str, ValueRule]:
 KERNEL_PARAMETERS: Mapping[str, ValueRule] = _kernel_parameters()
 
 _ROW_FIELDS: Mapping[str, ValueRule] = {
-    Role.INDEX: ValueRule("int", "an index"),
-    Role.TARGET: ValueRule("float", "a target"),
-    Role.LABEL: ValueRule("int", "a label"),
-    Role.CLASS_NAME: ValueRule("text", "a class name"),
-    Role.QID: ValueRule("int", "a qid"),
-    Role.SID: ValueRule("int", "a sid"),
-    Role.COST: ValueRule("float", "a cost"),
-    Role.COMMENT: ValueRule("text", "a comment"),
-    Role.KERNEL_ID: ValueRule("int", "a kernel id"),
-    Role.LOW: ValueRule("float", "the least value"),
-    Role.HIGH: ValueRule("float", "the greatest value"),
+    Role.INDEX: ValueRule(Kind.INT, "an index"),
+    Role.TARGET: ValueRule(Kind.FLOAT, "a target"),
+    Role.LABEL: ValueRule(Kind.INT, "a label"),
+    Role.CLASS_NAME: ValueRule(Kind.TEXT, "a class name"),
+    Role.QID: ValueRule(Kind.INT, "a qid"),
+    Role.SID: ValueRule(Kind.INT, "a sid"),
+    Role.COST: ValueRule(Kind.FLOAT, "a cost"),
+    Role.COMMENT: ValueRule(Kind.TEXT, "a comment"),
+    Role.KERNEL_ID: ValueRule(Kind.INT, "a kernel id"),
+    Role.LOW: ValueRule(Kind.FLOAT, "the least value"),
+    Role.HIGH: ValueRule(Kind.FLOAT, "the greatest value"),
 }
 
 
@@ -55,7 +55,7 @@ def _with_article(noun: str) -> str:
 
 
 ROLES = Roles(
-    fields={**dict.fromkeys(NOUNS, "float"), **{role: rule.kind for role, rule in _ROW_FIELDS.items()}},
+    fields={**dict.fromkeys(NOUNS, Kind.FLOAT), **{role: rule.kind for role, rule in _ROW_FIELDS.items()}},
     rows=frozenset(ROWS),
     titles={
         **{role: _with_article(noun) for role, noun in {**NOUNS, **ROWS}.items()},

@@ -10,6 +10,7 @@ from ovoparse.diagnostics import Span
 from ovoparse.formats import spelling
 from ovoparse.formats.assembly import lists
 from ovoparse.formats.assembly.contents import Contents
+from ovoparse.formats.assembly.schemas import schema_of
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS
@@ -32,6 +33,7 @@ def model_node(contents: Contents, context: Context) -> ModelNode:
         blocks=blocks,
         vectors=vectors,
         conventions=_conventions(contents, context),
+        schema=schema_of(context.grammar.written),
         spelling=context.spelling,
         parameters=_task_as_written(task, context),
         is_partial=context.is_partial,
@@ -52,7 +54,7 @@ def _vectors(contents: Contents, context: Context) -> Table | None:
     return None
 
 
-def _end_of_header(vectors: Table | None, blocks: Mapping[str, Block], context: Context) -> Span:
+def _end_of_header(vectors: Table | None, blocks: Mapping[Role, Block], context: Context) -> Span:
     if vectors is not None:
         return vectors.span
     body = (blocks[role].span for role in (Role.WEIGHT, Role.NUMBER, Role.VALUE) if role in blocks)
@@ -64,14 +66,14 @@ def _rows_may_tell_classes(node: ModelNode, vectors: Table) -> bool:
     return vectors.has(Role.CLASS_NAME) or vectors.has(Role.INTERCEPT) or may_be_headings
 
 
-def _conventions(contents: Contents, context: Context) -> Mapping[str, Span]:
+def _conventions(contents: Contents, context: Context) -> Mapping[Convention, Span]:
     terminals = context.grammar.written.terminals_in(Role.CLASS_NAME)
     if terminals and all(terminal.is_only_number for terminal in terminals):
         return {**contents.conventions, Convention.NUMERIC_CLASS_NAMES: context.start}
     return contents.conventions
 
 
-def _task(contents: Contents, context: Context) -> Value[str] | None:
+def _task(contents: Contents, context: Context) -> Value[Task] | None:
     """None if the format has a choice of tasks, and the file makes none."""
     if stated := contents.declared.get(Key.TASK):
         return Value(Task(str(stated.value)), stated.span, stated.name)
@@ -88,7 +90,7 @@ def _task(contents: Contents, context: Context) -> Value[str] | None:
     return Value(task, context.start, str(task))
 
 
-def _task_as_written(task: Value[str] | None, context: Context) -> dict[str, str]:
+def _task_as_written(task: Value[Task] | None, context: Context) -> dict[str, str]:
     """Such as `svm_type: nu_svc`, which says more than the task does, and which a writer wants back."""
     keyword = context.spelling.get(Key.TASK, "")
     return {keyword: task.name} if task and keyword.isidentifier() else {}
