@@ -2,20 +2,21 @@
 
 import sys
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
-from ovoparse.cli import terminal
+from ovoparse.cli import progress_bar, terminal
+from ovoparse.cli.status import Status
 from ovoparse.diagnostics import InvalidFile
 from ovoparse.diagnostics.render import without_commands
 from ovoparse.diagnostics.wording import printable_lines
 from ovoparse.system import streams
 
 COMMANDS = ("check", "predict", "info", "convert", "diff", "train", "explain", "formats", "grammar", "lsp")
-INTERRUPTED, CLOSED_PIPE = 130, 141
 
 
 class _Commands(click.Group):
@@ -23,9 +24,9 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command: click.Command | None = (
-            import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
-        )
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
     def main(self, *arguments: Any, **keywords: Any) -> Any:
@@ -36,36 +37,45 @@ class _Commands(click.Group):
             # Click prints help and usage errors itself, and the stream may fail.
             with suppress(OSError):
                 terminal.flush()
-            sys.exit(terminal.failure(terminal.describe(error), 2).exit_code)
+            terminal.show_error(terminal.describe(error))
+            sys.exit(Status.MISUSE)
 
-    def invoke(self, ctx: click.Context) -> Any:
-        """Exit 1 for errors in the input, and 2 for misuse or a file that cannot be opened."""
-        try:
-            with warnings.catch_warnings(), terminal.progress_bar():
-                warnings.showwarning = terminal.show_warning
-                try:
-                    return super().invoke(ctx)
-                finally:
-                    terminal.flush()
-        except InvalidFile as error:
-            terminal.show(error.diagnostics)
-            raise click.exceptions.Exit(1) from None
-        except click.UsageError as error:
-            # It may quote an argument, which may be a file's name.
-            raise click.UsageError(without_commands(printable_lines(error.format_message())), error.ctx) from None
-        except BrokenPipeError:
-            streams.abandon(sys.stdout)
-            raise click.exceptions.Exit(CLOSED_PIPE) from None
-        except KeyboardInterrupt:
-            raise click.exceptions.Exit(INTERRUPTED) from None
-        except OSError as error:
-            raise terminal.failure(terminal.describe(error), 2) from None
-        except ImportError as error:
-            raise terminal.failure(str(error), 2) from None
-        except (ValueError, OverflowError) as error:
-            raise terminal.failure(str(error), 1) from None
-        except MemoryError:
-            raise terminal.failure("there is not enough memory for this file", 1) from None
+    def invoke(self, ctx: click.Context) -> object:
+        with _without_tracebacks(), warnings.catch_warnings(), progress_bar.shown():
+            warnings.showwarning = terminal.show_warning
+            try:
+                return super().invoke(ctx)
+            finally:
+                # A full disk or a closed pipe shows only now, for output that was still in the buffer.
+                terminal.flush()
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Turns what a user's files or options can raise into a message and an exit status."""
+    try:
+        yield
+    except InvalidFile as error:
+        terminal.show(error.diagnostics)
+        raise click.exceptions.Exit(Status.FAULTS) from None
+    except click.UsageError as error:
+        # It may quote an argument, which may be a file's name.
+        message = without_commands(printable_lines(error.format_message()))
+        raise click.UsageError(message, error.ctx) from None
+    except BrokenPipeError:
+        streams.abandon(sys.stdout)
+        raise click.exceptions.Exit(Status.CLOSED_PIPE) from None
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(Status.INTERRUPTED) from None
+    except OSError as error:
+        raise terminal.failure(terminal.describe(error), Status.MISUSE) from None
+    except ImportError as error:
+        # An extra is not installed, and the message says which.
+        raise terminal.failure(str(error), Status.MISUSE) from None
+    except (ValueError, OverflowError) as error:
+        raise terminal.failure(str(error), Status.FAULTS) from None
+    except MemoryError:
+        raise terminal.failure("there is not enough memory for this file", Status.FAULTS) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,33 +1,61 @@
 """`ovoparse check`: report the faults of files, and repair those that have one meaning."""
 
-import os
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Unpack
 
 import click
 
+from ovoparse.api import ReadOptions
 from ovoparse.cli import terminal
-from ovoparse.cli.fixing import fix_file
-from ovoparse.cli.folders import Search
-from ovoparse.cli.options import read_options, reading_options
+from ovoparse.cli.fixing import count_fixable, fix_file, show_fixes
+from ovoparse.cli.folders import File, Search
+from ovoparse.cli.options import ReadingArguments, read_options, reading_options
+from ovoparse.cli.status import Status
 from ovoparse.diagnostics import Diagnostic, InvalidFile, render
 from ovoparse.diagnostics.wording import counted
-from ovoparse.system.input import opened
-from ovoparse.system.output import is_read_only
+
+
+class OutputFormat(StrEnum):
+    FULL = auto()
+    CONCISE = auto()
+    JSON = auto()
+    GITHUB = auto()
+
+    @property
+    def is_for_people(self) -> bool:
+        """A program that reads the others would trip over a summary or a diff."""
+        return self in (OutputFormat.FULL, OutputFormat.CONCISE)
+
+
+@dataclass
+class _Findings:
+    """What the files have come to so far."""
+
+    faults: list[Diagnostic] = field(default_factory=list)
+    nb_files: int = 0
+    nb_fixable: int = 0
+    status: Status = Status.FINE
+    """That of opening and fixing the files, whatever their faults."""
+
+    @property
+    def nb_errors(self) -> int:
+        return sum(fault.severity == "error" for fault in self.faults)
 
 
 def _codes(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> set[str]:
-    codes = {code.strip() for group in given for code in group.split(",")}
-    if codes:
-        from ovoparse.cli.explain import known_code
+    if not given:
+        # Only a check of codes is worth loading the catalogue for.
+        return set()
+    from ovoparse.cli.explain import known_code
 
-        return set(map(known_code, codes))
-    return codes
+    return {known_code(code.strip()) for group in given for code in group.split(",")}
 
 
 @click.command("check")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--output-format", type=click.Choice(["full", "concise", "json", "github"]), default="full")
+@click.option("--output-format", type=click.Choice(OutputFormat, case_sensitive=False), default=OutputFormat.FULL)
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @click.option("--ignore", multiple=True, metavar="CODE", callback=_codes, help="Leave out diagnostics with this code.")
 @click.option("--fix", is_flag=True, help="Make the repairs that have one possible meaning.")
@@ -36,63 +64,103 @@ def _codes(_context: click.Context, _option: click.Parameter, given: Sequence[st
 @click.option("--skip-foreign", is_flag=True, help="Pass over named files that are no SVM files, as in a folder.")
 @reading_options
 def command(
+    *,
     paths: Sequence[str],
-    output_format: str,
+    output_format: OutputFormat,
     strict: bool,
     ignore: set[str],
     fix: bool,
     diff: bool,
     skip_foreign: bool,
-    **reading: Any,
+    **reading: Unpack[ReadingArguments],
 ) -> None:
     """Report every fault, with its line and column.
 
     A PATH is a file, a folder to search for models and data, or - for standard input.
     """
-    found: list[Diagnostic] = []
-    files = fixable = status = 0
-    try:
-        options = read_options(reading)
-    except InvalidFile as faulty_grammar:
-        found, paths, options = faulty_grammar.diagnostics, (), {}
-    if diff and output_format in ("json", "github"):
+    if diff and not output_format.is_for_people:
         raise click.UsageError(f"--diff prints a diff, so it cannot be combined with --output-format {output_format}")
     if (fix or diff) and "-" in paths:
         raise click.UsageError("--fix and --diff need a file, not standard input")
-    search = Search(options, skip_foreign=skip_foreign)
-    for file in search.files(paths):
-        try:
-            if (fix or diff) and not file.warning:
-                status = max(status, fix_file(file.path, options, ignore, diff))
-            faults = [fault for fault in search.check(file) if fault.code not in ignore]
-            fixable += _count_fixable(file.path, faults)
-            found += faults
-            files += 1
-        except OSError as error:
-            status = terminal.failure(terminal.describe(error), 2).exit_code
-    renderers = {"concise": render.concise, "json": render.as_json, "github": render.github}
-    if not diff or not files:
-        terminal.say(renderers[output_format](found) if output_format != "full" else render.full(found, terminal.paint))
-    errors = sum(d.severity == "error" for d in found)
-    if output_format in ("full", "concise") and (files or not status):
-        terminal.say(_summary(found, errors, files, fixable), err=True)
-    raise click.exceptions.Exit(status or int(bool(errors or (strict and found))))
+    try:
+        options = read_options(reading)
+    except InvalidFile as faulty_grammar:
+        # A grammar's faults are reported as a file's are, so that an editor or CI can place them.
+        findings = _Findings(faulty_grammar.diagnostics)
+    else:
+        run = _Run(options, Search(options, skip_foreign=skip_foreign), ignore, fix=fix, diff=diff)
+        findings = run.over(paths)
+    _print(findings, output_format, has_diff=diff)
+    raise click.exceptions.Exit(_exit_status(findings, strict))
 
 
-def _count_fixable(path: str, faults: Sequence[Diagnostic]) -> int:
-    """How many of a file's faults --fix would repair. It leaves archives, pipes and read-only files alone."""
-    safe = sum(fault.fix is not None and fault.fix.safe for fault in faults)
-    if not safe or path == "-" or not os.path.isfile(path) or is_read_only(path):
-        return 0
-    with opened(path) as file:
-        return 0 if file.packing else safe
+@dataclass
+class _Run:
+    options: ReadOptions
+    search: Search
+    ignored_codes: set[str]
+    fix: bool
+    diff: bool
+
+    def over(self, paths: Sequence[str]) -> _Findings:
+        findings = _Findings()
+        for file in self.search.files(paths):
+            try:
+                findings.status = max(findings.status, self._fix(file))
+                faults = [fault for fault in self.search.check(file) if fault.code not in self.ignored_codes]
+                findings.nb_fixable += count_fixable(file.path, faults)
+            except OSError as error:
+                # One file that cannot be opened does not keep the others from being checked.
+                terminal.show_error(terminal.describe(error))
+                findings.status = Status.MISUSE
+                continue
+            findings.faults += faults
+            findings.nb_files += 1
+        return findings
+
+    def _fix(self, file: File) -> Status:
+        if file.warning:
+            # It is another program's, and is never written to.
+            return Status.FINE
+        if self.diff:
+            return show_fixes(file.path, self.options, self.ignored_codes)
+        if self.fix:
+            return fix_file(file.path, self.options, self.ignored_codes)
+        return Status.FINE
 
 
-def _summary(found: Sequence[Diagnostic], errors: int, files: int, fixable: int) -> str:
-    if not found:
-        return f"{counted(files, 'file')} checked, no faults.\n"
-    counts = [counted(count, noun) for count, noun in ((errors, "error"), (len(found) - errors, "warning")) if count]
-    summary = " and ".join(counts)
-    if fixable:
-        summary += f"; --fix repairs {fixable}"
+def _print(findings: _Findings, output_format: OutputFormat, has_diff: bool) -> None:
+    # A diff takes the place of the files' faults. Those of a grammar, with which no file was read, are still shown.
+    if not has_diff or not findings.nb_files:
+        terminal.say(_rendered(findings.faults, output_format))
+    nothing_opened = findings.status != Status.FINE and not findings.nb_files
+    if output_format.is_for_people and not nothing_opened:
+        terminal.say(_summary(findings), err=True)
+
+
+def _rendered(faults: Sequence[Diagnostic], output_format: OutputFormat) -> str:
+    match output_format:
+        case OutputFormat.FULL:
+            return render.full(faults, terminal.paint)
+        case OutputFormat.CONCISE:
+            return render.concise(faults)
+        case OutputFormat.JSON:
+            return render.as_json(faults)
+        case OutputFormat.GITHUB:
+            return render.github(faults)
+
+
+def _summary(findings: _Findings) -> str:
+    if not findings.faults:
+        return f"{counted(findings.nb_files, 'file')} checked, no faults.\n"
+    counts = {"error": findings.nb_errors, "warning": len(findings.faults) - findings.nb_errors}
+    summary = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    if findings.nb_fixable:
+        summary += f"; --fix repairs {findings.nb_fixable}"
     return summary + ".\n"
+
+
+def _exit_status(findings: _Findings, strict: bool) -> Status:
+    if findings.nb_errors or (strict and findings.faults):
+        return max(findings.status, Status.FAULTS)
+    return findings.status

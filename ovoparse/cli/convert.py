@@ -1,27 +1,34 @@
 """`ovoparse convert`: write a model, data or ranges in another format."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import click
 
 from ovoparse.cli import outputs, terminal
-from ovoparse.cli.options import read_options, reading_options_without_tool
+from ovoparse.cli.options import ReadingArguments, read_options, reading_options_without_tool
 from ovoparse.conversion import Converted, convert
 from ovoparse.conversion.options import FORMATS, TOOLS, formats_for_name
 from ovoparse.diagnostics.wording import counted, printable
 
 
 def _renames(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
-    rename = {}
+    rename: dict[str, str] = {}
     for text in given:
-        pieces = text.split(",")
-        for piece in pieces if all("=" in piece for piece in pieces) else [text]:
-            old, sign, new = piece.rpartition("=")
-            if not sign or not new or old in rename:
+        for pair in _pairs_in(text):
+            old, equals_sign, new = pair.rpartition("=")
+            if not equals_sign or not new or old in rename:
                 raise click.BadParameter("give OLD=NEW, once for each class to rename")
             rename[old] = new
     return rename
+
+
+def _pairs_in(text: str) -> list[str]:
+    """Commas separate pairs, as in `a=1,b=2`, unless one is part of a name, as in `a,b=1`."""
+    pieces = text.split(",")
+    if all("=" in piece for piece in pieces):
+        return pieces
+    return [text]
 
 
 @click.command("convert")
@@ -46,9 +53,11 @@ def command(sources: Sequence[str], target: str, to: str | None, reader: str | N
     """
     if not (to or reader or formats_for_name(target)):
         raise click.UsageError("the name of OUT does not tell the format to write; give it with --to")
-    wishes = {name: given[name] for name in ("rename", "index_base", "width", "task", "reformat", "overwrite")}
-    options: dict[str, Any] = {**read_options(given), **wishes, "tool": reader}
+    writing = {name: given[name] for name in ("rename", "index_base", "width", "task", "reformat", "overwrite")}
+    reading = read_options(cast(ReadingArguments, given))
+    options: dict[str, Any] = {**reading, **writing, "tool": reader}
     converted = convert(list(sources), target, to, **options)
+    # Success is announced only once standard output has taken the text.
     terminal.flush()
     where = "standard output" if target == "-" else printable(target)
     terminal.say(f"wrote {where} as {converted.format}{_evidence(converted)}\n", err=True)
@@ -59,5 +68,7 @@ def _evidence(converted: Converted) -> str:
         return f": {counted(converted.nb_rows, 'example')}"
     if not converted.nb_probes:
         return ""
-    values = f", with values within {converted.difference:.1e}" * bool(converted.difference)
-    return f"; read back, it predicts the same on {counted(converted.nb_probes, 'probe')}{values}"
+    evidence = f"; read back, it predicts the same on {counted(converted.nb_probes, 'probe')}"
+    if converted.difference:
+        evidence += f", with values within {converted.difference:.1e}"
+    return evidence

@@ -1,13 +1,14 @@
 """`ovoparse diff`: whether two models are equivalent, and what changed."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 import click
 
 from ovoparse.api import ReadOptions
 from ovoparse.cli import terminal
-from ovoparse.cli.options import read_options, reading_options
+from ovoparse.cli.options import ReadingArguments, read_options, reading_options
+from ovoparse.cli.status import Status
 from ovoparse.inspection.changes import LIMIT, TOLERANCE
 from ovoparse.inspection.comparing import batches_for, compare
 from ovoparse.inspection.sides import Side
@@ -29,23 +30,38 @@ from ovoparse.inspection.sides import Side
 @click.option("--format-a", metavar="NAME", help="The format or FILE.lark of A alone.")
 @click.option("--format-b", metavar="NAME", help="The format or FILE.lark of B alone.")
 @reading_options
-def command(files: Sequence[str], data: str | None, as_json: bool, **given: Any) -> None:
+def command(
+    *,
+    files: Sequence[str],
+    data: str | None,
+    tolerance: float,
+    ignore_names: bool,
+    limit: int,
+    as_json: bool,
+    format_a: str | None,
+    format_b: str | None,
+    **reading: Unpack[ReadingArguments],
+) -> None:
     """Compare two models, in any formats and any order of classes and vectors. Exit 0 if they are equivalent, else 1.
 
     If a model is several files, put `vs` between the two: param.dat old.svm vs param.dat new.svm
     """
     if [*files, data].count("-") > 1:
         raise click.UsageError("standard input can be read only once")
-    ours, theirs = _split(files)
-    # Where there is data, --zero-based speaks of that alone.
-    for_models = given if data is None else {**given, "zero_based": False}
-    a = Side.read(ours, _options(for_models, given["format_a"]))
-    b = Side.read(theirs, _options(for_models, given["format_b"]))
-    batches = None if data is None else batches_for(a, b, data, read_options(given, "data"))
-    found = compare(a, b, batches, given["tolerance"], given["ignore_names"], given["limit"])
+    files_a, files_b = _split(files)
+    for_models = reading.copy()
+    if data is not None:
+        # Where there is data, --zero-based speaks of that alone.
+        for_models["zero_based"] = False
+    a = Side.read(files_a, _options(for_models, format_a))
+    b = Side.read(files_b, _options(for_models, format_b))
+    batches = None
+    if data is not None:
+        batches = batches_for(a, b, data, read_options(reading, "data"))
+    found = compare(a, b, batches, tolerance=tolerance, ignore_names=ignore_names, limit=limit)
     terminal.say(f"{found.to_json() if as_json else found}\n")
     if not found.equivalent:
-        raise click.exceptions.Exit(1)
+        raise click.exceptions.Exit(Status.FAULTS)
 
 
 def _split(files: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
@@ -57,8 +73,10 @@ def _split(files: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
     return files[:1], files[1:]
 
 
-def _options(given: dict[str, Any], own: str | None) -> ReadOptions:
-    if own is not None:
-        is_grammar = own.endswith(".lark")
-        given = {**given, "formats": [own] * (not is_grammar), "grammars": [own] * is_grammar}
-    return read_options(given, "model")
+def _options(reading: ReadingArguments, own_format: str | None) -> ReadOptions:
+    """One model's own format takes the place of those that are named for both."""
+    if own_format is None:
+        return read_options(reading, "model")
+    if own_format.endswith(".lark"):
+        return read_options({**reading, "formats": [], "grammars": [own_format]}, "model")
+    return read_options({**reading, "formats": [own_format], "grammars": []}, "model")

@@ -10,12 +10,12 @@ from ovoparse.diagnostics.wording import nearest, printable, quote
 
 
 def known_code(code: str) -> str:
-    if code not in catalogue():
-        near = nearest(code, catalogue())
-        raise click.BadParameter(
-            f"there is no code {quote(code)}; " + (f"did you mean {near}?" if near else "`ovoparse explain` lists them")
-        )
-    return code
+    """The code itself. One that the catalogue lacks is misuse."""
+    if code in catalogue():
+        return code
+    near = nearest(code, catalogue())
+    advice = f"did you mean {near}?" if near else "`ovoparse explain` lists them"
+    raise click.BadParameter(f"there is no code {quote(code)}; {advice}")
 
 
 @click.command("explain")

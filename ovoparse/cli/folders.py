@@ -65,24 +65,34 @@ class Search:
         return found
 
     def _sifted(self, path: str, is_named: bool = False) -> File | None:
+        """None for a file to pass over."""
         suffix = suffix_of(path)
         if suffix == _ONLY_OURS:
             return File(path)
+        if suffix in OURS:
+            return File(path, warning=self._warning_if_foreign(path))
         if suffix in self._never and not is_named:
             return None
+        return File(path) if self._has_our_content(path, is_named) else None
+
+    def _warning_if_foreign(self, path: str) -> Diagnostic | None:
         try:
             with opened(path) as file:
-                if suffix in OURS:
-                    return File(path, warning=self._as_foreign(file))
-                is_ours = self._is_ours(file.head, path) or (is_named and _has_format(file))
+                return self._as_foreign(file)
         except NotText as refusal:
-            text = _legible_part(refusal)
-            if suffix in OURS:
-                return File(path, warning=_as_foreign_binary(refusal, text))
-            is_ours = self._is_ours(text, path)
+            return _as_foreign_binary(refusal, _legible_part(refusal))
         except OSError:
-            is_ours = suffix in OURS or is_named
-        return File(path) if is_ours else None
+            # Checking it gives the system's reason.
+            return None
+
+    def _has_our_content(self, path: str, is_named: bool) -> bool:
+        try:
+            with opened(path) as file:
+                return self._is_ours(file.head, path) or (is_named and _has_format(file))
+        except NotText as refusal:
+            return self._is_ours(_legible_part(refusal), path)
+        except OSError:
+            return is_named
 
     def _is_ours(self, head: bytes, path: str) -> bool:
         if self._format is None:
@@ -111,7 +121,7 @@ def _has_format(file: Input) -> bool:
 
 def _legible_part(refusal: NotText) -> bytes:
     """Enough of an unreadable file to tell whose it is."""
-    if refusal.diagnostics[0].code == "utf-16":
+    if refusal.diagnostics[0].code == Code.UTF_16:
         return refusal.start.lstrip(BOM_UTF16).replace(b"\0", b"")
     return refusal.start.partition(b"\0")[0]
 

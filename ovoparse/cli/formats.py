@@ -11,10 +11,15 @@ from ovoparse.formats import registry
 @click.option("--grammars", is_flag=True, help="Give each format's grammar file instead of its description.")
 def command(grammars: bool) -> None:
     """List the formats, those of plug-ins too."""
-    formats, plugins = registry.all_formats(), registry.plugins()
+    formats = registry.all_formats()
+    plugins = registry.plugins()
     width = max(map(len, formats))
     for name, format in formats.items():
-        about = str(format.grammar or "") if grammars else format.description + " (plug-in)" * (name in plugins.formats)
+        about = format.description
+        if grammars:
+            about = str(format.grammar or "")
+        elif name in plugins.formats:
+            about += " (plug-in)"
         kind = "model, data" if format.kind == "any" else format.kind
         terminal.say(printable(f"{name:{width}}  {kind:11}  {about}".rstrip()) + "\n")
     for name, reason in plugins.broken.items():

@@ -8,9 +8,11 @@ import click
 from ovoparse import api
 from ovoparse.ast.text import ast_text
 from ovoparse.cli import terminal
+from ovoparse.cli.status import Status
+from ovoparse.syntax.compiled import Grammar
 from ovoparse.diagnostics import Report, render
 from ovoparse.diagnostics.wording import printable
-from ovoparse.formats import FormatTransformer, registry
+from ovoparse.formats import Format, FormatTransformer, registry
 from ovoparse.formats.lint.building import examine_grammar
 from ovoparse.formats.lint.meaning import ignored_rules
 from ovoparse.formats.lint.speed import paces
@@ -28,21 +30,29 @@ def command(path: str, samples: Sequence[str]) -> None:
     grammar, report = examine_grammar(Path(path), conflicts=True, has_code=has_code)
     terminal.say(render.full(report.diagnostics(), terminal.paint))
     if grammar is None or report.errors:
-        raise click.exceptions.Exit(1)
-    format = plugin or registry.format_of_grammar(path)
+        raise click.exceptions.Exit(Status.FAULTS)
+    _describe(path, plugin or registry.format_of_grammar(path), grammar)
+    options: api.ReadOptions = {"format": plugin.name} if plugin else {"grammar": path}
+    statuses = [_show_sample(sample, options) for sample in samples]
+    raise click.exceptions.Exit(max(statuses, default=Status.FINE))
+
+
+def _describe(path: str, format: Format, grammar: Grammar) -> None:
     terminal.say(f"{printable(path)} describes {_KINDS[format.kind]}.\n")
     for name, is_fast, remark in dict.fromkeys(paces(grammar)):
         terminal.say(f"  {'fast' if is_fast else 'slow'}  {name}: {printable(remark)}\n")
+    # A transformer of its own may well use the rules that the shared one does not.
     if format.transformer is FormatTransformer and (ignored := ignored_rules(grammar.written)):
         terminal.say(f"  read but not used: {', '.join(ignored)}\n")
-    if 32 not in grammar.lexer.blanks:
+    if ord(" ") not in grammar.lexer.blanks:
         terminal.say("  blanks are not skipped; `%ignore BLANKS` would skip them\n")
-    options: api.ReadOptions = {"format": plugin.name} if plugin else {"grammar": path}
-    errors = 0
-    for sample in samples:
-        report = Report()
-        checked = api.examine([sample], api.request_for("any", options), report)
-        terminal.say(f"\n{printable(sample)}\n" + (ast_text(checked.document) if checked else ""))
-        terminal.say(render.full(report.diagnostics(), terminal.paint))
-        errors += report.errors
-    raise click.exceptions.Exit(int(bool(errors)))
+
+
+def _show_sample(path: str, options: api.ReadOptions) -> Status:
+    report = Report()
+    checked = api.examine([path], api.request_for("any", options), report)
+    terminal.say(f"\n{printable(path)}\n")
+    if checked:
+        terminal.say(ast_text(checked.document))
+    terminal.say(render.full(report.diagnostics(), terminal.paint))
+    return Status.FAULTS if report.errors else Status.FINE

@@ -1,14 +1,14 @@
 """`ovoparse info`: what a file holds."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 import click
 
 from ovoparse import api
 from ovoparse.ast.text import ast_text
 from ovoparse.cli import outputs, terminal
-from ovoparse.cli.options import read_options, reading_options
+from ovoparse.cli.options import ReadingArguments, read_options, reading_options
 from ovoparse.inspection import info
 
 _PICTURES = (".png", ".svg", ".pdf")
@@ -28,13 +28,14 @@ def _picture(_context: click.Context, _option: click.Parameter, path: str | None
 @outputs.overwrite_option
 @reading_options
 def command(
-    files: Sequence[str], as_json: bool, as_tree: bool, plot: str | None, overwrite: bool, **given: Any
+    *,
+    files: Sequence[str], as_json: bool, as_tree: bool, plot: str | None, overwrite: bool, **reading: Unpack[ReadingArguments],
 ) -> None:
     """Show what a model or a data file holds.
 
     FILE is several files for mySVM: its parameters and the trained example set.
     """
-    options = read_options(given)
+    options = read_options(reading)
     if as_tree:
         if as_json or plot:
             raise click.UsageError("--ast cannot be combined with --json or --plot")

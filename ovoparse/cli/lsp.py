@@ -1,18 +1,18 @@
 """`ovoparse lsp`: the language server."""
 
 from importlib.util import find_spec
-from typing import Any
+from typing import Unpack
 
 import click
 
-from ovoparse.cli.options import read_options, reading_options
+from ovoparse.cli.options import ReadingArguments, read_options, reading_options
 from ovoparse.diagnostics import InvalidFile
 
 
 @click.command("lsp")
 @click.option("--stdio", is_flag=True, expose_value=False, hidden=True, help="Some editors always pass this.")
 @reading_options
-def command(**reading: Any) -> None:
+def command(**reading: Unpack[ReadingArguments]) -> None:
     """Serve diagnostics, fixes, hover and an outline to an editor.
 
     The editor starts this command, and speaks the Language Server Protocol on its standard input and output.

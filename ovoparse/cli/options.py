@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import click
 
@@ -16,10 +16,10 @@ from ovoparse.diagnostics import InvalidFile
 from ovoparse.formats import registry
 from ovoparse.formats.base import FileKind
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Command = TypeVar("Command", bound=Callable[..., object])
 
 
-def _user_kernel(_context: click.Context, _option: click.Parameter, name: str | None) -> Any:
+def _user_kernel(_context: click.Context, _option: click.Parameter, name: str | None) -> object:
     if name is None:
         return None
     module, _, function = name.partition(":")
@@ -102,26 +102,55 @@ def reading_options_without_tool(command: Command) -> Command:
     return command
 
 
-def read_options(reading: dict[str, Any], kind: FileKind = "any") -> ReadOptions:
+class ReadingArguments(ReadOptions):
+    """The reading options as click hands them over. In `predict`, a model and its data may each have a format."""
+
+    formats: Sequence[str]
+    grammars: Sequence[str]
+
+
+class _Choice(NamedTuple):
+    """A format that the command line names. `keyword` is the API's: `format` or `grammar`."""
+
+    keyword: str
+    value: str
+    kind: FileKind
+
+
+def read_options(reading: ReadingArguments, kind: FileKind = "any") -> ReadOptions:
     """The API's keywords for a file of one kind: of the formats and grammars named, the one that fits it."""
-    named: list[tuple[str, str, str]] = []
-    try:
-        named += [("format", name, registry.format_named(name).kind) for name in reading["formats"]]
-    except InvalidFile:
-        raise
-    except ValueError as error:
-        raise click.BadParameter(str(error), param_hint="--format") from None
-    named += [("grammar", path, registry.format_of_grammar(path).kind) for path in reading["grammars"]]
-    fitting = _fitting(named, kind)
+    fitting = _fitting(_choices(reading), kind)
     if len(fitting) > 1:
         purpose = "" if kind == "any" else f" for the {kind}"
         raise click.UsageError(f"give one format or grammar{purpose}")
-    options = {
-        name: value for name, value in reading.items() if name in ReadOptions.__annotations__ and value is not None
-    }
-    return cast(ReadOptions, options | {option: value for option, value, _ in fitting})
+    # Click gives None for an option that was left out, where the API has defaults of its own.
+    given = {name: value for name, value in reading.items() if value is not None}
+    options = {name: value for name, value in given.items() if name in ReadOptions.__annotations__}
+    for choice in fitting:
+        options[choice.keyword] = choice.value
+    return cast(ReadOptions, options)
 
 
-def _fitting(named: Sequence[tuple[str, str, str]], kind: str) -> list[tuple[str, str, str]]:
-    exact = [entry for entry in named if kind in ("any", entry[2])]
-    return exact or [entry for entry in named if entry[2] == "any"][:1]
+def _choices(reading: ReadingArguments) -> list[_Choice]:
+    choices = [_Choice("format", name, _kind_of_format(name)) for name in reading["formats"]]
+    for path in reading["grammars"]:
+        choices.append(_Choice("grammar", path, registry.format_of_grammar(path).kind))
+    return choices
+
+
+def _kind_of_format(name: str) -> FileKind:
+    try:
+        return registry.format_named(name).kind
+    except InvalidFile:
+        # It is a ValueError too, but a fault of a plug-in's grammar and not of the command line.
+        raise
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--format") from None
+
+
+def _fitting(choices: Sequence[_Choice], kind: FileKind) -> list[_Choice]:
+    """Those of the very kind. Only if there are none does a format count that holds both models and data."""
+    exact = [choice for choice in choices if kind in ("any", choice.kind)]
+    if exact:
+        return exact
+    return [choice for choice in choices if choice.kind == "any"][:1]

@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import click
 
 from ovoparse.cli import terminal
+from ovoparse.cli.options import ReadingArguments
 from ovoparse.diagnostics.source import encode
 from ovoparse.system.output import replacing
 
@@ -17,11 +17,13 @@ overwrite_option = click.option(
 )
 
 
-def named_in_options(reading: dict[str, Any]) -> list[str]:
+def named_in_options(reading: ReadingArguments) -> list[str]:
     """The files that the reading options bring in: grammars, and the code of a kernel."""
+    paths = list(reading["grammars"])
     module = sys.modules.get(getattr(reading["user_kernel"], "__module__", ""))
-    code = getattr(module, "__file__", None)
-    return [*reading["grammars"], code] if code else list(reading["grammars"])
+    if code := getattr(module, "__file__", None):
+        paths.append(code)
+    return paths
 
 
 @contextmanager

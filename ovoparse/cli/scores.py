@@ -4,96 +4,134 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.diagnostics import wording
+from ovoparse.model import Dataset
 from ovoparse.model.labels import as_number, cut
+from ovoparse.model.matrix import Floats, Integers
+
+Labels = NDArray[np.generic]
 
 _MOST_SHOWN = 25
-_MOST_LABELS = 2000
+"""A confusion matrix of more classes would not fit a screen."""
+_WIDEST_CELL = 24
+_MOST_CELLS = 2000
+"""Real targets beside a classifier make a new label with each row. Past this, they share one row of the matrix."""
 _USUAL_CLASSES = (("-1", "1"), ("0", "1"))
 
 
-class Scores:
-    """With `names`, predictions are places among them. With `guesses_cut`, real values may stand for two classes."""
+class Accuracy:
+    """For predictions that are places among `names`."""
 
-    def __init__(self, names: Sequence[str], guesses_cut: bool = False) -> None:
-        self._names = names
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self._known = set(names)
+        # Of two names with the same number, such as 1 and 01, the first wins.
         self._by_number = {number: name for name in reversed(names) if (number := _exact(name)) is not None}
+        # The targets of sparse data are floats, and have lost the last digits of a long class name.
         self._by_float = {float(number): name for number, name in self._by_number.items()}
-        """For sparse data, whose targets are floats and have lost the last digits of a long class name."""
         self._confusion: Counter[tuple[str, str]] = Counter()
-        self._count, self._squares, self._absolute = 0, 0.0, 0.0
-        self._guesses = [Scores(pair) for pair in _USUAL_CLASSES] if guesses_cut and not names else []
 
-    def add(self, truth: NDArray[Any] | None, predicted: NDArray[Any], texts: NDArray[Any] | None = None) -> None:
-        """`texts` has the true labels as a table spelt them."""
-        if truth is None or truth.dtype == object:
+    def add(self, data: Dataset, predicted: Integers | Floats) -> None:
+        if data.y is None or data.y.dtype == object:
+            # There is nothing to score against: no targets, or lists of labels.
             return
-        if self._names:
-            self._add_labels(truth if texts is None else texts, predicted)
-        elif truth.dtype == np.float64:
-            self._count += len(truth)
-            with np.errstate(over="ignore"):
-                self._squares += float(((truth - predicted) ** 2).sum())
-                self._absolute += float(abs(truth - predicted).sum())
-            self._guesses = [guess for guess in self._guesses if np.isin(truth, list(guess._by_number)).all()]
-            for guess in self._guesses:
-                guess.add(truth, cut(predicted, guess._names, None))
-
-    def _add_labels(self, truth: NDArray[Any], predicted: NDArray[Any]) -> None:
-        labels, codes = _distinct(truth)
-        cells, counts = np.unique(codes * len(self._names) + predicted, return_counts=True)
-        known = set(self._names)
+        truth = data.y if data.label_texts is None else data.label_texts
+        labels, places = _distinct(truth)
+        # Each pair of a true and a predicted label gets one number, so that NumPy can count the pairs.
+        cells, counts = np.unique(places * len(self.names) + predicted, return_counts=True)
         for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
-            label = labels[cell // len(self._names)]
-            name = label if label in known else self._name_for(label)
-            self._confusion[name, self._names[cell % len(self._names)]] += count
+            row, column = divmod(cell, len(self.names))
+            self._confusion[self._name_for(labels[row]), self.names[column]] += count
 
     def _name_for(self, label: str | float) -> str:
-        """The class with the same number, so that 1.0 is 1, or else a name that no class has."""
-        if (number := _exact(label)) in self._by_number:
+        """The class of that name, or else of the same number, so that 1.0 is 1. Else a name that no class has."""
+        if label in self._known:
+            return str(label)
+        number = _exact(label)
+        if number in self._by_number:
             return self._by_number[number]
         if isinstance(label, float) and label in self._by_float:
             return self._by_float[label]
-        if len(self._confusion) > _MOST_LABELS:
+        if len(self._confusion) > _MOST_CELLS:
             return "(other)"
         return wording.number(label) if isinstance(label, float) else label
 
     def text(self) -> str:
-        if self._guesses and self._count:
-            return self._guesses[0].text()
-        if self._count:
-            mean = self._squares / self._count
-            return (
-                f"mean squared error {mean:.6g} (root {math.sqrt(mean):.6g}), "
-                f"mean absolute error {self._absolute / self._count:.6g}, over {self._count:,} examples\n"
-            )
-        if not (total := self._confusion.total()):
+        total = self._confusion.total()
+        if not total:
             return ""
-        right = sum(count for (true, predicted), count in self._confusion.items() if true == predicted)
-        present = {true for true, _ in self._confusion}
-        rows = [name for name in self._names if name in present] + sorted(present - set(self._names))
+        right = sum(self._confusion[name, name] for name in self._known)
         lines = [f"accuracy {100 * right / total:.2f}% ({right:,} of {total:,})"]
-        if present.isdisjoint(self._names):
+        true_labels = {true for true, _ in self._confusion}
+        if true_labels.isdisjoint(self.names):
             lines.append("none of the data's labels is a class of the model")
-        if max(len(rows), len(self._names)) <= _MOST_SHOWN:
-            table = [["true \\ predicted", *self._names]]
-            table += [[true, *(str(self._confusion[true, name]) for name in self._names)] for true in rows]
-            table = [[wording.printable(cell)[:24] for cell in row] for row in table]
-            widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-            lines += ["  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)) for row in table]
+        rows = [name for name in self.names if name in true_labels]
+        rows += sorted(true_labels - self._known)
+        if max(len(rows), len(self.names)) <= _MOST_SHOWN:
+            lines += self._matrix(rows)
         return "\n".join(lines) + "\n"
 
+    def _matrix(self, true_labels: Sequence[str]) -> list[str]:
+        table = [["true \\ predicted", *self.names]]
+        for true in true_labels:
+            table.append([true, *(str(self._confusion[true, name]) for name in self.names)])
+        return wording.aligned([[wording.printable(cell)[:_WIDEST_CELL] for cell in row] for row in table])
 
-def _distinct(labels: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
+
+class Errors:
+    """For predictions that are real values.
+
+    If they `may_be_scores`, and every target is one of two usual classes, their accuracy is given instead.
+    """
+
+    def __init__(self, may_be_scores: bool) -> None:
+        self._count = 0
+        self._sum_of_squares = 0.0
+        self._sum_of_sizes = 0.0
+        self._readings = [Accuracy(pair) for pair in _USUAL_CLASSES if may_be_scores]
+
+    def add(self, data: Dataset, predicted: Integers | Floats) -> None:
+        if data.y is None or data.y.dtype != np.float64:
+            return
+        self._count += len(data.y)
+        with np.errstate(over="ignore"):
+            errors = data.y - predicted
+            self._sum_of_squares += float((errors**2).sum())
+            self._sum_of_sizes += float(abs(errors).sum())
+        self._readings = [reading for reading in self._readings if _has_only(data.y, reading.names)]
+        for reading in self._readings:
+            reading.add(data, cut(np.asarray(predicted, np.float64), reading.names, None))
+
+    def text(self) -> str:
+        if not self._count:
+            return ""
+        if self._readings:
+            return self._readings[0].text()
+        mean_square = self._sum_of_squares / self._count
+        return (
+            f"mean squared error {mean_square:.6g} (root {math.sqrt(mean_square):.6g}), "
+            f"mean absolute error {self._sum_of_sizes / self._count:.6g}, over {self._count:,} examples\n"
+        )
+
+
+def scores_for(names: Sequence[str], may_be_scores: bool = False) -> Accuracy | Errors:
+    return Accuracy(names) if names else Errors(may_be_scores)
+
+
+def _has_only(targets: Floats, names: Sequence[str]) -> bool:
+    return bool(np.isin(targets, [float(name) for name in names]).all())
+
+
+def _distinct(labels: Labels) -> tuple[list[str | float], Integers]:
     """The different labels, and each row's place among them."""
     if labels.dtype.kind == "f":
         numbers, places = np.unique(labels, return_inverse=True)
         return numbers.tolist(), places
+    # A dictionary is quicker for texts than NumPy's sorting.
     texts = labels.tolist()
     place_of = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     return list(place_of), np.fromiter(map(place_of.__getitem__, texts), np.int64, len(texts))

@@ -3,15 +3,17 @@
 import os
 import shlex
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Unpack
 
 import click
 import numpy as np
 
 from ovoparse import api, overwriting
 from ovoparse.cli import outputs, terminal
-from ovoparse.cli.options import read_options, reading_options
-from ovoparse.cli.scores import Scores
+from ovoparse.cli.options import ReadingArguments, read_options, reading_options
+from ovoparse.cli.scores import scores_for
+from ovoparse.cli.status import Status
 from ovoparse.diagnostics import Report
 from ovoparse.diagnostics.wording import printable, printable_lines
 from ovoparse.formats import registry
@@ -20,6 +22,7 @@ from ovoparse.system.output import require_writable
 from ovoparse.training import run, saving, tables
 from ovoparse.training.inputs import Inputs
 from ovoparse.training.outcome import Prediction, Training
+from ovoparse.training.problem import Problem
 
 
 @click.command("train")
@@ -34,6 +37,7 @@ from ovoparse.training.outcome import Prediction, Training
 @outputs.overwrite_option
 @reading_options
 def command(
+    *,
     files: Sequence[str],
     output: str | None,
     to: str,
@@ -41,7 +45,7 @@ def command(
     predictions: str | None,
     seed: int,
     overwrite: bool,
-    **reading: Any,
+    **reading: Unpack[ReadingArguments],
 ) -> None:
     """Train as mySVM's @parameters and @kernel say, with cross-validation or a search for C if they ask for it.
 
@@ -51,45 +55,49 @@ def command(
     \b
         ovoparse train param.dat train.dat test.dat -o model.svm
     """
-    if reading["gamma"] is not None:
-        raise click.UsageError("training takes gamma from the @kernel section, not from --gamma")
-    if width and to != "ovo":
-        raise click.UsageError("--width goes with --to ovo")
-    predictions = None if predictions == "-" else predictions
+    if predictions == "-":
+        predictions = None
+    _refuse_idle_options(reading["gamma"], to, width)
     _check_format(to, output)
     written = [path for path in (output, predictions) if path is not None and path != "-"]
     _check_outputs(written, [*files, *outputs.named_in_options(reading)])
     if not overwrite:
         _protect_others(output, predictions)
-    report = Report()
-    inputs, problem = run.read_problem(files, api.request_for("data", read_options(reading, "data")), report)
-    terminal.raise_or_warn(report)
+
+    inputs, problem = _read_problem(files, reading)
     if predictions and all(further.data.y is not None for further in inputs.further):
         raise click.UsageError("--predictions needs a further example set without targets")
     if output:
         saving.check_format(inputs, problem, to, width)
-    training = run.carry_out(inputs, problem, seed, report := Report())
+    report = Report()
+    training = run.carry_out(inputs, problem, seed, report)
     terminal.raise_or_warn(report)
 
-    def say(text: str) -> None:
-        terminal.say(text, err=output == "-")
-
+    # Where the model takes standard output, all that is said about it goes to standard error.
+    say = partial(terminal.say, err=output == "-")
     say(tables.results(training))
     if output:
         training.save(output, to, width=width)
     if output != "-":
-        say(_saved(training.model, inputs, output, to))
-    for further in training.predictions:
-        title = _title(further, training)
-        if further.data.y is not None:
-            say(f"\ntest on {title}\n{_scores(further, training.model)}")
-        elif not predictions:
-            say(f"\npredictions for {title}\n{printable_lines(_lines(further, None))}")
+        say(_how_to_use(training.model, inputs, output, to))
+    say(_further_sets(training, with_predictions=predictions is None))
     if predictions:
-        with outputs.line_writer(predictions) as write:
-            for further in training.predictions:
-                if further.data.y is None:
-                    write(_lines(further, predictions))
+        _write_predictions(training, predictions)
+
+
+def _refuse_idle_options(gamma: float | None, format: str, width: int | None) -> None:
+    if gamma is not None:
+        raise click.UsageError("training takes gamma from the @kernel section, not from --gamma")
+    if width and format != "ovo":
+        raise click.UsageError("--width goes with --to ovo")
+
+
+def _read_problem(files: Sequence[str], reading: ReadingArguments) -> tuple[Inputs, Problem]:
+    report = Report()
+    request = api.request_for("data", read_options(reading, "data"))
+    inputs, problem = run.read_problem(files, request, report)
+    terminal.raise_or_warn(report)
+    return inputs, problem
 
 
 def _check_format(name: str, output: str | None) -> None:
@@ -111,7 +119,7 @@ def _check_outputs(paths: Sequence[str], files: Sequence[str]) -> None:
         if overwriting.is_input(path, files):
             raise click.UsageError(f"{printable(path)} is an input, and is not overwritten")
         if os.path.isdir(path) or not (os.path.exists(path) or os.access(os.path.dirname(path) or ".", os.W_OK)):
-            raise terminal.failure(f"cannot write to {path}", 2)
+            raise terminal.failure(f"cannot write to {path}", Status.MISUSE)
         require_writable(path)
 
 
@@ -122,30 +130,59 @@ def _protect_others(output: str | None, predictions: str | None) -> None:
         raise overwriting.refusal(output, f"holds no model, but {old.format} data")
 
 
-def _saved(model: Model, inputs: Inputs, output: str | None, format: str) -> str:
+def _how_to_use(model: Model, inputs: Inputs, output: str | None, format: str) -> str:
     if output is None:
         return "the model is not saved; -o MODEL does that\n"
-    words = [*((saving.companions(model, inputs) or ()) if format == "mysvm" else ()), output, "DATA"]
+    lines = []
+    arguments = [output, "DATA"]
+    if format == "mysvm":
+        arguments = [*(saving.companions(model, inputs) or ()), *arguments]
     if model.index_base == 0:
-        words += ["--model-base", "0"]
-    note = ""
+        arguments += ["--model-base", "0"]
     if format == "mysvm" and saving.renames_classes(model):
         positive, negative = model.classes
-        note = printable(f"mySVM's format has no labels: +1 stands for {positive}, and -1 for {negative}") + "\n"
-        words += [f"--classes={negative},{positive}", "--threshold=0"] * ("," not in positive + negative)
-    return note + printable(f"saved; use it with: ovoparse predict {shlex.join(words)}") + "\n"
+        lines.append(f"mySVM's format has no labels: +1 stands for {positive}, and -1 for {negative}")
+        # --classes has no way to spell a label with a comma in it.
+        if "," not in positive + negative:
+            arguments += [f"--classes={negative},{positive}", "--threshold=0"]
+    lines.append(f"saved; use it with: ovoparse predict {shlex.join(arguments)}")
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _further_sets(training: Training, with_predictions: bool) -> str:
+    """The scores of the sets that have targets, and the predictions for the others."""
+    texts = []
+    for further in training.predictions:
+        title = _title(further, training)
+        if further.data.y is not None:
+            texts.append(f"\ntest on {title}\n{_scores(further, training.model)}")
+        elif with_predictions:
+            texts.append(f"\npredictions for {title}\n{printable_lines(_lines(further, None))}")
+    return "".join(texts)
+
+
+def _write_predictions(training: Training, path: str) -> None:
+    with outputs.line_writer(path) as write:
+        for further in training.predictions:
+            if further.data.y is None:
+                write(_lines(further, path))
 
 
 def _title(further: Prediction, training: Training) -> str:
+    """Its file, and its line too if the file has other sets."""
     files = [training.inputs.training.file, *(other.file for other in training.predictions)]
-    return printable(further.file) + f", from line {further.line}" * (files.count(further.file) > 1)
+    if files.count(further.file) > 1:
+        return f"{printable(further.file)}, from line {further.line}"
+    return printable(further.file)
 
 
 def _scores(further: Prediction, model: Model) -> str:
-    scores, predicted = Scores(model.classes), further.predicted
+    scores = scores_for(model.classes)
     if model.classes:
-        predicted = (predicted != model.labels[0]).astype(np.int64)
-    scores.add(further.data.y, predicted, further.data.label_texts)
+        # A trained model has two classes, so a label that is not the first has place 1.
+        scores.add(further.data, (further.predicted != model.labels[0]).astype(np.int64))
+    else:
+        scores.add(further.data, further.predicted.astype(np.float64))
     return scores.text() or "its targets cannot be compared with the model's values\n"
 
 
