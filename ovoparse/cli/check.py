@@ -13,7 +13,7 @@ from ovoparse.cli.fixing import count_fixable, fix_file, show_fixes
 from ovoparse.cli.folders import File, Search
 from ovoparse.cli.options import ReadingArguments, read_options, reading_options
 from ovoparse.cli.status import Status
-from ovoparse.diagnostics import Diagnostic, InvalidFile, render
+from ovoparse.diagnostics import Diagnostic, InvalidFile, Severity, render
 from ovoparse.diagnostics.wording import counted
 
 
@@ -41,7 +41,7 @@ class _Findings:
 
     @property
     def nb_errors(self) -> int:
-        return sum(fault.severity == "error" for fault in self.faults)
+        return sum(fault.severity == Severity.ERROR for fault in self.faults)
 
 
 def _codes(_context: click.Context, _option: click.Parameter, given: Sequence[str]) -> set[str]:

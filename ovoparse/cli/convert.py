@@ -7,8 +7,7 @@ import click
 
 from ovoparse.cli import outputs, terminal
 from ovoparse.cli.options import ReadingArguments, read_options, reading_options_without_tool
-from ovoparse.conversion import Converted, convert
-from ovoparse.conversion.options import FORMATS, TOOLS, formats_for_name
+from ovoparse.conversion import FORMATS, TOOLS, Converted, convert, formats_for_name
 from ovoparse.diagnostics.wording import counted, printable
 
 

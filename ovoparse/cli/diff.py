@@ -9,9 +9,7 @@ from ovoparse.api import ReadOptions
 from ovoparse.cli import terminal
 from ovoparse.cli.options import ReadingArguments, read_options, reading_options
 from ovoparse.cli.status import Status
-from ovoparse.inspection.changes import LIMIT, TOLERANCE
-from ovoparse.inspection.comparing import batches_for, compare
-from ovoparse.inspection.sides import Side
+from ovoparse.inspection import LIMIT, TOLERANCE, Side, batches_for, compare
 
 
 @click.command("diff")

@@ -9,7 +9,7 @@ from pathlib import Path
 from ovoparse import api
 from ovoparse.api import ReadOptions
 from ovoparse.cli import terminal
-from ovoparse.diagnostics import Code, Diagnostic, InvalidFile
+from ovoparse.diagnostics import Code, Diagnostic, InvalidFile, Severity
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import strangers
 from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably
@@ -61,7 +61,7 @@ class Search:
         # The header of a fork, such as SVM-multiclass, also shows a model to be another program's.
         is_fork = [(fault.code, fault.line) for fault in found] == [(Code.UNSUPPORTED, 1)]
         if file.was_searched_for and is_fork and suffix_of(file.path) != _ONLY_OURS:
-            return [replace(found[0], severity="warning")]
+            return [replace(found[0], severity=Severity.WARNING.value)]
         return found
 
     def _sifted(self, path: str, is_named: bool = False) -> File | None:
@@ -134,7 +134,7 @@ def _as_foreign_binary(refusal: NotText, text: bytes) -> Diagnostic | None:
 
 
 def _as_warning(refusal: InvalidFile) -> Diagnostic:
-    return replace(refusal.diagnostics[0], severity="warning")
+    return replace(refusal.diagnostics[0], severity=Severity.WARNING.value)
 
 
 def _walk(top: str) -> Iterator[str]:

@@ -9,13 +9,13 @@ from ovoparse import api
 from ovoparse.ast.text import ast_text
 from ovoparse.cli import terminal
 from ovoparse.cli.status import Status
-from ovoparse.syntax.compiled import Grammar
 from ovoparse.diagnostics import Report, render
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import Format, FormatTransformer, registry
 from ovoparse.formats.lint.building import examine_grammar
 from ovoparse.formats.lint.meaning import ignored_rules
 from ovoparse.formats.lint.speed import paces
+from ovoparse.syntax.compiled import Grammar
 
 _KINDS = {"model": "a model", "data": "data", "ranges": "ranges", "any": "models and data"}
 

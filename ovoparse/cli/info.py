@@ -29,7 +29,12 @@ def _picture(_context: click.Context, _option: click.Parameter, path: str | None
 @reading_options
 def command(
     *,
-    files: Sequence[str], as_json: bool, as_tree: bool, plot: str | None, overwrite: bool, **reading: Unpack[ReadingArguments],
+    files: Sequence[str],
+    as_json: bool,
+    as_tree: bool,
+    plot: str | None,
+    overwrite: bool,
+    **reading: Unpack[ReadingArguments],
 ) -> None:
     """Show what a model or a data file holds.
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from ovoparse.diagnostics import wording
 from ovoparse.model import Dataset, Model
-from ovoparse.model.kernels import UserKernel
 from ovoparse.model.labels import cut
 from ovoparse.model.matrix import Floats, Integers
 
@@ -96,10 +95,8 @@ def _refuse_misuse(model: Model, asked: Asked) -> None:
     has_probabilities = model.probability is not None or "laplace_scale" in model.parameters
     if asked.probability and not has_probabilities:
         raise click.UsageError("this model has no probabilities: it was trained without them")
-    for kernel in model.kernel.walk():
-        if isinstance(kernel, UserKernel) and not kernel.function:
-            message = "this model's kernel is the user's own code; give it with --user-kernel module:function"
-            raise click.UsageError(message)
+    if not model.kernel.can_evaluate:
+        raise click.UsageError("this model's kernel is the user's own code; give it with --user-kernel module:function")
 
 
 def _names(model: Model, asked: Asked) -> tuple[str, ...]:
@@ -109,7 +106,7 @@ def _names(model: Model, asked: Asked) -> tuple[str, ...]:
     if asked.classes:
         return asked.classes
     if model.classes:
-        return model.classes[1 - model.positive], model.classes[model.positive]
+        return model.classes[model.negative], model.classes[model.positive]
     return "-1", "1"
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.diagnostics import wording
+from ovoparse.diagnostics.alignment import aligned
 from ovoparse.model import Dataset
 from ovoparse.model.labels import as_number, cut
 from ovoparse.model.matrix import Floats, Integers
@@ -79,7 +80,7 @@ class Accuracy:
         table = [["true \\ predicted", *self.names]]
         for true in true_labels:
             table.append([true, *(str(self._confusion[true, name]) for name in self.names)])
-        return wording.aligned([[wording.printable(cell)[:_WIDEST_CELL] for cell in row] for row in table])
+        return aligned([[wording.printable(cell)[:_WIDEST_CELL] for cell in row] for row in table])
 
 
 class Errors:

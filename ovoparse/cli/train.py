@@ -19,7 +19,7 @@ from ovoparse.diagnostics.wording import printable, printable_lines
 from ovoparse.formats import registry
 from ovoparse.model import Model
 from ovoparse.system.output import require_writable
-from ovoparse.training import run, saving, tables
+from ovoparse.training import results, run, saving
 from ovoparse.training.inputs import Inputs
 from ovoparse.training.outcome import Prediction, Training
 from ovoparse.training.problem import Problem
@@ -75,7 +75,7 @@ def command(
 
     # Where the model takes standard output, all that is said about it goes to standard error.
     say = partial(terminal.say, err=output == "-")
-    say(tables.results(training))
+    say(results.results(training))
     if output:
         training.save(output, to, width=width)
     if output != "-":

@@ -69,12 +69,12 @@ class FormatTransformer(TreeTransformer[Document | None]):
     @rules(*Count)
     def _count(self, tree: Node) -> list[Part]:
         """`nb_ins: INTEGER`"""
-        return self._declaration(tree, "int")
+        return self._declaration(tree, Kind.INT)
 
     @rules(Key.BIAS)
     def _bias(self, tree: Node) -> list[Part]:
         """`bias: "bias" NUMBER`"""
-        return self._declaration(tree, "float")
+        return self._declaration(tree, Kind.FLOAT)
 
     @rules(*TASKS)
     def _task(self, tree: Node) -> list[Part]:
@@ -135,7 +135,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
         if meta.span is None:
             return parts
         if role == Role.CLASS_SIZE:
-            given = self._value(tree, "int", "the class size")
+            given = self._value(tree, Kind.INT, "the class size")
         else:
             given = self._value(tree, ROLES.fields[role], ROLES.titles[role])
         span = meta.span if meta.token is None else meta.token.span
@@ -186,7 +186,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
         """A token as an `int`, a `float` or `text`. None if it is missing, or if it is none, which is reported."""
         if token is None or token.is_missing:
             return None
-        if kind == "text":
+        if kind == Kind.TEXT:
             return Value(str(token), token.span, title)
         number = convert(kind, encode(token))
         if not isinstance(number, int | float):

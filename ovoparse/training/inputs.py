@@ -124,16 +124,16 @@ def _read_file(
     text: tuple[Source, Format], request: Request, report: Report
 ) -> tuple[Document, list[ExampleSet]] | None:
     """The file's sections, and its example sets."""
-    trial = report.fork()
+    trial = report.copy()
     found = _parts(text, request, trial)
     options = request.options
     if trial.errors > report.errors and options.nb_ins is not None and options.label_column is not None:
         # The label column of the training data is missing from a set that is there to be predicted.
-        other = report.fork()
+        other = report.copy()
         unlabelled = _parts(text, replace(request, options=replace(options, label_column=None)), other)
         if other.errors == report.errors:
             found, trial = unlabelled, other
-    report.adopt(trial)
+    report.replace_with(trial)
     return found
 
 

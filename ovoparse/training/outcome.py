@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,10 +30,18 @@ class Folds:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, number: int) -> tuple[Integers, Integers]:
-        chunk, order = range(self.window, self.nb_chunks)[number], self.order
-        first, start, stop = (place * len(order) // self.nb_chunks for place in (chunk - self.window, chunk, chunk + 1))
-        trained = order[first:start] if self.window else np.delete(order, slice(start, stop))
-        return np.sort(trained), np.sort(order[start:stop])
+        # The first chunks of a moving window are only trained on. Indexing a range gives Python's rules for `number`.
+        tested_chunk = range(self.window, self.nb_chunks)[number]
+        start = self._start_of(tested_chunk)
+        stop = self._start_of(tested_chunk + 1)
+        if self.window:
+            trained = self.order[self._start_of(tested_chunk - self.window) : start]
+        else:
+            trained = np.delete(self.order, slice(start, stop))
+        return np.sort(trained), np.sort(self.order[start:stop])
+
+    def _start_of(self, chunk: int) -> int:
+        return chunk * len(self.order) // self.nb_chunks
 
 
 @dataclass(frozen=True)
@@ -70,8 +77,11 @@ class Trial:
 
     @property
     def error(self) -> float:
-        """What a search makes least. Rounding must not decide between equal accuracies."""
-        return round(1 - self.figures["accuracy"], 12) if "accuracy" in self.figures else self.figures["loss"]
+        """What a search makes least."""
+        if "accuracy" in self.figures:
+            # The order in which the folds were summed must not decide between equal accuracies.
+            return round(1 - self.figures["accuracy"], 12)
+        return self.figures["loss"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +91,7 @@ class Prediction:
     file: str
     line: int
     data: Dataset
-    predicted: NDArray[Any] = field(repr=False)
+    predicted: NDArray[np.generic] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)

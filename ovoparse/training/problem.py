@@ -2,22 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.ast import Value
+from ovoparse.ast.parts import Scalar
 from ovoparse.checks.kernels import build_kernel
 from ovoparse.checks.settings import with_defaults
 from ovoparse.diagnostics import Code, InvalidFile, Report, Span, wording
 from ovoparse.diagnostics.wording import counted, listed, quote
+from ovoparse.model import Dataset
 from ovoparse.model.kernels import Kernel, KernelFunction, Linear
 from ovoparse.model.labels import as_number
-from ovoparse.model.matrix import Floats, Matrix, all_finite, values_of
+from ovoparse.model.matrix import Floats, Integers, Matrix, all_finite, values_of
 from ovoparse.training.inputs import ExampleSet, Inputs
+from ovoparse.training.settings import Goal, Settings
 
-SIGNS = ("1", "-1")
+Label = float | str
+
+_ONE_CLASS_NAMES = ("1", "-1")
+_MOST_LABELS_SHOWN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +32,8 @@ class Problem:
     For `pattern` the targets are +1 and −1, and stand for the two `classes` in that order.
     """
 
-    stated: Mapping[str, Value[Any]]
-    settings: Mapping[str, Any]
+    stated: Mapping[str, Value[Scalar]]
+    settings: Settings
     kernel: Kernel
     kernel_span: Span
     examples: ExampleSet
@@ -36,19 +41,18 @@ class Problem:
     classes: tuple[str, ...]
 
     @property
-    def task(self) -> str:
-        return str(self.settings["task"])
-
-    @property
     def rows(self) -> Matrix:
         return self.examples.data.features
 
     def span(self, *names: str) -> Span:
         """Where the first of these settings stands that is stated, or else where the training set starts."""
-        return next((self.stated[name].span for name in names if name in self.stated), self.examples.table.span)
+        for name in names:
+            if name in self.stated:
+                return self.stated[name].span
+        return self.examples.table.span
 
 
-def refusal(code: str, span: Span, message: str, help: str | None = None) -> InvalidFile:
+def refusal(code: Code, span: Span, message: str, help: str | None = None) -> InvalidFile:
     report = Report()
     report.add(code, span, message, help=help)
     return InvalidFile(report.diagnostics())
@@ -56,68 +60,104 @@ def refusal(code: str, span: Span, message: str, help: str | None = None) -> Inv
 
 def pose(inputs: Inputs, user_kernel: KernelFunction | None) -> Problem:
     """Raises `InvalidFile` if the training set does not suit the task."""
-    examples, stated = inputs.training, inputs.settings or {}
-    settings, labels = with_defaults(stated), examples.data.y
+    examples = inputs.training
     _check_examples(examples)
-    if inputs.settings is None and labels is not None and (labels.dtype != np.float64 or (abs(labels) == 1).all()):
-        settings["task"] = "pattern"
-    targets, classes = _targets(examples, settings["task"])
-    kernel = build_kernel(inputs.kernel, user_kernel) if inputs.kernel else Linear()
-    span = inputs.kernel.span if inputs.kernel else examples.table.span
-    return Problem(stated, settings, kernel, span, examples, targets, classes)
+    stated = inputs.settings or {}
+    values = with_defaults(stated)
+    if inputs.settings is None and _are_two_classes(examples.data):
+        values["task"] = Goal.PATTERN.value
+    settings = Settings.of(values)
+    targets, classes = _targets(examples, settings.goal)
+    return Problem(
+        stated=stated,
+        settings=settings,
+        kernel=build_kernel(inputs.kernel, user_kernel) if inputs.kernel else Linear(),
+        kernel_span=(inputs.kernel or examples.table).span,
+        examples=examples,
+        targets=targets,
+        classes=classes,
+    )
+
+
+def _are_two_classes(data: Dataset) -> bool:
+    """mySVM's rule where there are no parameters at all: every target is +1 or −1. Words can be nothing else."""
+    if data.y is None:
+        return False
+    return data.y.dtype != np.float64 or bool((abs(data.y) == 1).all())
 
 
 def _check_examples(examples: ExampleSet) -> None:
-    data, span = examples.data, examples.table.span
+    data = examples.data
+    span = examples.table.span
     if len(data) < 2:
         raise refusal(Code.TRAINING_DATA, span, f"training needs two examples or more, and this set has {len(data)}")
     if data.y is not None and data.y.dtype == object:
-        raise refusal(
-            Code.TRAINING_DATA, span, "these examples have lists of labels, and training needs one target each"
-        )
-    numbers = [values_of(data.features), *(part for part in (data.y, data.cost) if part is not None)]
-    if not all(all_finite(part) for part in numbers if part.dtype == np.float64):
+        message = "these examples have lists of labels, and training needs one target each"
+        raise refusal(Code.TRAINING_DATA, span, message)
+    if not _is_finite(data):
         raise refusal(Code.TRAINING_DATA, span, "these examples have nan or inf, which cannot be trained on")
-    if data.cost is not None and len(wrong := np.flatnonzero(data.cost <= 0)):
-        message = f"a cost multiplies C and must be above 0, but this one is {data.cost[wrong[0]]:g}"
-        raise refusal(Code.TRAINING_DATA, examples.row_span(int(wrong[0])), message)
+    if data.cost is not None and (data.cost <= 0).any():
+        row = int(np.argmax(data.cost <= 0))
+        message = f"a cost multiplies C and must be above 0, but this one is {data.cost[row]:g}"
+        raise refusal(Code.TRAINING_DATA, examples.row_span(row), message)
 
 
-def _targets(examples: ExampleSet, task: str) -> tuple[Floats | None, tuple[str, ...]]:
+def _is_finite(data: Dataset) -> bool:
+    parts = (values_of(data.features), data.y, data.cost)
+    return all(all_finite(part) for part in parts if part is not None and part.dtype == np.float64)
+
+
+def _targets(examples: ExampleSet, goal: Goal) -> tuple[Floats | None, tuple[str, ...]]:
+    """The numbers that the solver gets, and the names of the classes."""
     labels = examples.data.y
-    if task == "distribution":
-        return labels if labels is not None and labels.dtype == np.float64 else None, SIGNS
+    are_numbers = labels is not None and labels.dtype == np.float64
+    if goal == Goal.DISTRIBUTION:
+        # It learns from the features alone. Numeric targets are only kept, for the saved model's rows.
+        return (labels if are_numbers else None), _ONE_CLASS_NAMES
     if labels is None:
-        help = "in CSV, --label-column (label_column=) says which column has them" * (examples.data.format == "csv")
-        message = "the first example set is the one to train on, but it has no targets"
-        raise refusal(Code.TRAINING_DATA, examples.row_span(0), message, help or None)
-    if task == "pattern":
+        raise _no_targets(examples)
+    if goal == Goal.PATTERN:
         positive, negative = _two_labels(examples, labels)
-        return np.where(labels == positive, 1.0, -1.0), (
-            _class_name(examples, positive),
-            _class_name(examples, negative),
-        )
-    if labels.dtype != np.float64:
+        classes = _class_name(examples.data, positive), _class_name(examples.data, negative)
+        return np.where(labels == positive, 1.0, -1.0), classes
+    if not are_numbers:
         message = "the task is regression, but the targets are words"
         raise refusal(Code.TRAINING_DATA, examples.row_span(0), message, "to classify, add `pattern` to @parameters")
     return labels, ()
 
 
-def _two_labels(examples: ExampleSet, labels: NDArray[Any]) -> tuple[Any, Any]:
+def _no_targets(examples: ExampleSet) -> InvalidFile:
+    message = "the first example set is the one to train on, but it has no targets"
+    help = None
+    if examples.data.format == "csv":
+        help = "in CSV, --label-column (label_column=) says which column has them"
+    return refusal(Code.TRAINING_DATA, examples.row_span(0), message, help)
+
+
+def _two_labels(examples: ExampleSet, labels: NDArray[np.generic]) -> tuple[Label, Label]:
     """The positive one and the negative one. Where 1 or −1 is a label, it keeps its sign."""
-    values, first = np.unique(labels, return_index=True)
+    values, first_rows = np.unique(labels, return_index=True)
     if len(values) != 2:
-        names = [quote(_name(value)) for value in labels[np.sort(first)[:4]].tolist()]
-        shown = listed(names + ["more"] * (len(values) > 4), "and")
-        message = f"`pattern` separates two classes, but this set has {counted(len(values), 'label')}: {shown}"
-        raise refusal(Code.TRAINING_DATA, examples.row_span(int(np.sort(first)[2]) if len(values) > 2 else 0), message)
+        raise _not_two_labels(examples, labels, np.sort(first_rows))
     low, high = values.tolist()
-    return (low, high) if low == 1 or high == -1 else (high, low)
+    if low == 1 or high == -1:
+        return low, high
+    return high, low
 
 
-def _class_name(examples: ExampleSet, label: Any) -> str:
+def _not_two_labels(examples: ExampleSet, labels: NDArray[np.generic], first_rows: Integers) -> InvalidFile:
+    names = [quote(_name(label)) for label in labels[first_rows[:_MOST_LABELS_SHOWN]].tolist()]
+    if len(first_rows) > _MOST_LABELS_SHOWN:
+        names.append("more")
+    found = counted(len(first_rows), "label")
+    message = f"`pattern` separates two classes, but this set has {found}: {listed(names, 'and')}"
+    # The fault shows where a third label first comes.
+    row = int(first_rows[2]) if len(first_rows) > 2 else 0
+    return refusal(Code.TRAINING_DATA, examples.row_span(row), message)
+
+
+def _class_name(data: Dataset, label: Label) -> str:
     """The label as its first row in a table spells it."""
-    data = examples.data
     if data.label_texts is not None:
         text = str(data.label_texts[np.argmax(data.y == label)])
         # A decimal comma would make a word of the number.
@@ -126,5 +166,8 @@ def _class_name(examples: ExampleSet, label: Any) -> str:
     return _name(label)
 
 
-def _name(label: Any) -> str:
-    return label if isinstance(label, str) else wording.number(label + 0.0)
+def _name(label: Label) -> str:
+    if isinstance(label, str):
+        return label
+    # Adding 0 turns −0 into 0.
+    return wording.number(label + 0.0)

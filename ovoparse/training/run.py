@@ -1,14 +1,15 @@
 """A training run from its files to its outcome."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
 
 from ovoparse import api
-from ovoparse.diagnostics import Code, InvalidFile, Report
+from ovoparse.diagnostics import Code, InvalidFile, Report, Severity
 from ovoparse.model import Model
 from ovoparse.request import Request
 from ovoparse.system.input import Readable
@@ -17,10 +18,12 @@ from ovoparse.training.feasibility import check_problem
 from ovoparse.training.inputs import ExampleSet, Inputs, paths_of, read_inputs
 from ovoparse.training.outcome import Folds, Prediction, Training, Trial
 from ovoparse.training.problem import Problem, pose, refusal
+from ovoparse.training.settings import Goal, Settings
 from ovoparse.training.solver import Fit, libsvm
 from ovoparse.training.validation import Trainer, folds_of
 
 _HARMLESS_LOSS = 1e-6
+"""The share of the alphas' sum that is_zero may drop without a warning: far below the solver's tolerance."""
 
 
 def train(*sources: Readable, seed: int = 0, **options: Unpack[api.ReadOptions]) -> Training:
@@ -42,56 +45,80 @@ def read_problem(sources: Sequence[Readable], request: Request, report: Report) 
         raise ValueError("training takes gamma from the @kernel section only")
     if inputs := read_inputs(sources, request, report):
         problem = pose(inputs, request.options.user_kernel)
-        check_problem(problem, report)
-        if not report.errors:
+        if check_problem(problem, report):
             return inputs, problem
     raise InvalidFile(report.diagnostics())
 
 
 def carry_out(inputs: Inputs, problem: Problem, seed: int, report: Report) -> Training:
+    # Imported here, so that a missing scikit-learn is said at once and no two threads import it together.
     libsvm()
-    settings, folds = problem.settings, folds_of(problem, seed)
-    trainer, C = Trainer(problem, folds), settings["C"]
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Solver terminated early")
-            if settings["search_C"] == "n":
-                trials = trainer.judge([C]) if folds else []
-                chosen = trials[0] if trials else None
-            else:
-                trials = search.search(settings, trainer.judge)
-                chosen = search.best(trials)
-                C = chosen.C
-            fit = trainer.fit(C)
-    except OverflowError:
-        help = None if settings["scale"] else "try `scale`"
-        raise refusal(Code.UNTRAINABLE, problem.kernel_span, "the kernel overflows on this data", help) from None
+    folds = folds_of(problem, seed)
+    trainer = Trainer(problem, folds)
+    with _solving(problem):
+        trials = _trials(problem.settings, folds, trainer)
+        chosen = search.best(trials) if trials else None
+        # Without a search, the trial's C may be the mean of the folds' automatic ones, which is not the whole's.
+        C = chosen.C if chosen and problem.settings.search.is_on else problem.settings.C
+        fit = trainer.fit(C)
     _check_convergence(problem, fit, trials, report)
     _check_threshold(problem, fit, report)
     _check_folds(problem, folds, report)
     model = fit.model(trainer.whole)
-    predictions = tuple(_predict(model, examples) for examples in inputs.further)
-    return Training(model, fit.converged, folds, tuple(trials), chosen, predictions, inputs)
+    return Training(
+        model=model,
+        converged=fit.converged,
+        folds=folds,
+        trials=tuple(trials),
+        chosen=chosen,
+        predictions=tuple(_predict(model, examples) for examples in inputs.further),
+        inputs=inputs,
+    )
+
+
+@contextmanager
+def _solving(problem: Problem) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings():
+            # scikit-learn warns for each fit. One diagnostic says it for all.
+            warnings.filterwarnings("ignore", "Solver terminated early")
+            yield
+    except OverflowError:
+        help = None if problem.settings.scales else "try `scale`"
+        raise refusal(Code.UNTRAINABLE, problem.kernel_span, "the kernel overflows on this data", help) from None
+
+
+def _trials(settings: Settings, folds: Folds, trainer: Trainer) -> list[Trial]:
+    if settings.search.is_on:
+        return search.run_search(settings.search, trainer.judge)
+    if folds:
+        return trainer.judge([settings.C])
+    return []
 
 
 def _predict(model: Model, examples: ExampleSet) -> Prediction:
-    data, span = examples.data, examples.table.span
+    data = examples.data
+    span = examples.table.span
     try:
-        return Prediction(examples.file, span.line, data, model.predict(data) if len(data) else np.empty(0))
+        predicted = model.predict(data) if len(data) else np.empty(0)
     except (ValueError, OverflowError) as error:
         raise refusal(Code.TRAINING_DATA, span, f"the model cannot be applied to this set: {error}") from None
+    return Prediction(examples.file, span.line, data, predicted)
 
 
 def _check_convergence(problem: Problem, fit: Fit, trials: Sequence[Trial], report: Report) -> None:
     scores = [score for trial in trials for score in trial.scores]
-    stopped = sum(not score.converged for score in scores)
-    which = ["the model"] * (not fit.converged) + [f"{stopped:,} of the {len(scores):,} trial fits"] * bool(stopped)
-    if which:
+    unconverged = []
+    if not fit.converged:
+        unconverged.append("the model")
+    if nb_stopped := sum(not score.converged for score in scores):
+        unconverged.append(f"{nb_stopped:,} of the {len(scores):,} trial fits")
+    if unconverged:
         report.add(
             Code.NOT_CONVERGED,
             problem.span("max_iterations"),
-            f"{' and '.join(which)} did not converge within the limit of iterations",
-            severity="warning",
+            f"{' and '.join(unconverged)} did not converge within the limit of iterations",
+            severity=Severity.WARNING,
             help="raise max_iterations or convergence_epsilon, or lower C",
         )
 
@@ -101,12 +128,14 @@ def _check_threshold(problem: Problem, fit: Fit, report: Report) -> None:
         raise refusal(Code.UNTRAINABLE, problem.span("is_zero"), "is_zero is above every alpha, which leaves no model")
     if fit.lost > _HARMLESS_LOSS:
         message = f"is_zero drops alphas that make {100 * fit.lost:.2g}% of their sum, so the model is off the optimum"
-        report.add(Code.ALPHAS_DROPPED, problem.span("is_zero"), message, severity="warning", help="lower is_zero")
+        report.add(
+            Code.ALPHAS_DROPPED, problem.span("is_zero"), message, severity=Severity.WARNING, help="lower is_zero"
+        )
 
 
 def _check_folds(problem: Problem, folds: Folds, report: Report) -> None:
     targets = problem.targets
-    if problem.task != "pattern" or targets is None:
+    if problem.settings.goal != Goal.PATTERN or targets is None:
         return
     if count := sum(not np.ptp(targets[trained]) for trained, _ in folds):
         report.add(
@@ -114,5 +143,5 @@ def _check_folds(problem: Problem, folds: Folds, report: Report) -> None:
             problem.span("cv_window", "cv_inorder", "cross_validation"),
             f"in {count:,} of the {len(folds):,} folds the training examples have one class, "
             "which is then always predicted",
-            severity="warning",
+            severity=Severity.WARNING,
         )

@@ -18,8 +18,8 @@ from ovoparse.model import Model
 from ovoparse.model.labels import as_number
 from ovoparse.overwriting import is_input
 from ovoparse.training.inputs import Inputs
+from ovoparse.training.prepared import untrained
 from ovoparse.training.problem import Problem
-from ovoparse.training.stage import untrained
 
 _OF_THE_RUN = ("cross_validation", "cv_inorder", "cv_window", "search_C", "cmin", "cmax", "cdelta", "search_stop")
 _LETTERS = {role: letter for letter, role in PARTS.items()}
@@ -29,17 +29,16 @@ def save(model: Model, inputs: Inputs, target: Writable, format: str, width: int
     if is_input(target, inputs.paths):
         raise ValueError(f"{getattr(target, 'name', target)} is an input of the training, and is not overwritten")
     _check_base(inputs, format)
-    model = replace(model, parameters={**model.parameters, **{name: DEFAULTS[name] for name in _OF_THE_RUN}})
+    # The saved parameters are to train this model again, not to repeat the search that found it.
+    defaults = {name: DEFAULTS[name] for name in _OF_THE_RUN}
+    model = replace(model, parameters={**model.parameters, **defaults})
     if format == "mysvm":
         write(_mysvm_text(model, inputs), target)
         return
     data = inputs.training.data
-    dump(
-        model,
-        target,
-        format,
-        width=width or (data.shape[1] if format == "ovo" and not data.width_is_inferred else None),
-    )
+    if format == "ovo" and not width and not data.width_is_inferred:
+        width = data.shape[1]
+    dump(model, target, format, width=width)
 
 
 def check_format(inputs: Inputs, problem: Problem, format: str, width: int | None) -> None:
@@ -68,7 +67,9 @@ def renames_classes(model: Model) -> bool:
 def companions(model: Model, inputs: Inputs) -> tuple[str, ...] | None:
     """The files that a bare `.svm` needs beside it, or None if it must have its sections in it."""
     # Where no kernel is stated, a reader refuses a model that is off its margin, as with costs or an early stop.
-    return None if inputs.kernel is None and default_kernel_is_wrong(model) else inputs.parameter_files
+    if inputs.kernel is None and default_kernel_is_wrong(model):
+        return None
+    return inputs.parameter_files
 
 
 def _mysvm_text(model: Model, inputs: Inputs) -> Iterator[bytes]:
@@ -87,4 +88,6 @@ def _layout(inputs: Inputs) -> tuple[str | None, str]:
     if examples.data.format != "mysvm":
         return None, " "
     table = examples.table
-    return "".join(_LETTERS[role] for role in table.blocks[0].parts) or None, table.delimiter or " "
+    # Sparse rows have no order of parts.
+    order = "".join(_LETTERS[role] for role in table.blocks[0].parts) or None
+    return order, table.delimiter or " "

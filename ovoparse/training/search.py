@@ -1,47 +1,55 @@
-"""The values of C that a search tries: by adding, by multiplying, or by golden section."""
+"""The values of C that a search tries: by adding, by multiplying, or by golden-section search."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Any
 
 from ovoparse.training.outcome import Trial
+from ovoparse.training.settings import Search, SearchMode
 
 Judge = Callable[[Sequence[float]], list[Trial]]
+"""Gives a trial for each C. Several at once are quicker, since they share each fold's kernel values."""
 
 MOST_STEPS = 10_000
-_GOLDEN = (math.sqrt(5) - 1) / 2
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 _MOST_SECTIONS = 40
 """They narrow the range to 4e-9 of its width, which ends a search that closes in on cmin 0."""
 
 
-def nb_steps(settings: Mapping[str, Any]) -> int:
+def nb_steps(search: Search) -> int:
     """How many values there are to try at most, or one more than `MOST_STEPS`."""
-    mode, low, high, step = (settings[name] for name in ("search_C", "cmin", "cmax", "cdelta"))
-    if mode == "n" or low >= high:
+    if not search.is_on or search.lowest >= search.highest:
         return 1
-    if mode == "g":
+    if search.mode == SearchMode.GOLDEN_SECTION:
+        # It starts with two values, and each section adds one.
         return _MOST_SECTIONS + 2
-    reach = (high - low) / step if mode == "a" else (math.log(high) - math.log(low)) / math.log(step)
+    if search.mode == SearchMode.ADD:
+        steps = (search.highest - search.lowest) / search.step
+    else:
+        steps = (math.log(search.highest) - math.log(search.lowest)) / math.log(search.step)
     # Rounding must not lose cmax: 0.1 + 0.1 + 0.1 is above 0.3.
-    return int(min(reach + 1e-9, MOST_STEPS)) + 1
+    return int(min(steps + 1e-9, MOST_STEPS)) + 1
 
 
-def is_adaptive(settings: Mapping[str, Any]) -> bool:
+def is_adaptive(search: Search) -> bool:
     """Whether the next C depends on the results so far."""
-    return bool(settings["search_C"] == "g" or (settings["search_C"] != "n" and settings["search_stop"]))
+    return search.mode == SearchMode.GOLDEN_SECTION or (search.is_on and search.patience > 0)
 
 
-def search(settings: Mapping[str, Any], judge: Judge) -> list[Trial]:
+def run_search(search: Search, judge: Judge) -> list[Trial]:
     """The trials in the order in which they were made."""
-    if not is_adaptive(settings):
-        return judge(list(_steps(settings)))
+    if not is_adaptive(search):
+        return judge(list(_grid(search)))
+    if search.mode == SearchMode.GOLDEN_SECTION:
+        candidates = _golden_sections(search, judge)
+    else:
+        candidates = (judge([C])[0] for C in _grid(search))
     trials: list[Trial] = []
-    stepwise = (judge([C])[0] for C in _steps(settings))
-    for trial in islice(_sections(settings, judge) if settings["search_C"] == "g" else stepwise, nb_steps(settings)):
+    for trial in islice(candidates, nb_steps(search)):
         trials.append(trial)
-        first_best = min(range(len(trials)), key=lambda place: trials[place].error)
-        if 0 < settings["search_stop"] < len(trials) - first_best:
+        errors = [made.error for made in trials]
+        nb_since_best = len(trials) - 1 - errors.index(min(errors))
+        if search.patience and nb_since_best >= search.patience:
             break
     return trials
 
@@ -51,22 +59,37 @@ def best(trials: Sequence[Trial]) -> Trial:
     return min(trials, key=lambda trial: (trial.error, trial.C))
 
 
-def _steps(settings: Mapping[str, Any]) -> Iterator[float]:
-    C, step = settings["cmin"], settings["cdelta"]
-    for _ in range(nb_steps(settings)):
+def _grid(search: Search) -> Iterator[float]:
+    C = search.lowest
+    for _ in range(nb_steps(search)):
+        # Twelve digits drop what the steps have gathered in rounding, so that the table shows 0.3.
         yield float(f"{C:.12g}")
-        C = C + step if settings["search_C"] == "a" else C * step
-
-
-def _sections(settings: Mapping[str, Any], judge: Judge) -> Iterator[Trial]:
-    """Narrows the range until it is at most cdelta times its lower end."""
-    low, high = settings["cmin"], settings["cmax"]
-    yield (left := judge([high - _GOLDEN * (high - low)])[0])
-    yield (right := judge([low + _GOLDEN * (high - low)])[0])
-    while high - low > settings["cdelta"] * low:
-        if left.error < right.error:
-            high, right = right.C, left
-            yield (left := judge([high - _GOLDEN * (high - low)])[0])
+        if search.mode == SearchMode.ADD:
+            C += search.step
         else:
-            low, left = left.C, right
-            yield (right := judge([low + _GOLDEN * (high - low)])[0])
+            C *= search.step
+
+
+def _golden_sections(search: Search, judge: Judge) -> Iterator[Trial]:
+    """Narrows the range until it is at most cdelta times its lower end.
+
+    The two inner values divide the range in the golden ratio, so the one that is kept is an inner value of the
+    narrower range too, and each step needs only one new trial.
+    """
+    low = search.lowest
+    high = search.highest
+    (left,) = judge([high - _GOLDEN_RATIO * (high - low)])
+    yield left
+    (right,) = judge([low + _GOLDEN_RATIO * (high - low)])
+    yield right
+    while high - low > search.step * low:
+        if left.error < right.error:
+            high = right.C
+            right = left
+            (left,) = judge([high - _GOLDEN_RATIO * (high - low)])
+            yield left
+        else:
+            low = left.C
+            left = right
+            (right,) = judge([low + _GOLDEN_RATIO * (high - low)])
+            yield right

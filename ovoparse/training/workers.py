@@ -12,10 +12,11 @@ Result = TypeVar("Result")
 
 
 def side_by_side(
-    work: Callable[[Job], Result], jobs: Sequence[Job], tick: Callable[[int], None], most: int
+    work: Callable[[Job], Result], jobs: Sequence[Job], tick: Callable[[int], None], *, most: int
 ) -> list[Result]:
     """At `most` so many at a time. `tick` hears how many are done, a few times a second."""
     futures: list[Future[Result]] = [Future() for _ in jobs]
+    # The threads share this iterator, which hands out each job once.
     waiting = iter(range(len(jobs)))
 
     def serve() -> None:
@@ -34,6 +35,7 @@ def side_by_side(
             tick(done)
             while not wait([future], timeout=0.2).done:
                 tick(done)
+            # A failure is raised now, and the jobs that have not started are cancelled below.
             future.result()
         return [future.result() for future in futures]
     finally:

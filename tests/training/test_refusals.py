@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ovoparse
-from ovoparse.training import stage
+from ovoparse.training import prepared
 from tests.support import run
 from tests.training.cases import ANOVA, examples, two_classes
 
@@ -97,7 +97,7 @@ def test_sections_are_checked_across_files():
 
 
 def test_the_limit_of_a_gram_matrix():
-    rows = "".join(f"{(-1) ** row} 1:{row}\n" for row in range(stage.MOST_GRAM_ROWS + 1))
+    rows = "".join(f"{(-1) ** row} 1:{row}\n" for row in range(prepared.MOST_GRAM_ROWS + 1))
     found = refusal(ANOVA, rows)
     assert (found.code, found.line) == ("untrainable", 2)
     assert "16,384" in found.message
