@@ -1,7 +1,6 @@
 """Refuses an output that would replace an input, or another file that it was not plainly meant for."""
 
 import os
-import re
 import stat
 import sys
 from collections.abc import Iterable
@@ -13,11 +12,9 @@ from ovoparse.request import Request, format_for
 from ovoparse.system.input import opened
 from ovoparse.system.output import FilePath, descriptor_of
 
-_MYSVM_MODEL = re.compile(rb"^\s*(?:# svm example set|@kernel|@parameters)", re.MULTILINE | re.IGNORECASE)
-
 
 class Content(NamedTuple):
-    """What a file holds. mySVM's parameters count as a model, since its models are incomplete without them."""
+    """What a file holds. A part of a model, such as its parameters, counts as one."""
 
     format: str
     is_model: bool
@@ -63,8 +60,7 @@ def content_of(target: object) -> Content | None:
             format = format_for(file, Request())
     except (InvalidFile, PermissionError):
         return None
-    is_model = format.kind == "model" or (format.kind == "any" and bool(_MYSVM_MODEL.search(file.head)))
-    return Content(format.name, is_model)
+    return Content(format.name, is_model=format.holds_model(file.head))
 
 
 def _identity(file: object, standard: object) -> tuple[int, int] | None:

@@ -1,163 +1,154 @@
-"""Takes files through the pipeline: grammar, transformer and checker."""
+"""Takes files that are held whole through the four stages: parse, check, lower and audit.
+
+    text ─parse─► Document ─check─► Checked ─lower─► Dataset, Ranges ─audit─► Model
+
+What is particular to a format is behind its `Format`. `streaming.py` does the same for data, a window at a time.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ovoparse.ast import Document
-from ovoparse.checks.document import Checked, check_structure, finish
-from ovoparse.diagnostics import Code, Repair, Report, Source, Span
-from ovoparse.formats import Format, registry
-from ovoparse.formats.context import Context
-from ovoparse.formats.detection import is_certain
-from ovoparse.model import Dataset
-from ovoparse.request import Request, format_for
+from ovoparse.ast import Document, Key
+from ovoparse.checks.document import Checked, check_document, check_repetitions
+from ovoparse.checks.options import Options
+from ovoparse.diagnostics import Code, Report, Source
+from ovoparse.formats.base import FileKind, Format
+from ovoparse.loading import LoadedFile
+from ovoparse.loading import load_file as load  # noqa: F401
+from ovoparse.loading import load_files as load_sources  # noqa: F401
+from ovoparse.lowering.datasets import build_dataset
+from ovoparse.lowering.models import build_ranges
+from ovoparse.reading import Reading
+from ovoparse.request import Request
+from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.parser import Parser
-from ovoparse.system.input import Input, Readable, opened
 from ovoparse.system.suffixes import promised_kind
 
 
-def check_encoding(file: Input, source: Source, format: Format, report: Report) -> None:
-    """Check the file as a whole. Unless it is certainly of the format, none of its fixes is safe."""
-    if not is_certain(format, file.head, file.name):
-        report.distrust()
-    # Spreadsheets write both of these into CSV, which has no tool of its own to mind.
-    if format.grammar is None:
-        return
-    if source.start:
-        message = "the file opens with a byte-order mark, which the format's own tool would not skip"
-        repair = Repair("remove it", Span(source, 0, source.start), "", safe=True)
-        report.add(Code.BYTE_ORDER_MARK, Span(source, 0, 0), message, severity="warning", repair=repair)
-    if file.old_mac:
-        message = "lines end in a carriage return alone, which the format's own tool would not take for a line end"
-        report.add(Code.LINE_ENDS, Span(source, source.start, source.start), message, severity="warning")
-
-
-def parser_for(format: Format, earlier: Sequence[Document], report: Report, by_line: bool = False) -> Parser:
-    return Parser(registry.grammar_of(format), report, format.transformer.run_selector(earlier), by_line)
-
-
-def transform(
-    parser: Parser, source: Source, format: Format, earlier: Sequence[Document], report: Report, last: bool = True
-) -> Document | None:
-    if (tree := parser.read(source, last)) is None:
+def run(files: Sequence[LoadedFile], request: Request, report: Report) -> Reading | None:
+    """Read files as one set. Faults go to `report`. None if there is not even an AST."""
+    _, format = files[0]
+    checked = _parse_and_check(files, request, report)
+    if checked is None:
         return None
-    context = Context(format.name, parser.grammar, source, report, parser.guessed, earlier)
-    try:
-        return format.transformer(context).build(tree)
-    except Exception as error:
-        if format.transformer.__module__.startswith("ovoparse."):
-            raise
-        if parser.guessed:
-            # The plug-in has met a token that recovery inserted. The syntax error behind that is reported already.
-            return None
-        report.add(
-            Code.PLUGIN_FAILED, Span(source, source.start, source.start), f"the {format.name} plug-in failed: {error!r}"
-        )
-        return None
+    reading = lower(checked, format, request.options, report)
+    reading = audit(reading, request.options, report)
+    _check_promised_model(files, reading, request, report)
+    return reading
 
 
-def parse_sources(
-    files: Sequence[tuple[Source, Format]], request: Request, report: Report, by_line: bool = False
-) -> Document | None:
-    """The one document of the files, unchecked."""
+def parse(files: Sequence[LoadedFile], request: Request, report: Report, by_line: bool = False) -> Document | None:
+    """The one AST of the files. `by_line` takes line ends as evidence, even where the grammar skips them."""
     documents: list[Document] = []
     for source, format in files:
-        earlier = [*request.earlier, *documents]
-        if format.grammar is None:
-            from ovoparse.formats.csv import CsvReader
-
-            document = CsvReader(request.options, report).read(source)
-        else:
-            document = transform(parser_for(format, earlier, report, by_line), source, format, earlier, report)
+        reader = format.reader(request.options, report, earlier=[*request.earlier, *documents], by_line=by_line)
+        document = reader.read(source)
         if document is None:
             return None
         documents.append(document)
-    return files[0][1].transformer.join(documents, report)
+    _, first_format = files[0]
+    return first_format.join(documents, report)
 
 
-def load_sources(sources: Sequence[Readable], request: Request, report: Report) -> list[tuple[Source, Format]]:
-    files: list[tuple[Source, Format]] = []
-    for source in sources:
-        with opened(source) as file:
-            if files and files[0][1].kind == "any":
-                # The files of a set have no header of their own that would tell their format.
-                head = parse_sources(files[:1], request, Report()) if len(files[0][0].data) < 1 << 16 else None
-                request = replace(request, beside=files[0][1], kind="any", earlier=[head] if head else ())
-            files.append(load(file, request, report))
-    return files
-
-
-def load(file: Input, request: Request, report: Report) -> tuple[Source, Format]:
-    format = format_for(file, request)
-    source = file.whole()
-    check_encoding(file, source, format, report)
-    return source, format
-
-
-def examine(files: Sequence[tuple[Source, Format]], request: Request, report: Report) -> Checked | None:
-    """Parse and check. Where line breaks mean nothing and there are errors, see if the lines explain them better."""
-
-    def attempt(by_line: bool) -> tuple[Checked | None, Report]:
-        trial = report.fork()
-        document = parse_sources(files, request, trial, by_line)
-        return check_structure(document, request.options, trial) if document else None, trial
-
-    checked, outcome = attempt(by_line=False)
-    if outcome.errors > report.errors and outcome.explains and _lines_tell_more(*files[0]):
-        other, other_outcome = attempt(by_line=True)
-        if 0 < other_outcome.errors <= outcome.errors:
-            checked, outcome = other, other_outcome
-    report.adopt(outcome)
-    if checked:
-        finish(checked, request.options, report)
-    if checked and not report.errors and len(files) == 1 and _lacks_promised_model(checked, files[0][0], request):
-        message = "the name says that this is a model, but it has no examples with alphas"
-        report.add(Code.WRONG_KIND, checked.document.span, message, help="rename it, or name its format with --format")
+def check(document: Document, format: Format, options: Options, report: Report) -> Checked:
+    """Report all that is wrong with what the files say."""
+    format.check(document, report)
+    checked = check_document(document, options, report)
+    # Most faults also make some repetition miss its count, so that is news only if nothing else is.
+    if not report.errors:
+        check_repetitions(document, report)
     return checked
 
 
-def _lacks_promised_model(checked: Checked, source: Source, request: Request) -> bool:
-    """A mySVM file shows only when it has been read whether it is a model."""
-    is_open = request.format is None and request.kind == "any"
-    return is_open and promised_kind(source.name) == "model" and checked.document.model is None
+def lower(checked: Checked, format: Format, options: Options, report: Report) -> Reading:
+    """Build the data sets and the ranges of a document without errors."""
+    document = checked.document
+    reading = Reading(format=format, document=document, shape=checked.shape, base=checked.base)
+    if report.errors:
+        return reading
+    tables = zip(document.data, checked.table_checks, strict=True)
+    data = [build_dataset(table, table_check, options, document.format) for table, table_check in tables]
+    ranges = build_ranges(document.ranges) if document.ranges else None
+    return replace(reading, data=data, ranges=ranges)
+
+
+def audit(reading: Reading, options: Options, report: Report) -> Reading:
+    """Add the model of a document without errors, and hold its numbers to the laws of a trained SVM.
+
+    The model is lowered at this stage, since a gamma or a class order that its file leaves open is settled by
+    lowering and evaluating candidates.
+    """
+    if report.errors or reading.shape is None:
+        return reading
+    # Data has no use for the audits, and starts up sooner without them.
+    from ovoparse.audit.settling import settle_and_audit
+
+    node = reading.shape.node
+    may_have_kernel = Key.KERNEL in node.schema.keys or reading.format.lacks_kernel(reading.document)
+    lowered = settle_and_audit(
+        reading.shape,
+        index_base=reading.base,
+        options=options,
+        format=reading.document.format,
+        objective=reading.format.objective(node.parameters),
+        kernel_is_known=node.kernel is not None or not may_have_kernel,
+        report=report,
+    )
+    if lowered is None:
+        return reading
+    return replace(reading, shape=lowered.places.shape, model=lowered.model, places=lowered.places)
+
+
+def _parse_and_check(files: Sequence[LoadedFile], request: Request, report: Report) -> Checked | None:
+    """Where line breaks mean nothing, one lost token shifts all the others, and the errors point far from it.
+
+    So such a file is read again by its lines, and that reading is kept if it explains the file with no more errors.
+    """
+    source, format = files[0]
+
+    def attempt(by_line: bool) -> tuple[Checked | None, Report]:
+        trial = report.copy()
+        document = parse(files, request, trial, by_line=by_line)
+        if document is None:
+            return None, trial
+        return check(document, format, request.options, trial), trial
+
+    checked, outcome = attempt(by_line=False)
+    has_errors = outcome.errors > report.errors
+    if has_errors and can_explain(outcome) and _lines_tell_more(source, format):
+        checked_by_line, outcome_by_line = attempt(by_line=True)
+        # The grammar has the last word on whether the file is faulty, so a reading with no error does not count.
+        if 0 < outcome_by_line.errors <= outcome.errors:
+            checked, outcome = checked_by_line, outcome_by_line
+    report.replace_with(outcome)
+    return checked
 
 
 def _lines_tell_more(source: Source, format: Format) -> bool:
-    if format.grammar is None or not registry.grammar_of(format).lexer.skips_newlines:
+    """Whether reading by lines changes the header. If not, a second pass over the whole file would be wasted."""
+    if not format.ignores_line_breaks():
         return False
-    plain, by_line = (parser_for(format, (), Report(), mode).opening(source) for mode in (False, True))
-    return plain != by_line
+    header = format.parser(Report()).opening(source)
+    header_by_line = format.parser(Report(), by_line=True).opening(source)
+    return header != header_by_line
 
 
-def require_model(checked: Checked, report: Report) -> None:
-    document, model = checked.document, checked.model
-    if model is None:
-        what = "examples without alphas, which are data" if document.data else "no example set"
-        help = (
-            "a mySVM model is its parameter file and the .svm file that training wrote" if document.sections else None
-        )
-        report.add(Code.WRONG_KIND, document.span, f"this is not a model: it has {what}", help=help)
-    elif document.sections and document.kernel is None and document.model:
-        from ovoparse.audit.unstated import default_kernel_is_wrong
-
-        wrong = default_kernel_is_wrong(model)
-        report.add(
-            Code.MISSING_KERNEL,
-            document.model.span,
-            "no @kernel section is given, "
-            + ("and the model's own margin shows that it is not dot" if wrong else "so the kernel is taken to be dot"),
-            severity="error" if wrong else "warning",
-            help="give the parameter file too: ovoparse predict param.dat train.dat.svm new.dat",
-        )
+def _check_promised_model(files: Sequence[LoadedFile], reading: Reading, request: Request, report: Report) -> None:
+    """A suffix such as `.model` promises a model. In a format of both kinds, only the content can break that."""
+    if report.errors or len(files) > 1 or reading.document.model is not None:
+        return
+    source, _ = files[0]
+    only_name_tells = request.format is None and request.kind == FileKind.ANY
+    if only_name_tells and promised_kind(source.name) == FileKind.MODEL:
+        message = "the name says that this is a model, but it has no examples with alphas"
+        report.add(Code.WRONG_KIND, reading.document.span, message, help="rename it, or name its format with --format")
 
 
-def require_data(checked: Checked, report: Report) -> list[Dataset]:
-    """A file's example sets. The one of a mySVM model counts if there is no other."""
-    model = checked.model
-    if not checked.data and model and checked.document.sections and model.coefficients is not None:
-        return [
-            Dataset(model.vectors, model.targets, alpha=model.coefficients[0], format=model.format, is_checked=True)
-        ]
-    if not checked.data:
-        report.add(Code.WRONG_KIND, checked.document.span, "this is not a data file: it has no examples")
-    return checked.data
+examine = run
+parse_sources = parse
+require_model = Reading.require_model
+require_data = Reading.require_data
+
+
+def parser_for(format: Format, earlier: Sequence[Document], report: Report, by_line: bool = False) -> "Parser":
+    return format.parser(report, earlier=earlier, by_line=by_line)

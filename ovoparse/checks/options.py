@@ -38,6 +38,12 @@ class Options:
     keeps_ast: bool = True
     """Without this, a Dataset takes over the AST's arrays and renumbers its indices in place."""
 
+    @property
+    def describe_table(self) -> bool:
+        """Whether any option is given that only a table has a use for."""
+        given = (self.label_column, self.header, self.columns, self.decimal)
+        return any(value is not None for value in given) or len(self.skip_columns) > 0
+
     def __post_init__(self) -> None:
         if self.gamma is not None and not 0 < self.gamma < float("inf"):
             raise ValueError(f"gamma must be a number above 0, not {self.gamma}")

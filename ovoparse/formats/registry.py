@@ -1,135 +1,100 @@
-"""The built-in formats, plug-ins, and formats that are just a grammar file."""
+"""The formats that there are: built-in ones, plug-ins, and those that are just a grammar file."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
-from typing import cast, get_args
 
-from ovoparse.diagnostics import InvalidFile
-from ovoparse.diagnostics.source import decode
 from ovoparse.formats import spelling
 from ovoparse.formats.base import FileKind, Format
-from ovoparse.formats.mysvm.transformer import MySvmTransformer
-from ovoparse.formats.rules import ROLES
-from ovoparse.formats.transformer import FormatTransformer
-from ovoparse.light_dataclass import light_dataclass
+from ovoparse.formats.csv import CSV
+from ovoparse.formats.mysvm.format import MYSVM
+from ovoparse.formats.plugins import Plugins, load_plugins
 from ovoparse.syntax.compiled import Grammar
-from ovoparse.syntax.grammar.loading import builtin_folder, read_grammar
+from ovoparse.syntax.grammar.loading import builtin_folder
 
-ENTRY_POINTS = "ovoparse.formats"
-_IMPORT = re.compile(r"%import([\w. \t]+)")
+OVO = Format(
+    name="ovo",
+    grammar=builtin_folder() / "ovo.lark",
+    description="one-versus-one classifier of SAVer and CAISAR",
+    keywords=("ovo",),
+    # The kernel's line. A comma or a semicolon after the word would make it a cell of a table.
+    signature=re.compile(rb"^(?:linear|rbf|poly(?:nomial)?)\b(?![,;])[^A-Za-z\n]*(?:$|gamma|auto|scale)", re.MULTILINE),
+)
+LIBSVM = Format(
+    name="libsvm",
+    grammar=builtin_folder() / "libsvm.lark",
+    description="LIBSVM model",
+    keywords=("svm_type", "kernel_type", "total_sv"),
+    signature=re.compile(rb"^(?:svm_type|kernel_type|total_sv|nr_sv) ", re.MULTILINE),
+)
+LIBLINEAR = Format(
+    name="liblinear",
+    grammar=builtin_folder() / "liblinear.lark",
+    description="LIBLINEAR model",
+    keywords=("solver_type", "nr_feature"),
+    signature=re.compile(rb"^(?:solver_type|nr_feature) ", re.MULTILINE),
+)
+SVMLIGHT_MODEL = Format(
+    name="svmlight-model",
+    grammar=builtin_folder() / "svmlight_model.lark",
+    description="SVMlight, SVM-rank or SVM-perf model",
+    keywords=("SVM-light",),
+    signature=re.compile(rb"\ASVM-\w+ Version|^\S* *# kernel type", re.MULTILINE),
+)
+# Data has no keywords. `detection/` knows these two by the look of their rows.
+SVMLIGHT = Format(
+    name="svmlight",
+    grammar=builtin_folder() / "svmlight.lark",
+    description="sparse data of SVMlight, LIBSVM and scikit-learn",
+    kind=FileKind.DATA,
+)
+SAVER_DATA = Format(
+    name="saver-data",
+    grammar=builtin_folder() / "saver_data.lark",
+    description="SAVer data set",
+    kind=FileKind.DATA,
+)
+SVM_SCALE = Format(
+    name="svm-scale",
+    grammar=builtin_folder() / "svm_scale.lark",
+    description="range file of svm-scale",
+    kind=FileKind.RANGES,
+    signature=re.compile(
+        # The letter of a section, and two bounds below it.
+        rb"\A\s*([xyXY])(?: \1)?\s*\n(?:.*\n)?\s*\S+[ \t]+\S"
+        # Or, where the letter was lost, the usual bounds and two ranges.
+        rb"|\A\s*-?[01] 1\s*\n[0-9]+ \S+ \S+\s*\n[0-9]+ ",
+        re.MULTILINE,
+    ),
+)
 
-
-def _builtin(name: str, description: str, kind: FileKind, keywords: str = "", signature: bytes = b"") -> Format:
-    grammar = builtin_folder() / f"{name.replace('-', '_')}.lark"
-    sign = re.compile(signature, re.MULTILINE) if signature else None
-    return Format(name, grammar, description=description, kind=kind, keywords=tuple(keywords.split()), signature=sign)
+_BUILTIN = (OVO, LIBSVM, LIBLINEAR, SVMLIGHT_MODEL, MYSVM, SVMLIGHT, SAVER_DATA, CSV, SVM_SCALE)
+"""In the order in which they are listed, and in which detection tries them."""
 
 
 @cache
 def builtin_formats() -> dict[str, Format]:
-    mysvm = _builtin(
-        "mysvm",
-        "mySVM parameters, kernels, examples and trained models",
-        "any",
-        "@parameters @kernel @examples",
-        rb"^[ \t]*(?:@[A-Za-z]|# svm example set|(?:dim(?:ension)?|number|b) +[-+]?[0-9]"
-        rb"|format +(?:sparse|[xya]+)\s|delimiter +\S)",
-    )
-    formats = [
-        _builtin(
-            "ovo",
-            "one-versus-one classifier of SAVer and CAISAR",
-            "model",
-            "ovo",
-            rb"^(?:linear|rbf|poly(?:nomial)?)\b(?![,;])[^A-Za-z\n]*(?:$|gamma|auto|scale)",
-        ),
-        _builtin(
-            "libsvm",
-            "LIBSVM model",
-            "model",
-            "svm_type kernel_type total_sv",
-            rb"^(?:svm_type|kernel_type|total_sv|nr_sv) ",
-        ),
-        _builtin("liblinear", "LIBLINEAR model", "model", "solver_type nr_feature", rb"^(?:solver_type|nr_feature) "),
-        _builtin(
-            "svmlight-model",
-            "SVMlight, SVM-rank or SVM-perf model",
-            "model",
-            "SVM-light",
-            rb"\ASVM-\w+ Version|^\S* *# kernel type",
-        ),
-        replace(mysvm, transformer=MySvmTransformer),
-        _builtin("svmlight", "sparse data of SVMlight, LIBSVM and scikit-learn", "data"),
-        _builtin("saver-data", "SAVer data set", "data"),
-        Format("csv", None, description="table with commas, semicolons, tabs or blanks", kind="data"),
-        _builtin(
-            "svm-scale",
-            "range file of svm-scale",
-            "ranges",
-            "",
-            rb"\A\s*([xyXY])(?: \1)?\s*\n(?:.*\n)?\s*\S+[ \t]+\S|\A\s*-?[01] 1\s*\n[0-9]+ \S+ \S+\s*\n[0-9]+ ",
-        ),
-    ]
-    return {format.name: format for format in formats}
+    return {format.name: format for format in _BUILTIN}
 
 
-@light_dataclass
-class Plugins:
-    formats: dict[str, Format]
-    broken: dict[str, str]
-    """Why each of the others could not be loaded."""
+def is_builtin(format: Format) -> bool:
+    """The name does not tell, since a user's grammar is named after its file."""
+    return format is builtin_formats().get(format.name)
 
 
 @cache
 def plugins() -> Plugins:
-    from importlib.metadata import entry_points
-
-    found = Plugins({}, {})
-    for entry in entry_points(group=ENTRY_POINTS):
-        try:
-            format = _sound(entry.load(), entry.value)
-            if format.name in builtin_formats() or format.name in found.formats:
-                raise ValueError(f"there is a format named {format.name} already")
-            if not format.keywords and not format.signature:
-                ebnf = grammar_of(format).written
-                format = replace(format, keywords=tuple(spelling.opening_keywords(ebnf, ebnf.start)))
-            found.formats[format.name] = format
-        except InvalidFile as error:
-            found.broken[entry.name] = str(error.diagnostics[0])
-        except (Exception, SystemExit) as error:
-            found.broken[entry.name] = f"{type(error).__name__}: {error}"
-    return found
-
-
-def _sound(format: object, target: str) -> Format:
-    """Detection and listing read these fields of every plug-in, so a wrong one must not get that far."""
-    if not isinstance(format, Format):
-        raise TypeError(f"{target} is not an ovoparse.Format")
-    keywords, signature, transformer = format.keywords, format.signature, format.transformer
-    demands = {
-        "name must be a word": isinstance(format.name, str) and len(format.name.split()) == 1,
-        "grammar must be the path of a file": format.grammar is not None and Path(format.grammar).is_file(),
-        "transformer must be a subclass of FormatTransformer": isinstance(transformer, type)
-        and issubclass(transformer, FormatTransformer),
-        "description must be a string": isinstance(format.description, str),
-        "kind must be model, data, ranges or any": format.kind in get_args(FileKind),
-        "keywords must be a tuple of words": not isinstance(keywords, str)
-        and all(isinstance(word, str) and word.strip() for word in keywords),
-        "signature must be a compiled pattern of bytes": signature is None
-        or (isinstance(signature, re.Pattern) and isinstance(signature.pattern, bytes)),
-    }
-    if unmet := [demand for demand, is_met in demands.items() if not is_met]:
-        raise ValueError(f"its {unmet[0]}")
-    return format
+    return load_plugins(builtin_names=builtin_formats())
 
 
 def plugin_with_grammar(path: str | os.PathLike[str]) -> Format | None:
-    installed = plugins().formats.values()
-    return next((format for format in installed if format.grammar and os.path.samefile(format.grammar, path)), None)
+    for format in plugins().formats.values():
+        if format.grammar and os.path.samefile(format.grammar, path):
+            return format
+    return None
 
 
 def all_formats() -> dict[str, Format]:
@@ -137,7 +102,9 @@ def all_formats() -> dict[str, Format]:
 
 
 def format_named(name: str) -> Format:
-    if found := builtin_formats().get(name) or plugins().formats.get(name):
+    # The built-in formats come first, since a look for plug-ins takes longer than checking a small file does.
+    found = builtin_formats().get(name) or plugins().formats.get(name)
+    if found:
         return found
     if name in plugins().broken:
         raise ValueError(f"the plug-in for {name} is broken: {plugins().broken[name]}")
@@ -145,56 +112,21 @@ def format_named(name: str) -> Format:
 
 
 def format_of_grammar(path: str | os.PathLike[str]) -> Format:
-    """A grammar file alone runs no code of its own; one that is made from mySVM's gets that transformer."""
-    format = Format(Path(path).stem, path)
-    ebnf = grammar_of(format).written
-    if "mysvm_file" in ebnf.names:
-        return replace(format, transformer=MySvmTransformer, kind="any")
-    return replace(format, kind=cast(FileKind, spelling.kind_of(ebnf)))
+    """The format that a grammar file defines. It runs no code of the user's."""
+    format = Format(name=Path(path).stem, grammar=path)
+    ebnf = format.compiled_grammar().written
+    if base := format_extended_by(ebnf.names):
+        return replace(base, name=format.name, grammar=path, description="", keywords=(), signature=None)
+    return replace(format, kind=FileKind(spelling.kind_of(ebnf)))
+
+
+def format_extended_by(rule_names: Collection[str]) -> Format | None:
+    """The built-in format with a transformer of its own, if any, that a grammar with these rules is a dialect of."""
+    for format in _BUILTIN:
+        if format.dialect_rule and format.dialect_rule in rule_names:
+            return format
+    return None
 
 
 def grammar_of(format: Format) -> Grammar:
-    """Raises `InvalidFile`, with places in the grammar, if it is faulty."""
-    if format.grammar is None:
-        raise ValueError(f"the {format.name} format has no grammar")
-    path = Path(format.grammar)
-    if path.parent == builtin_folder():
-        return _shipped(path)
-    return _users(path, _with_imports(path), format.transformer is not FormatTransformer)
-
-
-def _with_imports(path: Path) -> tuple[tuple[Path, bytes], ...]:
-    """A grammar and every file that it may import, each with its text: if one changes, so does the grammar."""
-    texts = {path.resolve(): path.read_bytes()}
-    pending = [(path, texts[path.resolve()])]
-    while pending:
-        importer, text = pending.pop()
-        for imported in _imported_by(importer, text, root=path):
-            if imported.resolve() not in texts and imported.is_file():
-                texts[imported.resolve()] = imported.read_bytes()
-                pending.append((imported, texts[imported.resolve()]))
-    return tuple(texts.items())
-
-
-def _imported_by(importer: Path, text: bytes, root: Path) -> Iterator[Path]:
-    """`%import a.b.c` means the file a/b/c.lark or a name in a/b.lark, beside the importer or the first grammar."""
-    for dotted in _IMPORT.findall(decode(text)):
-        parts = re.findall(r"\w+", dotted)
-        for folder in dict.fromkeys((importer.parent, root.parent)):
-            yield Path(folder, "/".join(parts) + ".lark")
-            yield Path(folder, "/".join(parts[:-1]) + ".lark")
-
-
-@cache
-def _shipped(path: Path) -> Grammar:
-    return Grammar(path, read_grammar(path), ROLES)
-
-
-@lru_cache(16)
-def _users(path: Path, _stamps: object, has_code: bool) -> Grammar:
-    from ovoparse.formats.lint.building import examine_grammar
-
-    grammar, report = examine_grammar(path, has_code=has_code)
-    if grammar is None or report.errors:
-        raise InvalidFile(report.diagnostics())
-    return grammar
+    return format.compiled_grammar()

@@ -1,14 +1,17 @@
-"""Reads a table's rows: in bulk where they are many and sound, and otherwise line by line."""
+"""Reads a table's rows: on the bulk path where they are many and sound, and otherwise line by line."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from ovoparse.ast import Document, Table, Value
+from ovoparse.ast.vocabulary import RowKind
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Report, Source, Span
+from ovoparse.formats import lookahead
 from ovoparse.formats.csv import decimal_mark, rows
 from ovoparse.formats.csv.bulk import Piece, read_bulk
 from ovoparse.formats.csv.cells import split
@@ -19,122 +22,175 @@ from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.rules import ROLES
 from ovoparse.syntax.bulk import chunking
 from ovoparse.syntax.bulk.builders import RowsBuilder
+from ovoparse.syntax.parser.budget import can_explain
+from ovoparse.system.input import Input
 
 _LINE = re.compile(rb"[^\n]+")
+_COMMENTS = "the comments"
+
 _LARGEST_CHUNK = 1 << 22
 _CHUNK_PER_COLUMN = 1 << 12
 """Arrow has a cost for each column of a chunk, so wide tables get larger chunks."""
 _SMALLEST_CHUNK = 1 << 11
-_CHEAPER_THAN_LARK = 8
-"""Line by line, a table is read about this many times as fast as a format with a grammar."""
+"""A chunk of this many bytes that Arrow declines is not halved again, but read line by line."""
+_FASTER_THAN_TOKEN_PATH = 8
+"""Line by line, a table is read about this many times as fast as a grammar's format, so the bulk path pays later."""
+
+
+class _Chunk(NamedTuple):
+    """Whole lines of a window, and what the bulk path made of them. `piece` is None if it declined them."""
+
+    start: int
+    end: int
+    piece: Piece | None
 
 
 class CsvReader:
     """Reads a file's windows in turn. The first must satisfy `holds_sample`, or be the whole file.
 
-    `reread` gives the windows again from the start, to look for the decimal mark if the first rows do not show it.
+    `streamed` is the file that the windows come from, to look for the decimal mark if the first rows do not show it.
     """
 
-    def __init__(self, options: Options, report: Report, reread: Callable[[], Iterable[Source]] | None = None) -> None:
+    def __init__(self, options: Options, report: Report, streamed: Input | None = None) -> None:
         self._options = options
         self._report = report
-        self._reread = reread
-        self.layout: Layout
+        # A pipe has no size, and cannot be read a second time.
+        self._rereadable = streamed if streamed and streamed.size else None
+        self._layout: Layout
         self._has_layout = False
-        self._searched: Source | None = None
+        self._searched_for_mark: Source | None = None
         self._gave_up = False
         self._first_comment: Span | None = None
 
-    def read(self, source: Source) -> Document | None:
-        start, passed_over = source.start, list[Value[str]]()
+    def read(self, source: Source, is_last: bool = True) -> Document | None:
+        start = source.start
         if not self._has_layout:
             try:
-                self.layout = find_layout(source, self._options)
+                self._layout = find_layout(source, self._options)
             except Refusal as refusal:
                 self._report.add(refusal.code, refusal.span, refusal.message, help=refusal.help)
                 return None
             self._has_layout = True
-            start = self.layout.start
-        passed_over += self.layout.passed_over
+            start = self._layout.start
+        table = self._read_table(source, start)
+        return Document("csv", table.span, data=(table,))
+
+    def _read_table(self, source: Source, start: int) -> Table:
         self._first_comment = None
-        gathered = self._read_rows(source, start)
-        if self._first_comment and all(part.value != "the comments" for part in passed_over):
-            passed_over.append(Value("the comments", self._first_comment))
-        block = gathered.finish("example", source, (), partial(rows.places, source, self.layout))
-        first = int(block.starts[0]) if len(block) else start
-        opening = Span(source, first, first)
-        table = Table(
-            (block,), "example", opening, feature_names=self.layout.feature_names, passed_over=tuple(passed_over)
+        builder = RowsBuilder(ROLES.fields)
+        nb_bytes = len(source.data) - start
+        if chunking.takes_bulk_path(nb_bytes // _FASTER_THAN_TOKEN_PATH):
+            self._read_in_bulk(source, start, builder)
+        else:
+            self._read_by_lines(source, start, len(source.data), builder)
+        block = builder.finish(RowKind.EXAMPLE, source, (), partial(rows.places, source, self._layout))
+        first_row = int(block.starts[0]) if len(block) else start
+        return Table(
+            blocks=(block,),
+            noun="example",
+            span=Span(source, first_row, first_row),
+            feature_names=self._layout.feature_names,
+            passed_over=self._passed_over(),
         )
-        return Document("csv", opening, data=(table,))
 
-    def _read_rows(self, source: Source, start: int) -> RowsBuilder:
-        end = len(source.data)
-        gathered = RowsBuilder(ROLES.fields)
-        if not chunking.takes_bulk_path((end - start) // _CHEAPER_THAN_LARK):
-            self._by_lines(source, start, end, gathered)
-            return gathered
+    def _passed_over(self) -> tuple[Value[str], ...]:
+        """What the window holds besides its rows. Comments are listed once, be they above the rows or among them."""
+        parts = list(self._layout.passed_over)
+        if self._first_comment and all(part.value != _COMMENTS for part in parts):
+            parts.append(Value(_COMMENTS, self._first_comment))
+        return tuple(parts)
 
-        def cut(offset: int) -> int:
-            return source.line_end(offset - 1) + 1
+    # ---- The bulk path
 
-        def work(first: int, last: int) -> tuple[int, int, Piece | None]:
-            if self._gave_up:
-                return first, last, None
-            return first, last, read_bulk(source, first, last, self.layout, allow_nan=self._options.allow_nan)
+    def _read_in_bulk(self, source: Source, start: int, builder: RowsBuilder) -> None:
+        size_for_width = max(chunking.CHUNK, self._layout.width * _CHUNK_PER_COLUMN)
+        chunks = chunking.chunks(
+            source,
+            start,
+            len(source.data),
+            partial(_next_line_start, source),
+            partial(self._read_chunk, source),
+            may_stop=False,
+            most=min(size_for_width, _LARGEST_CHUNK),
+        )
+        with closing(chunks):
+            for chunk in chunks:
+                self._add_chunk(chunk, source, start, builder)
 
-        def take(first: int, last: int, piece: Piece | None) -> None:
-            """What Arrow declines is halved until it is small, so that one fault does not slow a whole chunk."""
-            if self._gave_up:
-                return
-            if piece is not None:
-                gathered.add(piece.rows, (last - start) / (end - start))
-                self._first_comment = self._first_comment or piece.first_comment
-            elif last - first > _SMALLEST_CHUNK and (middle := cut((first + last) // 2)) < last:
-                take(*work(first, middle))
-                take(*work(middle, last))
-            else:
-                self._by_lines(source, first, last, gathered)
+    def _read_chunk(self, source: Source, start: int, end: int) -> _Chunk:
+        """This may run in another thread, so it changes nothing."""
+        if self._gave_up:
+            return _Chunk(start, end, piece=None)
+        return _Chunk(start, end, read_bulk(source, start, end, self._layout, allow_nan=self._options.allow_nan))
 
-        size = min(_LARGEST_CHUNK, max(chunking.CHUNK, self.layout.width * _CHUNK_PER_COLUMN))
-        with closing(chunking.chunks(source, start, end, cut, work, may_stop=False, most=size)) as pieces:
-            for piece in pieces:
-                take(*piece)
-        return gathered
+    def _add_chunk(self, chunk: _Chunk, source: Source, rows_start: int, builder: RowsBuilder) -> None:
+        """What Arrow declines is bisected until it is small, so that one fault does not slow a whole chunk."""
+        if self._gave_up:
+            return
+        if chunk.piece is not None:
+            share_read = (chunk.end - rows_start) / (len(source.data) - rows_start)
+            builder.add(chunk.piece.rows, share_read)
+            self._first_comment = self._first_comment or chunk.piece.first_comment
+            return
+        middle = _next_line_start(source, (chunk.start + chunk.end) // 2)
+        if chunk.end - chunk.start <= _SMALLEST_CHUNK or middle >= chunk.end:
+            self._read_by_lines(source, chunk.start, chunk.end, builder)
+            return
+        for start, end in ((chunk.start, middle), (middle, chunk.end)):
+            self._add_chunk(self._read_chunk(source, start, end), source, rows_start, builder)
 
-    def _by_lines(self, source: Source, first: int, last: int, gathered: RowsBuilder) -> None:
-        for found in _LINE.finditer(source.data, first, last):
+    # ---- Line by line
+
+    def _read_by_lines(self, source: Source, start: int, end: int, builder: RowsBuilder) -> None:
+        for found in _LINE.finditer(source.data, start, end):
             if self._gave_up:
                 return
             line = Span(source, *found.span())
             text = line.text
-            if rows.is_empty(text, self.layout):
+            if rows.is_empty(text, self._layout):
                 continue
-            if rows.is_comment(text, self.layout):
+            if rows.is_comment(text, self._layout):
                 self._first_comment = self._first_comment or line
             else:
-                gathered.add_row(line.start, self._read_row(line))
+                builder.add_row(line.start, self._read_row(line))
 
     def _read_row(self, line: Span) -> rows.Fields | None:
+        """None for a faulty row, which is reported."""
         allow_nan = self._options.allow_nan
-        fields = rows.read_row(line.text, self.layout, allow_nan=allow_nan)
+        fields = rows.read_row(line.text, self._layout, allow_nan=allow_nan)
         if fields is None and self._finds_decimal_mark(line):
-            fields = rows.read_row(line.text, self.layout, allow_nan=allow_nan)
-        if fields is None and self._report.explains:
-            explain_row(line, self.layout, self._report, allow_nan=allow_nan)
-        elif fields is None:
+            fields = rows.read_row(line.text, self._layout, allow_nan=allow_nan)
+        if fields is not None:
+            return fields
+        if can_explain(self._report):
+            explain_row(line, self._layout, self._report, allow_nan=allow_nan)
+        else:
             self._gave_up = True
             self._report.add(Code.MORE_FAULTS, line, "there are too many faulty rows to read on from here")
-        return fields
+        return None
 
     def _finds_decimal_mark(self, line: Span) -> bool:
         """Look through the file for the mark, the first time that a number needs one."""
-        layout = self.layout
-        has_searched = self._searched is line.source or (self._searched is not None and self._reread is not None)
-        if layout.decimal or has_searched or not any(map(mark_in, split(line.text, layout.delimiter))):
+        layout = self._layout
+        if layout.decimal or self._has_searched(line.source):
             return False
-        self._searched = line.source
-        windows = self._reread() if self._reread else [line.source]
+        if not any(mark_in(cell) for cell in split(line.text, layout.delimiter)):
+            return False
+        self._searched_for_mark = line.source
+        windows: Iterable[Source] = [line.source]
+        if self._rereadable:
+            windows = lookahead.windows_again(self._rereadable)
         mark = decimal_mark.first_shown(windows, layout.start, layout.delimiter, layout.features, layout.label)
-        self.layout = replace(layout, decimal=mark)
+        self._layout = replace(layout, decimal=mark)
         return mark is not None
+
+    def _has_searched(self, window: Source) -> bool:
+        """One search covers a file that can be read again. In a pipe it covers only its own window."""
+        if self._rereadable:
+            return self._searched_for_mark is not None
+        return self._searched_for_mark is window
+
+
+def _next_line_start(source: Source, offset: int) -> int:
+    """The first start of a line at or after `offset`."""
+    return source.line_end(offset - 1) + 1

@@ -8,11 +8,11 @@ import numpy as np
 from ovoparse.ast import Rows, Table, Value
 from ovoparse.ast.parts import Scalar
 from ovoparse.ast.vocabulary import Convention, RowKind
-from ovoparse.checks.settings import DEFAULTS
 from ovoparse.diagnostics import NOWHERE, Code, Repair, Report, Span
 from ovoparse.formats.context import Context
 from ovoparse.formats.mysvm.rows import PARTS, inherited
 from ovoparse.formats.mysvm.sections import ExampleSet, Header
+from ovoparse.formats.mysvm.settings import DEFAULTS
 
 Keys = Mapping[str, Value[Scalar] | None]
 

@@ -2,67 +2,136 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from enum import StrEnum, auto
 from functools import partial
 
 from ovoparse.ast import Document
+from ovoparse.ast.vocabulary import Role, RowKind
 from ovoparse.diagnostics.source import decode, encode
 from ovoparse.syntax.compiled import Grammar, Run
 from ovoparse.syntax.grammar.ebnf import Terminal
 from ovoparse.syntax.parser.state import Token
 
-PARTS = {"x": "value", "y": "target", "a": "coefficient"}
+
+class RowKey(StrEnum):
+    """The keys that say how rows are written. An example set may have them, and `@parameters` gives their defaults."""
+
+    FORMAT = auto()
+    DELIMITER = auto()
 
 
-def order_of(leaf: Token) -> str | None:
-    """`sparse`, or the letters of a dense row. None if they make no format."""
-    if leaf.guessed:
+SPARSE = "sparse"
+"""The `format` of rows of index:value pairs. Every other one is an order of the letters in `PARTS`."""
+PARTS: Mapping[str, Role] = {"x": Role.VALUE, "y": Role.TARGET, "a": Role.COEFFICIENT}
+BLANK = " "
+"""The `delimiter` that stands for any white space."""
+
+_NO_DELIMITERS = "+-:#@_"
+"""The marks that numbers, pairs, comments and keywords need."""
+_DELIMITED = {RowKind.DENSE_ROW: RowKind.DELIMITED_DENSE_ROW, RowKind.SPARSE_ROW: RowKind.DELIMITED_SPARSE_ROW}
+
+
+def order_of(token: Token) -> str | None:
+    """The value of a `format` key: `sparse`, or the letters of a dense row. None if they make no format."""
+    if token.guessed:
         return None
-    if leaf.terminal and leaf.terminal.is_literal:
-        return "sparse"
-    letters = decode(leaf.text).lower()
-    return letters if "x" in letters and len(set(letters)) == len(letters) else None
+    if token.terminal and token.terminal.is_literal:
+        return SPARSE
+    letters = decode(token.text).lower()
+    has_repeats = len(set(letters)) < len(letters)
+    if "x" not in letters or has_repeats:
+        return None
+    return letters
 
 
-def delimiter_of(leaf: Token) -> str | None:
-    """A word of one character is the delimiter, and of a longer one the second. None if it cannot be one."""
-    text = decode(leaf.text)
+def delimiter_of(token: Token) -> str | None:
+    """The value of a `delimiter` key, or None if it cannot be one."""
+    if token.guessed:
+        return None
+    # mySVM takes the second character of a longer word, which is how `','` means a comma.
+    text = decode(token.text)
     char = text[1:2] or text
-    usable = not leaf.guessed and char.isascii() and not char.isalnum() and char not in "+-:#@_" and char >= "\t"
-    return (" " if char.isspace() else char) if usable else None
+    is_control = char < "\t"
+    if not char.isascii() or is_control or char.isalnum() or char in _NO_DELIMITERS:
+        return None
+    if char.isspace():
+        return BLANK
+    return char
 
 
-def inherited(earlier: Sequence[Document], name: str) -> str | None:
-    given = [document.settings[name].value for document in earlier if document.settings and name in document.settings]
-    return str(given[0]) if given else None
-
-
-def _in_force(seen: Mapping[str, Token], name: str) -> Token | None:
-    """The header of this set, or else the default from @parameters."""
-
-    def place(leaf: Token) -> int:
-        return leaf.span.source.offset + leaf.span.start
-
-    own, marker = seen.get(f"row_{name}"), seen.get("set_marker")
-    return own if own and not (marker and place(marker) > place(own)) else seen.get(f"default_{name}")
-
-
-def _with_delimiter(char: bytes, terminal: Terminal) -> Terminal:
-    if terminal.name in ("_DELIMITER", "_FIELD_END"):
-        # As a keyword a dot would have to end at a blank, since elsewhere it is part of a word.
-        return replace(terminal.spelt(char), string=None) if char == b"." else terminal.spelt(char)
-    return terminal.without(char) if terminal.is_number else terminal
+def inherited(earlier: Sequence[Document], key: RowKey) -> str | None:
+    """What the `@parameters` of an earlier file of the set say."""
+    for document in earlier:
+        if document.settings and key in document.settings:
+            return str(document.settings[key].value)
+    return None
 
 
 def choose_rows(
     earlier: Sequence[Document], grammar: Grammar, seen: Mapping[str, Token], keys: Sequence[str]
 ) -> list[tuple[str, Run]]:
-    """Sparse rows are tried second where no format is known, so that a missing `format sparse` is one error."""
-    stated, char = _in_force(seen, "format"), _in_force(seen, "delimiter")
-    order = order_of(stated) if stated else inherited(earlier, "format")
-    delimiter = (delimiter_of(char) if char else inherited(earlier, "delimiter")) or " "
-    kinds = ["dense", "sparse"] if order is None else ["sparse" if order == "sparse" else "dense"]
-    by_name = {grammar.rewritten.runs[key].name: key for key in keys}
-    if delimiter == " ":
-        return [(key, grammar.run(key)) for key in (by_name[f"{kind}_row"] for kind in kinds)]
-    change = partial(_with_delimiter, encode(delimiter))
-    return [(key, grammar.run(key, delimiter, change)) for key in (by_name[f"delimited_{kind}_row"] for kind in kinds)]
+    """The run selector: of the runs in `keys`, those that may read the next rows, in the order in which to try them.
+
+    `seen` has the latest token of each rule that the parser has passed.
+    """
+    kinds = _row_kinds(_order_in_force(seen, earlier))
+    delimiter = _delimiter_in_force(seen, earlier)
+    key_of = {grammar.rewritten.runs[key].name: key for key in keys}
+    if delimiter == BLANK:
+        chosen = [key_of[kind] for kind in kinds]
+        return [(key, grammar.run(key)) for key in chosen]
+    # The grammar has one placeholder for all delimiters, and each gets a variant of the run.
+    respell = partial(_with_delimiter, encode(delimiter))
+    chosen = [key_of[_DELIMITED[kind]] for kind in kinds]
+    return [(key, grammar.run(key, delimiter, respell)) for key in chosen]
+
+
+def _row_kinds(order: str | None) -> list[RowKind]:
+    if order is None:
+        # Sparse rows are tried too, so that a missing `format sparse` is one error and not one for each row.
+        return [RowKind.DENSE_ROW, RowKind.SPARSE_ROW]
+    if order == SPARSE:
+        return [RowKind.SPARSE_ROW]
+    return [RowKind.DENSE_ROW]
+
+
+def _order_in_force(seen: Mapping[str, Token], earlier: Sequence[Document]) -> str | None:
+    if token := _token_in_force(seen, RowKey.FORMAT):
+        return order_of(token)
+    return inherited(earlier, RowKey.FORMAT)
+
+
+def _delimiter_in_force(seen: Mapping[str, Token], earlier: Sequence[Document]) -> str:
+    if token := _token_in_force(seen, RowKey.DELIMITER):
+        return delimiter_of(token) or BLANK
+    return inherited(earlier, RowKey.DELIMITER) or BLANK
+
+
+def _token_in_force(seen: Mapping[str, Token], key: RowKey) -> Token | None:
+    """The key's value in this example set, or else its default from this file's `@parameters`."""
+    default = seen.get(f"default_{key}")
+    own = seen.get(f"row_{key}")
+    if own is None:
+        return default
+    marker = seen.get("set_marker")
+    is_of_earlier_set = marker is not None and _file_offset(marker) > _file_offset(own)
+    return default if is_of_earlier_set else own
+
+
+def _file_offset(token: Token) -> int:
+    """Two tokens may be from different windows, so their spans alone do not order them."""
+    return token.span.source.offset + token.span.start
+
+
+def _with_delimiter(delimiter: bytes, terminal: Terminal) -> Terminal:
+    """A terminal of a delimited row, as it is under one delimiter."""
+    if terminal.name in ("_DELIMITER", "_FIELD_END"):
+        respelt = terminal.spelt(delimiter)
+        if delimiter == b".":
+            # As a keyword a dot would have to end at a blank, since elsewhere it is part of a word.
+            return replace(respelt, string=None)
+        return respelt
+    if terminal.is_number:
+        # A comma or a dot that separates fields cannot also be a decimal mark.
+        return terminal.without(delimiter)
+    return terminal

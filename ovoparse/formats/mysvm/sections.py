@@ -1,11 +1,20 @@
 """The nodes that mySVM's rules return: its three kinds of section, and what stands in them."""
 
 from collections.abc import Sequence
+from enum import StrEnum, auto
 
 from ovoparse.ast import Rows, Value
 from ovoparse.ast.parts import Scalar
 from ovoparse.diagnostics import Span
 from ovoparse.light_dataclass import light_dataclass
+
+
+class SectionKind(StrEnum):
+    """Each is its marker without the `@`."""
+
+    PARAMETERS = auto()
+    KERNEL = auto()
+    EXAMPLES = auto()
 
 
 @light_dataclass

@@ -8,8 +8,7 @@ from lark import Tree
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.formats import registry
 from ovoparse.formats.base import Format
-from ovoparse.formats.opening import Opening
-from ovoparse.formats.transformer import FormatTransformer
+from ovoparse.formats.detection.opening import Opening
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.parser.parser import Parser
@@ -74,10 +73,10 @@ def fit(format: Format, opening: Opening) -> Fit:
     comments = tuple(line[:width] for line in opening.outer_comments)
     lines = tuple(_cut(line, width) for line in opening.lines)
     grammar = registry.grammar_of(format)
-    glance = _fit(grammar, format.transformer, comments, lines[:_GLANCE])
+    glance = _fit(grammar, type(format), comments, lines[:_GLANCE])
     if glance.flawless == len(glance.lines):
         return glance
-    return _fit(grammar, format.transformer, comments, lines)
+    return _fit(grammar, type(format), comments, lines)
 
 
 def _cut(line: bytes, width: int) -> bytes:
@@ -87,11 +86,9 @@ def _cut(line: bytes, width: int) -> bytes:
 
 
 @lru_cache(16)
-def _fit(
-    grammar: Grammar, transformer: type[FormatTransformer], comments: tuple[bytes, ...], lines: tuple[bytes, ...]
-) -> Fit:
+def _fit(grammar: Grammar, format: type[Format], comments: tuple[bytes, ...], lines: tuple[bytes, ...]) -> Fit:
     unread = _UnreadLines()
-    parser = Parser(grammar, unread, transformer.run_selector(()))
+    parser = Parser(grammar, unread, format.run_selector(()))
     tree = parser.read(Source("", b"\n".join((*comments, *lines, b""))), last=False)
     numbers = range(len(comments) + 1, len(comments) + len(lines) + 1)
     reached = unread.last if parser.gave_up else _first_skipped_line(tree) or numbers.stop

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import nearest
-from ovoparse.formats import strangers, tabular
 from ovoparse.formats.base import Format
-from ovoparse.formats.evidence import fit
-from ovoparse.formats.opening import Opening
+from ovoparse.formats.detection import strangers, tabular
+from ovoparse.formats.detection.evidence import fit
+from ovoparse.formats.detection.opening import Opening
 from ovoparse.formats.registry import builtin_formats, plugins
 from ovoparse.system.binary import Stranger
 from ovoparse.system.suffixes import OURS, TABLES, suffix_of
