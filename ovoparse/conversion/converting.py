@@ -3,33 +3,30 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import chain, takewhile
-from typing import Any, Unpack, cast
+from itertools import chain
+from typing import NamedTuple, Unpack, cast
 
 from ovoparse import api, pipeline, streaming
 from ovoparse.checks.document import Checked
-from ovoparse.checks.options import Options
-from ovoparse.conversion import comments, data, files, losses, models, verifying
+from ovoparse.conversion import files, losses
 from ovoparse.conversion.bases import with_first_feature
+from ovoparse.conversion.data.survey import Survey, surveyed
+from ovoparse.conversion.data.writing import DataFormat, Plan, plan_for
 from ovoparse.conversion.destination import Destination
-from ovoparse.conversion.dumping import warn
 from ovoparse.conversion.files import Writable
-from ovoparse.conversion.options import (
-    WRITTEN,
-    Kind,
-    WriteKeywords,
-    WriteOptions,
-    chosen_format,
-    formats_for_name,
-    wishes_from,
-)
-from ovoparse.diagnostics import Report, Source
-from ovoparse.formats import Format, registry
-from ovoparse.formats.writers import svm_scale
-from ovoparse.formats.writers.cells import is_formula
-from ovoparse.model import Dataset, Model
-from ovoparse.request import Request, format_for
+from ovoparse.conversion.formats import DATA_FORMATS, MODEL_FORMATS, RANGE_FORMATS, holds_only_data
+from ovoparse.conversion.job import Job
+from ovoparse.conversion.models.fitting import Fitting
+from ovoparse.conversion.models.verification import verify
+from ovoparse.conversion.options import WriteKeywords, write_options
+from ovoparse.conversion.output_format import Content
+from ovoparse.diagnostics import Report
+from ovoparse.model import Dataset, Model, Ranges
+from ovoparse.request import format_for
 from ovoparse.system.input import Readable, opened
+
+BatchReader = Callable[[Report], Iterable[Dataset]]
+"""Gives the data from its start, each time that it is called, and adds its diagnostics to the report."""
 
 
 class ConvertOptions(api.ReadOptions, WriteKeywords, total=False):
@@ -38,55 +35,21 @@ class ConvertOptions(api.ReadOptions, WriteKeywords, total=False):
 
 @dataclass(frozen=True)
 class Converted:
-    """What was written. A model's values differed by at most `difference` on `nb_probes` inputs."""
+    """What was written: a "model", "data" or "ranges", and in which format.
 
-    kind: Kind
+    A model's values differed by at most `difference` on `nb_probes` inputs.
+    """
+
+    kind: str
     format: str
     nb_rows: int = 0
     nb_probes: int = 0
     difference: float = 0.0
 
 
-@dataclass(frozen=True)
-class _Job:
-    sources: Sequence[Callable[[], Readable]]
-    request: Request
-    destination: Destination
-    to: str | None
-    wishes: WriteOptions
-    reformat: bool
-    source_format: Format
-    has_crlf: bool
-    report: Report
-
-    @property
-    def own_format(self) -> str:
-        """The source's format if it is built in. A user's grammar is named after its file, which proves nothing."""
-        is_built_in = self.source_format in registry.builtin_formats().values()
-        return self.source_format.name if is_built_in else ""
-
-    def format(self, kind: Kind) -> str:
-        return chosen_format(kind, self.to, formats_for_name(self.destination.target), self.own_format, self.wishes)
-
-    def windows(self) -> Iterator[Source]:
-        for source in self.sources:
-            with opened(source()) as file:
-                yield from (window for window, _ in file.windows())
-
-    def copies(self, format: str) -> bool:
-        """Whether the source is what is asked for already. Its spelling and comments then stay, byte for byte."""
-        options = self.request.options
-        is_as_read = options == Options(allow_nan=options.allow_nan, deep=options.deep, user_kernel=options.user_kernel)
-        is_whole = len(self.sources) == 1 and format == self.own_format and not self.report.diagnostics()
-        return is_as_read and is_whole and self.wishes == WriteOptions() and not self.reformat
-
-    def copy(self) -> Iterator[bytes]:
-        return (window.data for window in self.windows())
-
-    def ended(self, chunks: Iterable[bytes], format: str) -> Iterable[bytes]:
-        """A file that keeps its format keeps its line ends."""
-        keeps_crlf = self.has_crlf and format == self.own_format and not self.reformat
-        return (chunk.replace(b"\n", b"\r\n") for chunk in chunks) if keeps_crlf else chunks
+class _Outcome(NamedTuple):
+    converted: Converted
+    notes: list[str]
 
 
 def convert(
@@ -103,122 +66,179 @@ def convert(
     A model is read back and its predictions compared first. Data streams, and is checked to its end first.
     An existing file that the target may name by accident is a ValueError, unless `overwrite` is given.
     """
-    given: dict[str, Any] = dict(options)
-    wishes = wishes_from(
-        cast(WriteKeywords, {name: given.pop(name) for name in WriteKeywords.__annotations__ & given.keys()})
-    )
-    request = api.request_for("any", cast(api.ReadOptions, given))
-    if not (listed := source if isinstance(source, list | tuple) else [source]):
-        raise TypeError("no source is given")
-    destination = Destination.of(target, listed, given.get("grammar"), overwrite)
+    read_keywords, write_keywords = _split(options)
+    writing = write_options(write_keywords)
+    request = api.request_for("any", read_keywords)
+    given_sources = _as_list(source)
+    destination = Destination.of(target, given_sources, grammar=options.get("grammar"), overwrite=overwrite)
+
     with ExitStack() as stack:
-        sources = [stack.enter_context(files.rereadable(cast(Readable, one))) for one in listed]
+        sources = [stack.enter_context(files.rereadable(given)) for given in given_sources]
         with opened(sources[0]()) as file:
-            own = format_for(file, request)
-            streams = len(sources) == 1 and streaming.streams(file, own, request)
-            has_crlf = file.head.partition(b"\n")[0].endswith(b"\r")
-        job = _Job(sources, request, destination, to, wishes, reformat, own, has_crlf, Report())
-        converted, notes = _stream(job) if streams else _whole(job)
-    warn(notes, 2)
-    return converted
+            source_format = format_for(file, request)
+            streams = len(sources) == 1 and streaming.streams(file, source_format, request)
+            first_line = file.head.partition(b"\n")[0]
+        job = Job(
+            sources=sources,
+            request=request,
+            source_format=source_format,
+            has_crlf=first_line.endswith(b"\r"),
+            destination=destination,
+            to=to,
+            options=writing,
+            reformat=reformat,
+            report=Report(),
+        )
+        outcome = _convert_stream(job) if streams else _convert_whole(job)
+
+    losses.warn(outcome.notes, stacklevel=2)
+    return outcome.converted
 
 
-def _stream(job: _Job) -> tuple[Converted, list[str]]:
+def _split(options: ConvertOptions) -> tuple[api.ReadOptions, WriteKeywords]:
+    write_names = WriteKeywords.__annotations__
+    for_reading = {name: value for name, value in options.items() if name not in write_names}
+    for_writing = {name: value for name, value in options.items() if name in write_names}
+    return cast(api.ReadOptions, for_reading), cast(WriteKeywords, for_writing)
+
+
+def _as_list(source: Readable | Sequence[Readable]) -> list[Readable]:
+    if not isinstance(source, list | tuple):
+        return [cast(Readable, source)]
+    if not source:
+        raise TypeError("no source is given")
+    return list(source)
+
+
+def _convert_stream(job: Job) -> _Outcome:
     request = replace(job.request, kind="data")
-    return _data(job, lambda report: api.read_batches(job.sources[0](), request, report))
+    (reopen,) = job.sources
+    return _convert_data(job, lambda report: api.read_batches(reopen(), request, report))
 
 
-def _whole(job: _Job) -> tuple[Converted, list[str]]:
-    checked = api.examine([source() for source in job.sources], job.request, job.report)
+def _convert_whole(job: Job) -> _Outcome:
+    checked = api.examine([reopen() for reopen in job.sources], job.request, job.report)
     if checked is None or job.report.errors:
         job.report.raise_or_warn()
     assert checked is not None
+
     if checked.ranges:
-        format = job.format("ranges")
-        job.report.raise_or_warn()
-        text = job.copy() if job.copies(format) else job.ended(svm_scale.range_file(checked.ranges), format)
-        lost = losses.dropped(losses.comments_in(job.windows(), job.source_format), format)
-        job.destination.write(text, "ranges", format, lost)
-        return Converted("ranges", format), lost
-    asks_for_data = job.to in WRITTEN["data"] and job.to not in WRITTEN["model"]
-    if checked.model and not (asks_for_data and checked.document.sections):
+        return _convert_ranges(job, checked.ranges)
+
+    # A model that keeps its training rows is data too, for a user who asks for a format of data.
+    wants_its_examples = holds_only_data(job.to) and checked.document.sections
+    if checked.model and not wants_its_examples:
         pipeline.require_model(checked, job.report)
         job.report.raise_or_warn()
-        return _model(job, with_first_feature(checked.model), checked)
-    sets = pipeline.require_data(checked, job.report)
-    has_more = bool(checked.model or checked.document.kernel or checked.document.settings)
-    return _data(job, lambda _: sets, has_sections=has_more)
+        return _convert_model(job, with_first_feature(checked.model), has_examples=bool(checked.data))
+
+    example_sets = pipeline.require_data(checked, job.report)
+    return _convert_data(job, lambda _: example_sets, has_more_than_examples=_has_more_than_examples(checked))
 
 
-def _model(job: _Job, model: Model, checked: Checked) -> tuple[Converted, list[str]]:
-    fitting = models.Fitting(job.format("model"), job.wishes)
-    # An OVO file may leave its gamma to the reader, so the writer decides whether to state it.
-    if job.copies(fitting.format) and fitting.format != "ovo":
-        text, lost = b"".join(job.copy()), []
-        fitting.classes = {name: name for name in model.classes}
-    else:
-        written = models.fitted(model, fitting)
-        text = b"".join(job.ended(models.model_text(written, fitting), fitting.format))
-        parts = losses.comments_in(job.windows(), job.source_format)
-        lost = losses.dropped(parts, fitting.format) + losses.names_of_model(model, fitting.format)
-        if checked.data:
-            lost.append("the example sets that follow the model are left out")
-    found = verifying.prove(model, text, fitting)
-    # A format can hold all of a model that was in it, so its notes are then only advice.
-    changes = [] if fitting.format == job.own_format else fitting.notes
-    job.destination.write([text], "model", fitting.format, lost + changes)
-    converted = Converted("model", fitting.format, 0, found.nb_probes, found.difference)
-    return converted, fitting.notes + lost + found.notes
+def _has_more_than_examples(checked: Checked) -> bool:
+    return bool(checked.model or checked.document.kernel or checked.document.settings)
 
 
-def _data(
-    job: _Job, batches: Callable[[Report], Iterable[Dataset]], has_sections: bool = False
-) -> tuple[Converted, list[str]]:
-    """Two passes, so that nothing is written, even to a pipe, until all is known to be sound."""
-    format, wishes = job.format("data"), job.wishes
-    survey = data.surveyed(batches(job.report), format, wishes)
+def _convert_ranges(job: Job, ranges: Ranges) -> _Outcome:
+    format = job.output_format(RANGE_FORMATS)
     job.report.raise_or_warn()
-    converted = Converted("data", format, survey.nb_rows)
-    has_formulas = survey.labels.has_formulas or any(map(is_formula, survey.feature_names))
-    if job.copies(format) and not has_formulas:
-        job.destination.write(job.copy(), "data", format)
-        return converted, []
-    _require_label_settled(job, survey, format)
-    data.check_fit(survey, format, wishes)
-    rows = data.rows(_again(batches, survey), survey, format, wishes)
-    if format == job.own_format == "svmlight":
-        rows = comments.with_comments(rows, comments.comment_lines(job.windows()))
-        lost = data.data_losses(survey, format)
+    if job.can_copy(format):
+        chunks: Iterable[bytes] = job.copy()
     else:
-        lost = data.data_losses(
-            survey, format, losses.comments_in(job.windows(), job.source_format, survey.nb_comments)
-        )
-    if has_sections:
+        chunks = job.with_line_ends(format.text(ranges), format)
+    lost = losses.dropped(job.skipped_comments(RANGE_FORMATS), format)
+    job.destination.write(chunks, format, lost)
+    return _Outcome(Converted(Content.RANGES.value, format.name), lost)
+
+
+def _convert_model(job: Job, model: Model, *, has_examples: bool) -> _Outcome:
+    format = job.output_format(MODEL_FORMATS)
+    fitting = Fitting(format, job.options)
+    lost = []
+    if job.can_copy(format) and format.can_be_copied:
+        text = b"".join(job.copy())
+        fitting.class_names = {name: name for name in model.classes}
+    else:
+        chunks = format.text(fitting.fit(model))
+        text = b"".join(job.with_line_ends(chunks, format))
+        lost += losses.dropped(job.skipped_comments(MODEL_FORMATS), format)
+        lost += losses.names_of_model(model, format)
+        if has_examples:
+            lost.append("the example sets that follow the model are left out")
+
+    verification = verify(model, text, fitting)
+
+    # A format can hold all of a model that was in it, so the notes of the fitting are then only advice.
+    changes = [] if job.keeps_format(format) else fitting.notes
+    job.destination.write([text], format, lost + changes)
+    converted = Converted(
+        Content.MODEL.value,
+        format.name,
+        nb_probes=verification.nb_probes,
+        difference=verification.difference,
+    )
+    return _Outcome(converted, fitting.notes + lost + verification.notes)
+
+
+def _convert_data(job: Job, read: BatchReader, *, has_more_than_examples: bool = False) -> _Outcome:
+    """Two passes, so that nothing is written, even to a pipe, until all is known to be sound."""
+    format = job.output_format(DATA_FORMATS)
+    survey = surveyed(read(job.report), format.labels(job.options))
+    job.report.raise_or_warn()
+    converted = Converted(Content.DATA.value, format.name, nb_rows=survey.nb_rows)
+
+    # A copy would hand a formula on to a spreadsheet, where the writer makes text of it.
+    if job.can_copy(format) and not survey.has_formulas:
+        job.destination.write(job.copy(), format)
+        return _Outcome(converted, [])
+
+    own_format = job.own_format(DATA_FORMATS)
+    if own_format and own_format.has_headings and not format.has_headings:
+        _require_label_settled(job, survey, format)
+    plan = plan_for(survey, format, job.options)
+
+    rows = plan.rows(_read_again(read, survey))
+    if job.keeps_format(format) and format.keeps_comment_lines:
+        rows = format.with_comment_lines(rows, job.windows())
+        lost = plan.losses()
+    else:
+        lost = plan.losses(skipped=job.skipped_comments(DATA_FORMATS, nb_kept=survey.nb_comments))
+    if has_more_than_examples:
         lost.insert(0, "only the examples are written, and not the kernel, the parameters or a model")
-    if job.own_format == "mysvm" and losses.has_several_sets(job.windows()):
+    if own_format and own_format.has_several_sets(job.windows()):
         lost.append("the example sets are joined into one")
-    text = job.ended(chain([data.header(survey, format, wishes)], rows), format)
-    job.destination.write(text, "data", format, lost)
-    return converted, lost + data.data_notes(survey, format, wishes)
+
+    _write_data(job, plan, rows, lost)
+    return _Outcome(converted, lost + plan.notes())
 
 
-def _require_label_settled(job: _Job, survey: data.Survey, format: str) -> None:
+def _write_data(job: Job, plan: Plan, rows: Iterable[bytes], lost: Sequence[str]) -> None:
+    chunks = chain([plan.header()], rows)
+    job.destination.write(job.with_line_ends(chunks, plan.format), plan.format, lost)
+
+
+def _require_label_settled(job: Job, survey: Survey, format: DataFormat) -> None:
     """In a format without headings, a label that was taken for a feature could never be told from one again."""
     options = job.request.options
-    if job.own_format != "csv" or format == "csv" or "y" in survey.parts:
-        return
-    has_our_headings = bool(survey.feature_names) and not losses.feature_names(survey.feature_names)
-    if options.label_column is None and options.columns is None and not has_our_headings:
+    user_has_said = options.label_column is not None or options.columns is not None
+    # A table that we wrote would have a heading for its label, if it had one.
+    has_our_headings = bool(survey.feature_names) and losses.are_only_numbered(survey.feature_names)
+    if not (survey.has_targets or user_has_said or has_our_headings):
         raise ValueError(
-            f"every column is numeric and none is named as the label, so in {format} each would become a feature; "
+            f"every column is numeric and none is named as the label, so in {format.name} each would become a feature; "
             "name the label with --label-column NAME or NUMBER, or give --label-column none (label_column=)"
         )
 
 
-def _again(batches: Callable[[Report], Iterable[Dataset]], survey: data.Survey) -> Iterator[Dataset]:
-    report, count = Report(), 0
-    for batch in takewhile(lambda batch: batch.shape[1] <= survey.width, batches(report)):
-        count += len(batch)
+def _read_again(read: BatchReader, survey: Survey) -> Iterator[Dataset]:
+    """The second pass, which must find what the first one did: the header is made from that."""
+    report = Report()
+    nb_rows = 0
+    for batch in read(report):
+        if batch.shape[1] > survey.width:
+            break
+        nb_rows += len(batch)
         yield batch
-    if count != survey.nb_rows or report.errors:
+    if nb_rows != survey.nb_rows or report.errors:
         raise ValueError("the input changed while it was being converted")

@@ -1,19 +1,30 @@
 """Writes what is in memory: `dump` and `dumps`."""
 
 import io
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from ovoparse import overwriting
-from ovoparse.conversion import data, files, losses, models
+from ovoparse.conversion import files, losses
 from ovoparse.conversion.bases import with_first_feature
+from ovoparse.conversion.data.normalizing import has_broken_comments, normalized
+from ovoparse.conversion.data.survey import surveyed
+from ovoparse.conversion.data.writing import DataFormat, plan_for
 from ovoparse.conversion.files import Writable
-from ovoparse.conversion.options import ConversionWarning, WriteKeywords, chosen_format, formats_for_name, wishes_from
-from ovoparse.formats.writers import svm_scale
+from ovoparse.conversion.formats import DATA_FORMATS, MODEL_FORMATS, RANGE_FORMATS, chosen_format, formats_for_name
+from ovoparse.conversion.models.fitting import Fitting, ModelFormat
+from ovoparse.conversion.options import WriteKeywords, WriteOptions, write_options
 from ovoparse.model import Dataset, Model, Ranges
+
+
+class _Text(NamedTuple):
+    """The chunks are made as they are written, so the notes can stop the writing where warnings are errors."""
+
+    chunks: Iterable[bytes]
+    notes: list[str]
 
 
 def dump(
@@ -31,40 +42,48 @@ def dump(
     """
     if not overwrite and isinstance(content, Dataset | Ranges):
         overwriting.protect_model(target)
-    files.write(_text(content, format, formats_for_name(target), options), target)
+    text = _text(content, write_options(options), asked=format, suggested=formats_for_name(target))
+    losses.warn(text.notes, stacklevel=2)
+    files.write(text.chunks, target)
 
 
 def dumps(content: Model | Dataset | Ranges, format: str | None = None, **options: Unpack[WriteKeywords]) -> str:
     """Like `dump`, but gives the text."""
+    text = _text(content, write_options(options), asked=format, suggested=())
+    losses.warn(text.notes, stacklevel=2)
     file = io.StringIO(newline="")
-    files.write(_text(content, format, (), options), file)
+    files.write(text.chunks, file)
     return file.getvalue()
 
 
-def _text(content: object, asked: str | None, suggested: tuple[str, ...], options: WriteKeywords) -> Iterator[bytes]:
-    wishes = wishes_from(options)
+def _text(content: object, options: WriteOptions, *, asked: str | None, suggested: Sequence[str]) -> _Text:
+    choose = partial(chosen_format, asked=asked, suggested=suggested, options=options)
     if isinstance(content, Model):
-        fitting = models.Fitting(chosen_format("model", asked, suggested, content.format, wishes), wishes)
-        model = models.fitted(with_first_feature(content.rechecked()), fitting)
-        warn(fitting.notes + losses.names_of_model(content, fitting.format), 3)
-        return models.model_text(model, fitting)
+        return _model_text(content, choose(MODEL_FORMATS, own=content.format), options)
     if isinstance(content, Dataset):
-        format = chosen_format("data", asked, suggested, content.format, wishes)
-        # What its file held besides is no part of a Dataset, so that is not lost here.
-        content, notes = data.in_order(replace(content.rechecked(), passed_over=()))
-        survey = data.surveyed([content], format, wishes)
-        data.check_fit(survey, format, wishes)
-        warn(notes + data.data_losses(survey, format) + data.data_notes(survey, format, wishes), 3)
-        return chain([data.header(survey, format, wishes)], data.rows([content], survey, format, wishes))
+        return _data_text(content, choose(DATA_FORMATS, own=content.format), options)
     if isinstance(content, Ranges):
-        chosen_format("ranges", asked, suggested, "", wishes)
-        return svm_scale.range_file(content)
-    advice = (
-        "ovoparse.from_sklearn(estimator) makes a Model" if hasattr(content, "fit") else "Dataset(X, y) holds arrays"
-    )
+        return _Text(choose(RANGE_FORMATS, own="").text(content), notes=[])
+
+    advice = "Dataset(X, y) holds arrays"
+    if hasattr(content, "fit"):
+        advice = "ovoparse.from_sklearn(estimator) makes a Model"
     raise TypeError(f"expected a Model, a Dataset or Ranges, not {type(content).__name__}; {advice}")
 
 
-def warn(notes: Iterable[str], depth: int) -> None:
-    for note in notes:
-        warnings.warn(note, ConversionWarning, stacklevel=depth + 1)
+def _model_text(model: Model, format: ModelFormat, options: WriteOptions) -> _Text:
+    fitting = Fitting(format, options)
+    fitted = fitting.fit(with_first_feature(model.rechecked()))
+    return _Text(format.text(fitted), fitting.notes + losses.names_of_model(model, format))
+
+
+def _data_text(given: Dataset, format: DataFormat, options: WriteOptions) -> _Text:
+    # What its file held besides is no part of a Dataset, so that is not lost here.
+    given = replace(given.rechecked(), passed_over=())
+    data = normalized(given)
+    plan = plan_for(surveyed([data], format.labels(options)), format, options)
+
+    notes = plan.losses() + plan.notes()
+    if has_broken_comments(given):
+        notes.insert(0, "line breaks in comments are written as blanks")
+    return _Text(chain([plan.header()], plan.rows([data])), notes)

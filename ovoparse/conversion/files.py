@@ -7,9 +7,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
-from pathlib import Path
-from typing import IO, Any, cast
+from pathlib import Path, PurePath
+from typing import IO, cast
 
 from ovoparse.diagnostics import InvalidFile
 from ovoparse.diagnostics.source import decode, encode
@@ -19,79 +18,138 @@ from ovoparse.system.output import Stamp, replacing
 
 Writable = str | os.PathLike[str] | IO[bytes] | IO[str]
 """A path (`-` is standard output), or an open file."""
+Reopener = Callable[[], Readable]
+"""Gives a source from its start, each time that it is called."""
 
-PACKED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zip": "zipfile"}
+_GZIP_LEVEL = 6
+"""The default of the gzip command. Python's own is the much slower 9."""
+
+
+# ---- Writing
 
 
 def write(chunks: Iterable[bytes], target: Writable, *, unchanged_since: Stamp | None = None) -> None:
     """A path is replaced only once every chunk is written. No chunk may end within a character."""
     if target == "-":
-        sys.stdout.flush()
-        target = sys.stdout.buffer
-        if sys.stdout.isatty():
-            chunks = (encode(printable_lines(decode(chunk))) for chunk in chunks)
-    with ExitStack() as stack:
-        file: Any = target
-        if isinstance(target, str | os.PathLike):
-            draft = stack.enter_context(replacing(target, unchanged_since=unchanged_since))
-            file = _packed(draft, Path(target), stack)
-        elif not hasattr(target, "write"):
-            raise TypeError(f"expected a path or an open file, not {type(target).__name__}")
-        is_text = hasattr(file, "encoding")
+        _write_to_standard_output(chunks)
+    elif isinstance(target, str | os.PathLike):
+        with replacing(target, unchanged_since=unchanged_since) as draft, _packing(draft, Path(target)) as file:
+            _write_bytes(chunks, file)
+    elif not hasattr(target, "write"):
+        raise TypeError(f"expected a path or an open file, not {type(target).__name__}")
+    elif hasattr(target, "encoding"):
         for chunk in chunks:
-            file.write(decode(chunk) if is_text else chunk)
+            cast(IO[str], target).write(decode(chunk))
+    else:
+        _write_bytes(chunks, cast(IO[bytes], target))
+
+
+def _write_bytes(chunks: Iterable[bytes], file: IO[bytes]) -> None:
+    for chunk in chunks:
+        file.write(chunk)
+
+
+def _write_to_standard_output(chunks: Iterable[bytes]) -> None:
+    # Text that was printed before must not be overtaken by the bytes.
+    sys.stdout.flush()
+    if sys.stdout.isatty():
+        # A file's control characters would be commands to the terminal.
+        chunks = (encode(printable_lines(decode(chunk))) for chunk in chunks)
+    _write_bytes(chunks, sys.stdout.buffer)
 
 
 def holds(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> bool:
     """Whether a file has just this text already."""
-    old, new = hashlib.sha256(), hashlib.sha256()
+    old_hash = hashlib.sha256()
     try:
         with opened(path) as file:
             for window, _ in file.windows():
-                old.update(window.data)
+                old_hash.update(window.data)
     except InvalidFile:
         return False
+
+    new_hash = hashlib.sha256()
     for chunk in chunks:
-        new.update(chunk)
-    return old.digest() == new.digest()
+        new_hash.update(chunk)
+    return old_hash.digest() == new_hash.digest()
 
 
-def _packed(file: IO[bytes], path: Path, stack: ExitStack) -> Any:
-    if (packing := PACKED.get(path.suffix.lower())) is None:
-        return file
-    module = import_module(packing)
-    if packing == "zipfile":
-        archive = stack.enter_context(module.ZipFile(file, "w", module.ZIP_DEFLATED))
-        return stack.enter_context(archive.open(path.stem, "w", force_zip64=True))
-    if packing == "gzip":
-        # Without a name or a time, the same text gives the same bytes.
-        return stack.enter_context(module.GzipFile("", "wb", 6, file, mtime=0))
-    return stack.enter_context(module.open(file, "wb"))
+# ---- Packing
+
+_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+
+
+def content_suffix(path: str | os.PathLike[str]) -> str:
+    """The suffix that says what a file holds, in lower case: `.csv` for `a.CSV` and for `a.csv.gz`."""
+    name = PurePath(os.fspath(path).lower())
+    if name.suffix in _PACKED_SUFFIXES:
+        name = PurePath(name.stem)
+    return name.suffix
 
 
 @contextmanager
-def rereadable(source: Readable) -> Iterator[Callable[[], Readable]]:
-    """A function that gives the source from its start. A pipe or an open file waits in a temporary file."""
+def _packing(file: IO[bytes], path: Path) -> Iterator[IO[bytes]]:
+    """A file that packs what it is given into `file`, in the way that the suffix of `path` names."""
+    with ExitStack() as stack:
+        # Each library is imported only if it is needed, for a quick start.
+        match path.suffix.lower():
+            case ".gz":
+                import gzip
+
+                # Without a name or a time, the same text gives the same bytes.
+                packer = gzip.GzipFile(filename="", mode="wb", compresslevel=_GZIP_LEVEL, fileobj=file, mtime=0)
+                yield cast(IO[bytes], stack.enter_context(packer))
+            case ".bz2":
+                import bz2
+
+                yield stack.enter_context(bz2.BZ2File(file, "wb"))
+            case ".xz":
+                import lzma
+
+                yield stack.enter_context(lzma.LZMAFile(file, "wb"))
+            case ".zip":
+                import zipfile
+
+                archive = stack.enter_context(zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED))
+                # The size is not known beforehand, and without ZIP64 it could not pass 2 GiB.
+                yield stack.enter_context(archive.open(path.stem, "w", force_zip64=True))
+            case _:
+                yield file
+
+
+# ---- Reading again
+
+
+@contextmanager
+def rereadable(source: Readable) -> Iterator[Reopener]:
+    """The source, for several passes. What a pipe or an open file gives is kept in a temporary file."""
     with ExitStack() as stack:
         if source == "-":
             if sys.stdin is None:
                 raise OSError("standard input is closed")
-            stream, name = cast(IO[Any], sys.stdin.buffer), "<stdin>"
+            yield _copied(sys.stdin.buffer, "<stdin>", stack)
         elif isinstance(source, str | os.PathLike) and os.path.exists(source) and not os.path.isfile(source):
-            stream, name = stack.enter_context(open(source, "rb")), os.fspath(source)
+            pipe = stack.enter_context(open(source, "rb"))
+            yield _copied(pipe, os.fspath(source), stack)
         elif hasattr(source, "read"):
-            stream, name = cast(IO[Any], source), getattr(source, "name", None) or "<stream>"
+            name = getattr(source, "name", None) or "<stream>"
+            yield _copied(cast("IO[bytes] | IO[str]", source), name, stack)
         else:
             yield lambda: source
-            return
-        path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ovoparse-")), "input")
-        with open(path, "wb") as copy:
-            while piece := stream.read(WINDOW):
-                copy.write(encode(piece) if isinstance(piece, str) else piece)
 
-        def reopen() -> Readable:
-            raw = io.FileIO(path)
-            raw.name = name
-            return stack.enter_context(io.BufferedReader(raw))
 
-        yield reopen
+def _copied(stream: IO[bytes] | IO[str], name: str, stack: ExitStack) -> Reopener:
+    """The copy lasts until `stack` is closed."""
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ovoparse-"))
+    path = Path(folder, "input")
+    with open(path, "wb") as copy:
+        while piece := stream.read(WINDOW):
+            copy.write(encode(piece) if isinstance(piece, str) else piece)
+
+    def reopen() -> Readable:
+        raw = io.FileIO(path)
+        # Diagnostics are to name the user's source, and not the copy.
+        raw.name = name
+        return stack.enter_context(io.BufferedReader(raw))
+
+    return reopen

@@ -1,0 +1,1 @@
+"""SVMlight: its data files, which LIBSVM and LIBLINEAR share, and its models."""

@@ -1,0 +1,1 @@
+"""A model on its way into a format: it is fitted to the format's shape, written, read back and verified."""
