@@ -9,7 +9,6 @@ from typing import NamedTuple, Unpack, cast
 from ovoparse import api, pipeline, streaming
 from ovoparse.checks.document import Checked
 from ovoparse.conversion import files, losses
-from ovoparse.conversion.bases import with_first_feature
 from ovoparse.conversion.data.survey import Survey, surveyed
 from ovoparse.conversion.data.writing import DataFormat, Plan, plan_for
 from ovoparse.conversion.destination import Destination
@@ -22,6 +21,7 @@ from ovoparse.conversion.options import WriteKeywords, write_options
 from ovoparse.conversion.output_format import Content
 from ovoparse.diagnostics import Report
 from ovoparse.model import Dataset, Model, Ranges
+from ovoparse.model.rewrites import with_first_feature
 from ovoparse.request import format_for
 from ovoparse.system.input import Readable, opened
 

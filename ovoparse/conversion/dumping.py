@@ -9,7 +9,6 @@ from typing import NamedTuple, Unpack
 
 from ovoparse import overwriting
 from ovoparse.conversion import files, losses
-from ovoparse.conversion.bases import with_first_feature
 from ovoparse.conversion.data.normalizing import has_broken_comments, normalized
 from ovoparse.conversion.data.survey import surveyed
 from ovoparse.conversion.data.writing import DataFormat, plan_for
@@ -18,6 +17,7 @@ from ovoparse.conversion.formats import DATA_FORMATS, MODEL_FORMATS, RANGE_FORMA
 from ovoparse.conversion.models.fitting import Fitting, ModelFormat
 from ovoparse.conversion.options import WriteKeywords, WriteOptions, write_options
 from ovoparse.model import Dataset, Model, Ranges
+from ovoparse.model.rewrites import with_first_feature
 
 
 class _Text(NamedTuple):

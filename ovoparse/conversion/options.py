@@ -12,15 +12,15 @@ _WIDTH_LIMIT = 2**63
 """Indices are held as 64-bit integers."""
 
 
-class Tool(StrEnum):
+class TargetTool(StrEnum):
     """A program that needs a file to be written in its own way."""
 
     SAVER = auto()
     CAISAR = auto()
 
 
-TOOLS = tuple(tool.value for tool in Tool)
-TOOL_TITLES = {Tool.SAVER: "SAVer", Tool.CAISAR: "CAISAR"}
+TOOLS = tuple(tool.value for tool in TargetTool)
+TOOL_TITLES = {TargetTool.SAVER: "SAVer", TargetTool.CAISAR: "CAISAR"}
 
 
 class WriteKeywords(TypedDict, total=False):
@@ -42,7 +42,7 @@ class WriteOptions:
     index_base: int | None = None
     width: int | None = None
     task: Task | None = None
-    tool: Tool | None = None
+    tool: TargetTool | None = None
 
     @property
     def are_default(self) -> bool:
@@ -79,12 +79,12 @@ def _task(name: str | None) -> Task | None:
     return Task(name)
 
 
-def _tool(keywords: WriteKeywords) -> Tool | None:
+def _tool(keywords: WriteKeywords) -> TargetTool | None:
     name = keywords.get("tool")
     if name and name not in TOOLS:
         raise ValueError(f"the tool to write for is {listed(TOOLS)}, not {name!r}")
     if keywords.get("for_saver"):
-        if name and name != Tool.SAVER:
+        if name and name != TargetTool.SAVER:
             raise ValueError(f"a file is written for one tool, not for both saver and {name}")
-        return Tool.SAVER
-    return Tool(name) if name else None
+        return TargetTool.SAVER
+    return TargetTool(name) if name else None

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum, auto
 from typing import ClassVar
 
-from ovoparse.conversion.options import Tool
+from ovoparse.conversion.options import TargetTool
 
 
 class Content(StrEnum):
@@ -26,7 +26,7 @@ class OutputFormat:
     content: ClassVar[Content]
     suffixes: ClassVar[tuple[str, ...]] = ()
     """Those of the file names that suggest this format."""
-    tools: ClassVar[tuple[Tool, ...]] = ()
+    tools: ClassVar[tuple[TargetTool, ...]] = ()
     """The programs that `tool=` can write this format for."""
     takes_index_zero: ClassVar[bool] = False
     """Whether its indices may count from 0."""

@@ -102,7 +102,7 @@ class Side:
 def _with_first_feature(side: Side) -> Side:
     if not Numbering.of(side.model).lacks_first_feature:
         return side
-    from ovoparse.conversion.bases import with_first_feature
+    from ovoparse.model.rewrites import with_first_feature
 
     # Weights have no written indices, so their places would be one off.
     return Side(with_first_feature(side.model), None if side.model.coefficients is None else side.shape)

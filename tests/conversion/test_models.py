@@ -9,7 +9,8 @@ from liblinear import liblinearutil
 from libsvm import svmutil
 
 import ovoparse
-from ovoparse.conversion import ConversionWarning, identities
+from ovoparse.conversion import ConversionWarning
+from ovoparse.model import rewrites
 from tests.support import blobs, fitted, libsvm_answers, libsvm_trained, ovo_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::ovoparse.conversion.ConversionWarning")
@@ -262,7 +263,7 @@ def test_refusals_give_the_reason(text, to, options, message):
     "slip", [lambda model: {"intercepts": -model.intercepts}, lambda model: {"classes": model.classes[::-1]}]
 )
 def test_a_wrong_rewriting_is_caught_before_anything_is_written(tmp_path, monkeypatch, slip):
-    monkeypatch.setattr(identities, "without_empty_classes", lambda model: replace(model, **slip(model)))
+    monkeypatch.setattr(rewrites, "without_empty_classes", lambda model: replace(model, **slip(model)))
     with pytest.raises(ValueError, match="read back, it predicts otherwise"):
         ovoparse.convert(LINE, tmp_path / "out.ovo")
     assert list(tmp_path.iterdir()) == []

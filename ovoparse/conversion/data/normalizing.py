@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence, Sized
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ovoparse.conversion.data.labels import Targets, are_numbers
 from ovoparse.model import Dataset
 from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import as_matrix
+
+_Number = TypeVar("_Number", np.int64, np.float64)
 
 _LARGEST_EXACT_INTEGER = 2**53
 """Past it, a float no longer tells neighbouring integers apart."""
@@ -49,7 +52,7 @@ def has_broken_comments(data: Dataset) -> bool:
     return any(remark and _LINE_BREAKS.search(remark) for remark in data.remarks)
 
 
-def _array(values: ArrayLike | None, dtype: DTypeLike) -> NDArray[np.generic] | None:
+def _array(values: ArrayLike | None, dtype: type[_Number]) -> NDArray[_Number] | None:
     return None if values is None else np.asarray(values, dtype)
 
 

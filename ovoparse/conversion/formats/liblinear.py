@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ovoparse.conversion import identities, losses, names
+from ovoparse.conversion import losses, names
 from ovoparse.conversion.models import steps
 from ovoparse.conversion.models.fitting import Fitting, ModelFormat
 from ovoparse.formats.writers import liblinear
-from ovoparse.model import Model
+from ovoparse.model import Model, rewrites
 from ovoparse.model.decision import Logistic
-from ovoparse.model.kernels import Linear
+from ovoparse.model.kernels import Linear, Tool, kinds_known_to
 
 
 class Liblinear(ModelFormat):
@@ -33,11 +33,11 @@ class Liblinear(ModelFormat):
         if has_support_vectors and model.nb_classes == 1:
             # The one class always wins, so any hyperplane will do.
             model = replace(model, kernel=Linear(), vectors=np.zeros((1, 1)), coefficients=None, intercepts=np.zeros(1))
-        model = identities.as_weights(steps.with_kernel_among([Linear], model, fitting))
+        model = rewrites.as_weights(steps.with_kernel_among(kinds_known_to(Tool.LIBLINEAR), model, fitting))
         model = steps.without_other_probabilities(model, fitting)
 
         # A value above 0 means the first label.
-        model = identities.with_positive(model, 0)
+        model = rewrites.with_positive(model, 0)
         model = steps.with_index_base(model, fitting)
         steps.require_room_for_zeros(model, fitting)
         return model

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ovoparse.conversion import identities, losses, names
+from ovoparse.conversion import losses, names
 from ovoparse.conversion.models import steps
 from ovoparse.conversion.models.fitting import Fitting, ModelFormat
 from ovoparse.formats.writers import libsvm
-from ovoparse.model import Model
+from ovoparse.model import Model, rewrites
 from ovoparse.model.decision import Density, Platt
-from ovoparse.model.kernels import Linear, Polynomial, Precomputed, Rbf, Sigmoid
+from ovoparse.model.kernels import Tool, kinds_known_to
 
 
 class Libsvm(ModelFormat):
@@ -23,7 +23,7 @@ class Libsvm(ModelFormat):
 
     def fit(self, model: Model, fitting: Fitting) -> Model:
         model = steps.with_stated_task(model, fitting)
-        model = steps.with_kernel_among([Linear, Polynomial, Rbf, Sigmoid, Precomputed], model, fitting)
+        model = steps.with_kernel_among(kinds_known_to(Tool.LIBSVM), model, fitting)
         model = steps.with_class_names(names.INTEGER, model, fitting)
         model = steps.without_other_probabilities(model, fitting)
         if model.nb_classes == 1:
@@ -31,10 +31,10 @@ class Libsvm(ModelFormat):
             nothing = np.empty((0, 0))
             return replace(model, vectors=nothing, coefficients=nothing, intercepts=np.empty(0), class_sizes=(0,))
 
-        model = identities.without_negative_gamma(identities.as_expansion(model))
+        model = rewrites.without_negative_gamma(rewrites.as_expansion(model))
         model = steps.without_idle_rows(model)
         # A value above 0 means the first label, and each class's vectors stand together.
-        model = identities.grouped(identities.with_positive(model, 0))
+        model = rewrites.grouped_by_class(rewrites.with_positive(model, 0))
         return steps.with_index_base(model, fitting)
 
     def text(self, model: Model) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.conversion import identities, losses, names, sizes
+from ovoparse.conversion import losses, names, sizes
 from ovoparse.conversion.data.survey import Extra, Survey
 from ovoparse.conversion.data.writing import DataFormat, Plan
 from ovoparse.conversion.models import steps
@@ -15,26 +15,9 @@ from ovoparse.conversion.models.fitting import Fitting, ModelFormat
 from ovoparse.conversion.options import WriteOptions
 from ovoparse.diagnostics import Source
 from ovoparse.formats.writers import mysvm
-from ovoparse.interop.folding import coefficients_of
-from ovoparse.model import Dataset, Model, kernels
+from ovoparse.model import Dataset, Model, kernels, rewrites
 from ovoparse.model.matrix import Sparse
 
-_KERNELS = (
-    kernels.Linear,
-    kernels.Polynomial,
-    kernels.Rbf,
-    kernels.Sigmoid,
-    kernels.Anova,
-    kernels.Exponential,
-    kernels.Fourier,
-    kernels.RegularizedFourier,
-    kernels.Zero,
-    kernels.Affine,
-    kernels.Normalized,
-    kernels.Sum,
-    kernels.Product,
-    kernels.UserKernel,
-)
 _USER_KERNEL_NAMES = ("user", "user2")
 _MOST_FACTORS = 100
 """Each factor of a product is a `@kernel` section of its own."""
@@ -50,7 +33,7 @@ class MySvmModel(ModelFormat):
         steps.require_single_value(model, fitting)
         for kernel in model.kernel.walk():
             _require_known(kernel, fitting)
-        model = identities.as_expansion(steps.with_stated_task(model, fitting))
+        model = rewrites.as_expansion(steps.with_stated_task(model, fitting))
         model = steps.with_sign_as_class(model, fitting)
         model = _with_writable_polynomial(model, fitting)
         model = _with_an_example(_with_targets(model))
@@ -61,7 +44,7 @@ class MySvmModel(ModelFormat):
 
 
 def _require_known(kernel: kernels.Kernel, fitting: Fitting) -> None:
-    if kernel.kind not in (known.kind for known in _KERNELS):
+    if kernels.Tool.MYSVM not in kernel.tools:
         raise fitting.refusal(f"a {kernel.kind} kernel")
     if isinstance(kernel, kernels.UserKernel) and kernel.name.lower() not in _USER_KERNEL_NAMES:
         raise fitting.refusal("a custom kernel from another tool")
@@ -78,14 +61,14 @@ def _with_writable_polynomial(model: Model, fitting: Fitting) -> Model:
     if kernel.degree > _MOST_FACTORS:
         why = f"it takes a factor for each degree, and the limit is {_MOST_FACTORS}"
         raise fitting.refusal(f"the kernel {kernel.formula}", why)
-    return replace(steps.with_an_input(model), kernel=identities.as_product(kernel, model.nb_ins))
+    return replace(steps.with_an_input(model), kernel=rewrites.as_product(kernel, model.nb_ins))
 
 
 def _with_targets(model: Model) -> Model:
     """Each row of a classifier states its class, which is the sign of its coefficient."""
     if model.task != Task.CLASSIFICATION or model.targets is not None:
         return model
-    return replace(model, targets=np.where(coefficients_of(model)[0] > 0, 1.0, -1.0))
+    return replace(model, targets=np.where(rewrites.coefficients_of(model)[0] > 0, 1.0, -1.0))
 
 
 def _with_an_example(model: Model) -> Model:

@@ -5,15 +5,14 @@ from dataclasses import replace
 
 from ovoparse.ast.vocabulary import Task
 from ovoparse.audit.gamma_evidence import choose_convention
-from ovoparse.conversion import identities
 from ovoparse.conversion.models import steps
 from ovoparse.conversion.models.fitting import Fitting, ModelFormat, as_sign_classifier
 from ovoparse.conversion.names import NameRule, printable_matching
-from ovoparse.conversion.options import Tool
+from ovoparse.conversion.options import TargetTool
 from ovoparse.diagnostics.wording import counted
 from ovoparse.formats.writers import ovo
-from ovoparse.model import Model
-from ovoparse.model.kernels import Linear, Polynomial, Rbf
+from ovoparse.model import Model, rewrites
+from ovoparse.model.kernels import Polynomial, Tool, kinds_known_to
 
 _CLASS_NAME = NameRule("a class name is one printable word", printable_matching(r"\S+"), is_numeric=False)
 
@@ -21,7 +20,7 @@ _CLASS_NAME = NameRule("a class name is one printable word", printable_matching(
 class Ovo(ModelFormat):
     name = "ovo"
     suffixes = (".ovo",)
-    tools = (Tool.SAVER, Tool.CAISAR)
+    tools = (TargetTool.SAVER, TargetTool.CAISAR)
     zero_is_positive = True
     # A file may leave its gamma to the reader, so the writer decides whether to state it.
     can_be_copied = False
@@ -30,20 +29,20 @@ class Ovo(ModelFormat):
         model = _as_classifier(model, fitting)
         _note_dense_inputs(model, fitting)
         model = steps.with_class_names(_CLASS_NAME, model, fitting)
-        model = identities.as_expansion(steps.with_kernel_among([Linear, Rbf, Polynomial], model, fitting))
+        model = rewrites.as_expansion(steps.with_kernel_among(kinds_known_to(Tool.OVO), model, fitting))
         model = steps.without_other_probabilities(model, fitting)
-        model = identities.without_negative_gamma(model)
+        model = rewrites.without_negative_gamma(model)
 
         # Of two classes, a value above 0 means the second. Each class has its vectors together, and at least one.
-        model = identities.with_positive(model, 1)
-        model = identities.without_empty_classes(identities.grouped(model))
+        model = rewrites.with_positive(model, 1)
+        model = rewrites.without_empty_classes(rewrites.grouped_by_class(model))
         model = steps.with_an_input(model)
         steps.require_room_for_zeros(model, fitting)
 
         match fitting.options.tool:
-            case Tool.SAVER:
+            case TargetTool.SAVER:
                 return _for_saver(model)
-            case Tool.CAISAR:
+            case TargetTool.CAISAR:
                 return replace(model, gamma_place="kernel")
         return _with_gamma_placed(model, fitting)
 
@@ -78,9 +77,9 @@ def _note_dense_inputs(model: Model, fitting: Fitting) -> None:
 def _for_saver(model: Model) -> Model:
     if model.nb_classes > 2 and model.format != Ovo.name:
         # SAVer gives a pair's value of exactly 0 to its first class, and the model's own tool to the second.
-        model = identities.off_zero(model, upwards=False)
+        model = rewrites.off_zero(model, upwards=False)
     # SAVer takes a polynomial's gamma to be 1. The last line, which it ignores, says so to other readers.
-    return replace(identities.with_unit_gamma(model), gamma_place="last_line")
+    return replace(rewrites.with_unit_gamma(model), gamma_place="last_line")
 
 
 def _with_gamma_placed(model: Model, fitting: Fitting) -> Model:

@@ -7,7 +7,7 @@ from ovoparse.conversion import sizes
 from ovoparse.conversion.data.survey import Survey
 from ovoparse.conversion.data.writing import DataFormat, Plan
 from ovoparse.conversion.names import NameRule, printable_matching
-from ovoparse.conversion.options import Tool, WriteOptions
+from ovoparse.conversion.options import TargetTool, WriteOptions
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats.writers import tables
 from ovoparse.formats.writers.cells import is_formula
@@ -68,7 +68,7 @@ def _as_saver_label(name: str) -> str | None:
 class SaverData(_Table):
     name = "saver-data"
     suffixes = (".csv",)
-    tools = (Tool.SAVER,)
+    tools = (TargetTool.SAVER,)
     label_rule = NameRule(
         "a label is one printable word without , ; : or #, and is no spreadsheet formula",
         _as_saver_label,

@@ -8,16 +8,13 @@ from typing import ClassVar
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.conversion import identities, names, sizes
+from ovoparse.conversion import names, sizes
 from ovoparse.conversion.options import WriteOptions
 from ovoparse.conversion.output_format import Content, OutputFormat
 from ovoparse.formats.writers.text import stored
-from ovoparse.model import Model
+from ovoparse.model import Model, rewrites
 from ovoparse.model.decision import Probability
-from ovoparse.model.kernels import Precomputed
 from ovoparse.model.matrix import Matrix, all_finite, values_of, widened
-
-_BY_FEATURE = ("anova", "fourier", "reg_fourier", "user")
 
 
 class ModelFormat(OutputFormat, ABC):
@@ -75,7 +72,7 @@ class Fitting:
         # An overflow is found in the result, and refused once, whichever step it came from.
         with np.errstate(all="ignore"):
             model = self.format.fit(model, self)
-        model = identities.with_zero_rule(model, zero_is_positive=self.format.zero_is_positive)
+        model = rewrites.with_zero_rule(model, zero_is_positive=self.format.zero_is_positive)
 
         names.check_all_used(self.options.rename, self.class_names)
         if not _is_finite(model):
@@ -106,13 +103,13 @@ def _with_asked_task(model: Model, options: WriteOptions) -> Model:
 
 def _with_asked_width(model: Model, options: WriteOptions) -> Model:
     asks_for_other_base = options.index_base not in (None, model.index_base)
-    if isinstance(model.kernel, Precomputed) and (asks_for_other_base or options.width):
+    if model.kernel.is_lookup and (asks_for_other_base or options.width):
         raise ValueError("a precomputed kernel counts training rows, not features, so it has no base or width to set")
 
     width = sizes.chosen_width(model.nb_ins, options)
     if width == model.nb_ins:
         return model
-    if any(part.kind in _BY_FEATURE for part in model.kernel.walk()):
+    if any(part.depends_on_width for part in model.kernel.walk()):
         raise ValueError(f"the width of this model cannot change: its {model.kernel.kind} kernel depends on it")
     # Sparse rows take no memory for the zeros that widen them.
     return replace(model, vectors=widened(stored(model.vectors), width))

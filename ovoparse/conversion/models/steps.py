@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.conversion import identities, names, sizes
+from ovoparse.conversion import names, sizes
 from ovoparse.conversion.models.fitting import Fitting
 from ovoparse.conversion.names import NameRule
 from ovoparse.diagnostics.wording import counted, listed
-from ovoparse.interop.folding import coefficients_of, is_bilinear, unwrapped, with_plain_kernel, with_plain_output
-from ovoparse.model import Model
+from ovoparse.model import Model, rewrites
 from ovoparse.model.decision import Platt
 from ovoparse.model.kernels import Kernel, UserKernel
 from ovoparse.model.matrix import values_of, widened
@@ -39,29 +38,28 @@ def with_stated_task(model: Model, fitting: Fitting) -> Model:
     return replace(model, task=Task.REGRESSION)
 
 
-def with_kernel_among(kernels: Sequence[type[Kernel]], model: Model, fitting: Fitting) -> Model:
-    """The model with one of the kernels, and with no scaling of its inputs or its output."""
-    kinds = [kernel.kind for kernel in kernels]
+def with_kernel_among(kinds: Sequence[str], model: Model, fitting: Fitting) -> Model:
+    """The model with a kernel of one of the kinds, and with no scaling of its inputs or its output."""
     original = model.kernel
 
     # A kernel that the format has stays as it is written, unless it stands in the way of folding the scaling.
-    model = with_plain_kernel(model)
+    model = rewrites.with_plain_kernel(model)
     if model.kernel.kind not in kinds or model.scaling:
-        model = unwrapped(model)
+        model = rewrites.unwrapped(model)
     # A weighted dot product that is left has scaled inputs, and becomes a linear kernel when those are folded.
-    if model.kernel.kind not in kinds and not is_bilinear(model.kernel):
+    if model.kernel.kind not in kinds and not model.kernel.is_bilinear:
         raise _kernel_refusal(original, kinds, fitting)
 
     if model.output.floor is not None:
         raise fitting.refusal(f"the lower bound on predictions, min_prediction {model.output.floor:g}")
-    model = with_plain_output(model)
+    model = rewrites.with_plain_output(model)
 
     if model.scaling is None:
         return model
-    if not is_bilinear(model.kernel):
+    if not model.kernel.is_bilinear:
         why = f"that folds into a linear kernel, but not into this {original.kind} one; train with no_scale"
         raise fitting.refusal("the scaling of the inputs", why)
-    return identities.as_weights(model)
+    return rewrites.as_weights(model)
 
 
 def _kernel_refusal(kernel: Kernel, kinds: Sequence[str], fitting: Fitting) -> ValueError:
@@ -81,7 +79,7 @@ def without_idle_rows(model: Model) -> Model:
     """mySVM lists every training row, also those that are no support vectors."""
     if model.targets is None or model.class_sizes:
         return model
-    return identities.only(model, np.flatnonzero(coefficients_of(model)[0]))
+    return rewrites.with_only_vectors(model, np.flatnonzero(model.is_support_vector))
 
 
 def without_other_probabilities(model: Model, fitting: Fitting) -> Model:
@@ -117,7 +115,7 @@ def with_sign_as_class(model: Model, fitting: Fitting) -> Model:
 
     # The class -1 is the positive one, so the value must change its sign.
     fitting.sign = -1
-    model = identities.negated(model)
+    model = rewrites.negated(model)
     if model.targets is None:
         return model
     return replace(model, targets=-model.targets)

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ovoparse import api
 from ovoparse.ast.vocabulary import Task
 from ovoparse.conversion.models.fitting import Fitting
 from ovoparse.conversion.models.probes import probes_for, values_on
-from ovoparse.diagnostics import Diagnostic, Report
+from ovoparse.diagnostics import Diagnostic, Report, Severity
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model import Model
+from ovoparse.model.decision import DecisionRule
 from ovoparse.model.kernels import KernelFunction, UserKernel
-from ovoparse.model.matrix import Floats, Matrix
+from ovoparse.model.matrix import Booleans, Floats, Matrix
 
 _TOLERANCE = 1e-6
 """Of the largest value. Rewriting changes only the rounding, but sums that cancel magnify that."""
@@ -55,7 +55,7 @@ def _read_back(text: bytes, user_kernel: KernelFunction | None, fitting: Fitting
     request = api.request_for("model", {"format": fitting.format.name, "user_kernel": user_kernel})
     checked = api.read_model([text], request, report)
     if report.errors or checked is None or checked.model is None:
-        error = next(found for found in report.diagnostics() if found.severity == "error")
+        error = next(found for found in report.diagnostics() if found.severity == Severity.ERROR)
         raise fitting.refusal("this model", f"what would be written is not valid ({_described(error)})")
     return checked.model
 
@@ -74,7 +74,7 @@ def _compare(model: Model, written: Model, probes: Matrix, fitting: Fitting) -> 
 
     errors = abs(new_values - expected)
     slack = _TOLERANCE * float(abs(expected).max())
-    is_wrong: NDArray[np.bool_] = np.any(errors > slack, axis=1)
+    is_wrong: Booleans = np.any(errors > slack, axis=1)
     if model.task == Task.CLASSIFICATION and written.classes:
         renamed_classes = np.array([fitting.class_names[name] for name in model.classes])
         old_labels = renamed_classes[model.class_from(old_values)]
@@ -94,10 +94,9 @@ def _compare(model: Model, written: Model, probes: Matrix, fitting: Fitting) -> 
 
 def _expected_values(model: Model, written: Model, old_values: Floats, fitting: Fitting) -> Floats:
     """What the written model's values should be."""
-    became_pairs = model.coefficients is None and written.coefficients is not None and model.nb_classes > 2
+    became_pairs = model.decision_rule == DecisionRule.HIGHEST and written.decision_rule == DecisionRule.VOTE
     if not became_pairs:
         return old_values * fitting.sign
     # A score for each class became the difference of two scores for each pair, with the classes in reverse.
     scores = old_values[:, ::-1]
-    first, second = np.triu_indices(model.nb_classes, 1)
-    return scores[:, first] - scores[:, second]
+    return model.pairwise_values(scores.T).T

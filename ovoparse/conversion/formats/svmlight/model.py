@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.conversion import identities
 from ovoparse.conversion.models import steps
 from ovoparse.conversion.models.fitting import Fitting, ModelFormat
 from ovoparse.conversion.models.probes import values_on
 from ovoparse.formats.writers import svmlight
-from ovoparse.model import Model
-from ovoparse.model.kernels import Kernel, Linear, Polynomial, Rbf, Sigmoid, UserKernel
+from ovoparse.model import Model, rewrites
+from ovoparse.model.kernels import Tool, UserKernel, kinds_known_to
 from ovoparse.model.matrix import Matrix, Sparse, all_finite, to_sparse
 
 
@@ -25,15 +24,15 @@ class SvmlightModel(ModelFormat):
 
     def fit(self, model: Model, fitting: Fitting) -> Model:
         steps.require_single_value(model, fitting)
-        kernels: list[type[Kernel]] = [Linear, Polynomial, Rbf, Sigmoid]
+        kinds = list(kinds_known_to(Tool.SVMLIGHT))
         if isinstance(model.kernel, UserKernel) and model.kernel.name == svmlight.CUSTOM_KERNEL:
             # Code that was compiled into SVMlight can be named again, though no other tool's can.
-            kernels.append(UserKernel)
-        model = steps.with_kernel_among(kernels, model, fitting)
+            kinds.append(UserKernel.kind)
+        model = steps.with_kernel_among(kinds, model, fitting)
 
         if model.task in (Task.CLASSIFICATION, Task.ONE_CLASS):
             fitting.note("svmlight-model keeps no task, so it predicts a value: above 0 means 1, any other -1")
-        model = steps.without_idle_rows(identities.as_expansion(model))
+        model = steps.without_idle_rows(rewrites.as_expansion(model))
         model = steps.with_sign_as_class(model, fitting)
         return steps.with_index_base(model, fitting)
 
