@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.audit import margins
+from ovoparse.audit import margins, sampling
 from ovoparse.audit.objective import Objective
+from ovoparse.audit.rounding import looks_trained
 from ovoparse.model import Model
 
 _LEAST_WITNESSES = 2
@@ -23,14 +24,14 @@ def default_kernel_is_wrong(model: Model, objective: Objective) -> bool:
     # With these objectives the file does not say where such a vector belongs.
     if objective.has_learnt_margin or objective.has_quadratic_loss or model.task == Task.ONE_CLASS:
         return False
-    if model.coefficients is None or not margins.looks_trained(model.coefficients):
+    if model.coefficients is None or not looks_trained(model.coefficients):
         return False
     members = margins.members_of(model, model.coefficients)
-    witnesses = margins.sample(model, members[members.free])
+    witnesses = sampling.sample(model, members[members.free])
     if len(witnesses) < _LEAST_WITNESSES:
         return False
 
-    values = margins.measure(model, witnesses).miss + witnesses.side
+    values = margins.measure(model, witnesses).values
     # The floor under the predictions played no part in training.
     outputs = replace(model.output, floor=None)(values)
     targets = witnesses.side if model.targets is None else model.targets[witnesses.vector]

@@ -2,21 +2,28 @@
 
 import numpy as np
 
-from ovoparse.audit.margins import Members
-from ovoparse.audit.scope import has_laws, nu_tolerances
+from ovoparse.ast.vocabulary import Task
+from ovoparse.audit.allowances import nu_tolerances
+from ovoparse.audit.margins import Members, members_of
+from ovoparse.audit.objective import Objective
+from ovoparse.audit.scope import has_laws
 from ovoparse.model import Model
-from ovoparse.model.kernels import Kernel, Polynomial, Sigmoid
+
+LEAST_FOR_CLASS_ORDER = 4
+"""The signs of fewer vectors than this say too little about the order of the classes."""
 
 
-def breaches(model: Model, members: Members) -> Members:
+def breaches(model: Model, members: Members, objective: Objective) -> Members:
     """The members with the other sign. There are none if the file does not give each vector's class."""
-    if model.task == "classification" and model.targets is not None and not model.class_sizes:
-        return members[model.targets[members.vector] * members.weight < 0]
-    is_negated = _is_negated(model, members)
+    if model.task == Task.CLASSIFICATION and model.targets is not None and not model.class_sizes:
+        return members[model.targets[members.vector] * members.coefficient < 0]
+    disagrees_with_most = members.alpha < 0
+    if not _is_negated(model, members):
+        return members[disagrees_with_most]
     # `class-order` reports this case, for which it has a cause to name.
-    if is_negated and not model.positive and has_laws(model) and model.nb_svs > 3:
-        is_negated = False
-    return members[(members.side * members.weight < 0) != is_negated]
+    if not model.positive and has_laws(model, objective) and model.nb_svs >= LEAST_FOR_CLASS_ORDER:
+        return members[disagrees_with_most]
+    return members[~disagrees_with_most]
 
 
 def without_turned_pairs(model: Model, members: Members) -> Members:
@@ -25,22 +32,28 @@ def without_turned_pairs(model: Model, members: Members) -> Members:
     It divides the coefficients by the margin that it finds. That may be negative if the kernel is indefinite, or if
     the classes overlap so much that it is 0 to within the tolerance.
     """
-    is_right = (members.side * members.weight > 0) != _is_negated(model, members)
+    is_right = (members.alpha > 0) != _is_negated(model, members)
     if is_right.all():
         return members
     is_turned = np.bincount(members.pair, is_right, len(model.intercepts)) == 0
     tolerances = nu_tolerances(model, members)
-    may_turn = tolerances > 0 if _is_indefinite(model.kernel) else tolerances >= 1
-    return members[~(is_turned & may_turn)[members.pair]]
+    may_be_nu = tolerances > 0
+    margin_may_be_negative = model.kernel.is_indefinite | (tolerances >= 1)
+    is_excused = is_turned & may_be_nu & margin_may_be_negative
+    return members[~is_excused[members.pair]]
+
+
+def is_turned_by_nu(model: Model) -> bool:
+    """Whether nu-SVC may have given every coefficient the other sign, so that the signs show no fault."""
+    if model.coefficients is None:
+        return False
+    return not len(without_turned_pairs(model, members_of(model, model.coefficients)))
 
 
 def _is_negated(model: Model, members: Members) -> bool:
     """Whether most of two classes' coefficients favour the other class. `Members.side` follows them, and hides it."""
     if len(model.class_sizes) != 2 or not len(members):
         return False
-    own_class = int(members.vector[0] >= model.class_sizes[0])
-    return bool(members.side[0] > 0) != (own_class == model.positive)
-
-
-def _is_indefinite(kernel: Kernel) -> bool:
-    return isinstance(kernel, Sigmoid) or (isinstance(kernel, Polynomial) and kernel.coef0 < 0)
+    class_of_first = int(members.vector[0] >= model.class_sizes[0])
+    first_is_positive = bool(members.side[0] > 0)
+    return first_is_positive != (class_of_first == model.positive)

@@ -5,163 +5,259 @@ change there would do to them. Golden-section search then finds the value for th
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ovoparse.audit import margins
-from ovoparse.audit.gamma import base_values, from_base
+from ovoparse.audit import golden_section, kernel_argument, margins
+from ovoparse.audit.gamma import LEAST_SPARE
+from ovoparse.audit.kernel_argument import arguments_between, kernel_at
 from ovoparse.audit.margins import Margins, Members
-from ovoparse.audit.search import least
+from ovoparse.audit.rounding import TINY
 from ovoparse.model import Model
-from ovoparse.model.kernels import Linear, Polynomial, Rbf, Sigmoid
 from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, to_dense
 
+_MOST_DENSE = 1 << 24
+"""Scaling makes the vectors dense, which is not worth more memory than this many values."""
 _WITNESSES = 64
 """Vectors whose misses rank the candidates: half the worst, half spread over the rest."""
 _BUDGET = 1.5e8
 """Kernel values to spend on ranking the candidates."""
+_LEAST_CANDIDATES = 8
+_MOST_CANDIDATES = 600
+
+# The values to try for a feature, in units of its range among the witnesses.
+_ACROSS_RANGE = np.linspace(-0.3, 1.3, 10)
+"""From its least value: the right one is likely among the others', or just outside."""
+_AROUND_OLD = np.array([-0.4, -0.15, -0.04, 0.04, 0.15, 0.4])
+"""From its present value, for an edit too small for the coarse grid."""
+_FAR_OUT = 3
+"""Beyond both ends, to bracket the search."""
+_LEAST_RANGE = 1e-9
+
+_COLUMNS_PER_VECTOR = 2
+_OWN_MISS_BONUS = 0.02
+"""Small beside a cosine, so that it only decides between vectors that match alike."""
 _REFINED = 24
 """The ranking tries a coarse grid of values, so the true edit is near the top but not always at it."""
-_MOST_DENSE = 1 << 24
-"""Scaling makes the vectors dense, which is not worth more memory than this many values."""
+# An error within this factor and this amount of the least is as good.
+_AS_GOOD_FACTOR = 1.1
+_AS_GOOD_AMOUNT = 1e-3
 
 
-def find_edit(model: Model, members: Members, found: Margins) -> tuple[int, int, float] | None:
-    """The vector, the column and about the right value."""
-    if not isinstance(model.kernel, Linear | Rbf | Polynomial | Sigmoid):
+class VectorEdit(NamedTuple):
+    """The value that seems edited, and about its `right` value."""
+
+    vector: int
+    column: int
+    right: float
+
+
+class _Guess(NamedTuple):
+    """A value that may be the edited one. The score comes first, so that guesses sort by it."""
+
+    score: float
+    vector: int
+    column: int
+    grid: list[float]
+
+
+class _Trial(NamedTuple):
+    """A guess with its best value, and the margins with that."""
+
+    edit: VectorEdit
+    after: Margins
+    oddness: float
+    """How much further from the feature's mean the present value is than the right one, in standard deviations."""
+
+
+def find_edit(model: Model, members: Members, measured: Margins) -> VectorEdit | None:
+    """`measured` has the margins of all the members."""
+    if not kernel_argument.has_one_argument(model.kernel):
         return None
     scaling = model.scaling
-    if scaling:
-        if len(model.vectors) * model.nb_ins > _MOST_DENSE:
-            return None
-        scaled = (to_dense(model.vectors)[:, scaling.columns] - scaling.mean) / scaling.deviation
-        model = replace(model, vectors=scaled, scaling=None)
-    edit = _Search(model, members, found).best()
-    if edit is None or not scaling:
-        return edit
-    vector, column, value = edit
-    return (vector, int(scaling.columns[column]), float(value * scaling.deviation[column] + scaling.mean[column]))
+    if not scaling:
+        return _Search(model, members, measured).best()
+    if len(model.vectors) * model.nb_ins > _MOST_DENSE:
+        return None
 
-
-def _columns(vectors: Matrix, columns: Integers) -> Floats:
-    if not isinstance(vectors, Sparse):
-        return vectors[:, columns]
-    slots = np.minimum(np.searchsorted(columns, vectors.indices), len(columns) - 1)
-    return vectors.keep(columns[slots] == vectors.indices, slots, len(columns)).toarray()
+    # The kernel sees the scaled values, so the search is among those, and its result is scaled back.
+    scaled = (to_dense(model.vectors)[:, scaling.columns] - scaling.mean) / scaling.deviation
+    edit = _Search(replace(model, vectors=scaled, scaling=None), members, measured).best()
+    if edit is None:
+        return None
+    right = edit.right * scaling.deviation[edit.column] + scaling.mean[edit.column]
+    return VectorEdit(vector=edit.vector, column=int(scaling.columns[edit.column]), right=float(right))
 
 
 class _Search:
-    def __init__(self, model: Model, members: Members, found: Margins) -> None:
-        self._model, self._members, self._found = model, members, found
-        broken = np.isin(found.members.pair, found.members.pair[found.wrong])
-        usable = np.flatnonzero(broken & (found.members.free | found.beyond))
-        order = usable[np.argsort(-abs(found.miss[usable]), kind="stable")]
-        half = _WITNESSES // 2
-        rest = order[half:]
-        self._witnesses = found[np.concatenate([order[:half], rest[:: len(rest) // half + 1]])]
-        self._base = base_values(model, self._witnesses.members.vector)
+    def __init__(self, model: Model, members: Members, measured: Margins) -> None:
+        self._model = model
+        self._members = members
+        self._measured = measured
+        self._witnesses = _choose_witnesses(measured)
+        # A row for each witness, a column for each vector.
+        self._arguments = arguments_between(model, self._witnesses.members.vector)
 
-    def best(self) -> tuple[int, int, float] | None:
-        ranked = sorted((guess for vector in self._candidates() for guess in self._guesses(vector)), reverse=True)
-        tried = [self._refine(vector, column, grid) for _, vector, column, grid in ranked[:_REFINED]]
-        before = self._found
-        # One value can put one or two vectors on their margin by chance, so three must return to it.
-        sound = [
-            (after.error, -oddness, edit)
-            for after, oddness, edit in tried
-            if after.proves(3)
-            and after.error < 0.5 * before.error
-            and np.count_nonzero(before.wrong & after.on_margin) >= 3
-        ]
-        if not sound:
-            return None
-        # Of changes that mend equally well, the edit is the one whose value is the most unusual now.
-        floor = min(sound)[0]
-        return min((entry for entry in sound if entry[0] <= 1.1 * floor + 1e-3), key=lambda entry: entry[1])[2]
+    def best(self) -> VectorEdit | None:
+        guesses = [guess for vector in self._candidates() for guess in self._guesses(vector)]
+        guesses.sort(reverse=True)
+        trials = map(self._refine, guesses[:_REFINED])
+        return _oddest_of_best([trial for trial in trials if self._mends(trial.after)])
 
-    def _weights(self, vector: int, pairs: Integers) -> Floats:
-        """The vector's coefficient in each of these pairs."""
-        own = self._members[np.arange(*np.searchsorted(self._members.vector, [vector, vector + 1]))]
-        return np.asarray((pairs[:, None] == own.pair) @ own.weight)
+    def _mends(self, after: Margins) -> bool:
+        before = self._measured
+        nb_returned = np.count_nonzero(before.wrong & after.on_margin)
+        return bool(after.proves(spare=LEAST_SPARE) and after.error < before.error / 2 and nb_returned >= LEAST_SPARE)
+
+    # ---- Which vectors
 
     def _candidates(self) -> list[int]:
-        """Vectors that take part in every broken pair: the worst off first, then those near the trouble."""
-        found, members, count = self._found, self._members, len(self._model.vectors)
-        broken = np.unique(
-            found.members.pair[found.beyond] if found.beyond.any() else found.members.pair[found.wrong][:0]
-        )
-        shares = np.bincount(members.vector, np.isin(members.pair, broken), count)
-        inside = np.flatnonzero((shares == len(broken)) & (np.bincount(members.vector, minlength=count) > 0))
-        own = np.bincount(found.members.vector, abs(found.miss) * found.wrong, count)[inside]
-        values = abs(from_base(self._model.kernel, self._base[:, inside]))
-        near = abs(self._witnesses.miss) @ values / (np.linalg.norm(values, axis=0) + 1e-300)
-        unusual = abs(self._base[:, inside].mean(axis=0) - np.median(self._base))
-        ranks = np.min([np.argsort(np.argsort(-score)) for score in (own, near, unusual)], axis=0)
-        vectors = self._model.vectors
-        width = len(vectors.data) / count if isinstance(vectors, Sparse) else vectors.shape[1]
-        room = max(8, min(600, int(_BUDGET / (max(width, 1) * _WITNESSES * 16))))
-        chosen: list[int] = inside[np.argsort(ranks, kind="stable")[:room]].tolist()
+        """The vectors that are likeliest to be edited, by the best of their ranks under three signs of it."""
+        measured = self._measured
+        eligible = self._in_every_broken_pair()
+        arguments = self._arguments[:, eligible]
+
+        own_misses = np.bincount(measured.members.vector, abs(measured.miss) * measured.wrong, len(self._model.vectors))
+        kernel_values = abs(kernel_at(self._model.kernel, arguments))
+        nearness_to_misses = abs(self._witnesses.miss) @ kernel_values / (np.linalg.norm(kernel_values, axis=0) + TINY)
+        outlyingness = abs(arguments.mean(axis=0) - np.median(self._arguments))
+
+        scores = (own_misses[eligible], nearness_to_misses, outlyingness)
+        best_ranks = np.min([_ranks(score) for score in scores], axis=0)
+        chosen: list[int] = eligible[np.argsort(best_ranks, kind="stable")[: self._room()]].tolist()
         return chosen
 
-    def _rebased(self, base: Floats, others: Floats, old: Floats | float, new: Floats | float) -> Floats:
-        """The base values against a vector once one of its values goes from `old` to `new`."""
-        if isinstance(self._model.kernel, Rbf):
-            return base + (others - old) ** 2 - (others - new) ** 2
-        return base + others * (new - old)
+    def _in_every_broken_pair(self) -> Integers:
+        """An edited vector can push others beyond their margin only in the pairs that it is a member of."""
+        members = self._members
+        nb_vectors = len(self._model.vectors)
+        broken = np.unique(self._measured.members.pair[self._measured.beyond])
+        nb_broken_pairs = np.bincount(members.vector, np.isin(members.pair, broken), nb_vectors)
+        is_member = np.bincount(members.vector, minlength=nb_vectors) > 0
+        return np.flatnonzero((nb_broken_pairs == len(broken)) & is_member)
 
-    def _guesses(self, vector: int) -> list[tuple[float, int, int, list[float]]]:
-        """The two columns in which a change best matches the pattern of the misses."""
-        model, witnesses = self._model, self._witnesses
-        own = model.vectors[vector : vector + 1]
+    def _room(self) -> int:
+        """How many candidates the budget pays for."""
+        vectors = self._model.vectors
+        nb_values = len(vectors.data) / len(vectors) if isinstance(vectors, Sparse) else vectors.shape[1]
+        grid_size = len(_ACROSS_RANGE) + len(_AROUND_OLD)
+        affordable = int(_BUDGET / (max(nb_values, 1) * _WITNESSES * grid_size))
+        return max(_LEAST_CANDIDATES, min(_MOST_CANDIDATES, affordable))
+
+    # ---- Which of a vector's values
+
+    def _guesses(self, vector: int) -> list[_Guess]:
+        """The columns in which a change best matches the pattern of the misses."""
+        vectors = self._model.vectors
+        own = vectors[vector : vector + 1]
         columns = own.indices if isinstance(own, Sparse) else np.arange(own.shape[1])
-        others = witnesses.members.vector != vector
-        if not len(columns) or not others.any():
+        is_other = self._witnesses.members.vector != vector
+        if not len(columns) or not is_other.any():
             return []
-        old, theirs = (_columns(own, columns)[0], _columns(model.vectors[witnesses.members.vector[others]], columns))
-        low, high = theirs.min(axis=0), theirs.max(axis=0)
-        reach = np.maximum(high - low, 1e-9)
-        steps = np.array([-0.4, -0.15, -0.04, 0.04, 0.15, 0.4])
-        grid = np.concatenate([low + np.linspace(-0.3, 1.3, 10)[:, None] * reach, old + steps[:, None] * reach])
-        base, miss = self._base[others, vector], witnesses.miss[others]
-        weights = self._weights(vector, witnesses.members.pair[others])
-        values = from_base(model.kernel, self._rebased(base[:, None, None], theirs[:, None], old, grid))
-        changes = np.nan_to_num(values - from_base(model.kernel, base)[:, None, None]) * weights[:, None, None]
-        with np.errstate(all="ignore"):
-            match = np.nan_to_num(
-                -np.tensordot(miss, changes, 1) / np.linalg.norm(changes, axis=0) / np.linalg.norm(miss)
-            )
-        best = match.max(axis=0)
-        # A vector that is off its own margin is the likelier one, where several match alike.
-        bonus = 0.02 * float(
-            np.tanh(abs(self._found.miss[(self._found.members.vector == vector) & self._found.wrong]).max(initial=0))
-        )
-        return [
-            (
-                float(best[j]) + bonus,
-                vector,
-                int(columns[j]),
-                sorted([*grid[:, j].tolist(), low[j] - 3 * reach[j], high[j] + 3 * reach[j]]),
-            )
-            for j in np.argsort(-best)[:2]
-        ]
+        witnesses = self._witnesses[is_other]
+        old = _dense_columns(own, columns)[0]
+        theirs = _dense_columns(vectors[witnesses.members.vector], columns)
 
-    def _refine(self, vector: int, column: int, grid: list[float]) -> tuple[Margins, float, tuple[int, int, float]]:
-        model, found = self._model, self._found
-        feature = _columns(model.vectors, np.array([column]))[:, 0]
-        base, old = base_values(model, np.array([vector]))[0], float(feature[vector])
-        own = found.members.vector == vector
-        weights, values = self._weights(vector, found.members.pair), from_base(model.kernel, base)
+        low = theirs.min(axis=0)
+        high = theirs.max(axis=0)
+        extent = np.maximum(high - low, _LEAST_RANGE)
+        grid = np.concatenate([low + _ACROSS_RANGE[:, None] * extent, old + _AROUND_OLD[:, None] * extent])
 
-        def after(new: float) -> Margins:
-            moved = self._rebased(base, feature, old, new)
-            moved[vector] = 0 if isinstance(model.kernel, Rbf) else base[vector] - old * old + new * new
-            now = from_base(model.kernel, moved)
+        # What each value of the grid would do to each witness: witnesses × grid × columns.
+        kernel = self._model.kernel
+        arguments = self._arguments[is_other, vector][:, None, None]
+        edited = kernel_argument.after_edit(kernel, arguments, theirs[:, None], old=old, new=grid)
+        kernel_changes = np.nan_to_num(kernel_at(kernel, edited) - kernel_at(kernel, arguments))
+        changes = kernel_changes * self._coefficients(vector, witnesses.members.pair)[:, None, None]
+        matches = _cosines(-witnesses.miss, changes).max(axis=0)
+
+        bonus = self._own_miss_bonus(vector)
+        guesses = []
+        for slot in np.argsort(-matches)[:_COLUMNS_PER_VECTOR]:
+            reach = _FAR_OUT * extent[slot]
+            values = sorted([*grid[:, slot].tolist(), low[slot] - reach, high[slot] + reach])
+            guesses.append(_Guess(float(matches[slot]) + bonus, vector, int(columns[slot]), values))
+        return guesses
+
+    def _own_miss_bonus(self, vector: int) -> float:
+        """A vector that is off its own margin is the likelier one."""
+        measured = self._measured
+        own_misses = abs(measured.miss[(measured.members.vector == vector) & measured.wrong])
+        return _OWN_MISS_BONUS * float(np.tanh(own_misses.max(initial=0)))
+
+    def _coefficients(self, vector: int, pairs: Integers) -> Floats:
+        """The vector's coefficient in each of these pairs, or 0 where it is no member."""
+        start, stop = np.searchsorted(self._members.vector, [vector, vector + 1])
+        own = self._members[np.arange(start, stop)]
+        return np.asarray((pairs[:, None] == own.pair) @ own.coefficient)
+
+    # ---- Which value is right
+
+    def _refine(self, guess: _Guess) -> _Trial:
+        model, measured, vector = self._model, self._measured, guess.vector
+        kernel = model.kernel
+        feature = _dense_columns(model.vectors, np.array([guess.column]))[:, 0]
+        old = float(feature[vector])
+        arguments = arguments_between(model, np.array([vector]))[0]
+        old_kernel_values = kernel_at(kernel, arguments)
+        coefficients = self._coefficients(vector, measured.members.pair)
+        is_own = measured.members.vector == vector
+        own = measured.members[is_own]
+
+        def margins_with(new: float) -> Margins:
+            edited = kernel_argument.after_edit(kernel, arguments, feature, old=old, new=new)
+            edited[vector] = kernel_argument.own_after_edit(kernel, arguments[vector], old=old, new=new)
+            kernel_values = kernel_at(kernel, edited)
+            # For the other vectors one term of the sum changes. For the edited one all do.
             with np.errstate(all="ignore"):
-                miss = found.miss + weights * (now - values)[found.members.vector]
-            miss[own] = margins.margins_from(model, found.members[own], now[None], np.zeros(own.sum(), np.int64)).miss
-            return replace(found, miss=miss)
+                miss = measured.miss + coefficients * (kernel_values - old_kernel_values)[measured.members.vector]
+            miss[is_own] = margins.margins_from(model, own, kernel_values[None], np.zeros(len(own), np.int64)).miss
+            return replace(measured, miss=miss)
 
-        right = least(lambda new: after(new).error, grid, tries=2, steps=24)
+        right = golden_section.minimize(lambda new: margins_with(new).error, guess.grid, nb_dips=2, nb_steps=24)
         others = np.delete(feature, vector)
-        oddness = (abs(old - others.mean()) - abs(right - others.mean())) / (others.std() + 1e-300)
-        return after(right), float(oddness), (vector, column, right)
+        oddness = (abs(old - others.mean()) - abs(right - others.mean())) / (others.std() + TINY)
+        return _Trial(VectorEdit(vector, guess.column, right), after=margins_with(right), oddness=float(oddness))
+
+
+def _choose_witnesses(measured: Margins) -> Margins:
+    members = measured.members
+    is_in_broken_pair = np.isin(members.pair, members.pair[measured.wrong])
+    # One at its bound and inside its margin may lie anywhere, so its miss tells nothing.
+    usable = np.flatnonzero(is_in_broken_pair & (members.free | measured.beyond))
+    worst_first = usable[np.argsort(-abs(measured.miss[usable]), kind="stable")]
+    half = _WITNESSES // 2
+    worst, rest = worst_first[:half], worst_first[half:]
+    step = len(rest) // half + 1
+    return measured[np.concatenate([worst, rest[::step]])]
+
+
+def _oddest_of_best(trials: list[_Trial]) -> VectorEdit | None:
+    """Of changes that mend equally well, the edit is the one whose present value is the most unusual."""
+    if not trials:
+        return None
+    least_error = min(trial.after.error for trial in trials)
+    as_good = [trial for trial in trials if trial.after.error <= _AS_GOOD_FACTOR * least_error + _AS_GOOD_AMOUNT]
+    return max(as_good, key=lambda trial: trial.oddness).edit
+
+
+def _ranks(scores: Floats) -> Integers:
+    """Each score's place among all, the highest first."""
+    return np.argsort(np.argsort(-scores))
+
+
+def _cosines(wanted: Floats, changes: Floats) -> Floats:
+    """The cosine between one vector and each of those that run along the first axis. It is 0 for no change."""
+    with np.errstate(all="ignore"):
+        cosines: Floats = np.tensordot(wanted, changes, 1) / np.linalg.norm(changes, axis=0) / np.linalg.norm(wanted)
+    return np.nan_to_num(cosines)
+
+
+def _dense_columns(vectors: Matrix, columns: Integers) -> Floats:
+    """Some columns, in rising order, without making the others dense."""
+    if not isinstance(vectors, Sparse):
+        return vectors[:, columns]
+    slots = np.minimum(np.searchsorted(columns, vectors.indices), len(columns) - 1)
+    is_wanted = columns[slots] == vectors.indices
+    return vectors.keep(is_wanted, slots, len(columns)).toarray()

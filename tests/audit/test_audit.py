@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ovoparse
-from ovoparse.audit import margins
+from ovoparse.audit import sampling
 from tests.audit.trained import names_the_edit, tampered, trained
 from tests.samples import samples
 from tests.support import faults, fitted, only, ovo_text, with_token
@@ -43,8 +43,8 @@ def test_every_format_is_audited_and_the_old_value_suggested(name, line, word):
 
 def test_the_few_vectors_probed_in_a_large_model_show_every_edited_intercept(monkeypatch):
     monkeypatch.setattr("ovoparse.audit.margin_law._PROBE_FROM", 0)
-    probed, probe = [], margins.probe
-    monkeypatch.setattr(margins, "probe", lambda members: probed.append(probe(members)) or probed[-1])
+    probed, probe = [], sampling.probe
+    monkeypatch.setattr(sampling, "probe", lambda members: probed.append(probe(members)) or probed[-1])
     text = ovo_text(fitted(classes=5, rows=500, width=12, C=30, gamma=0.1)[0])
     assert faults(text) == []
     assert len(set(probed[0].vector)) <= 12

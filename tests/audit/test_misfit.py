@@ -70,7 +70,7 @@ def test_two_classes_whose_values_are_all_negated_are_reported(format, cost):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_a_sample_of_a_large_model_is_enough(classes, monkeypatch):
     monkeypatch.setattr("ovoparse.audit.margin_law._PROBE_FROM", 0)
-    monkeypatch.setattr("ovoparse.audit.margin_law._CHEAP_WORK", 0)
+    monkeypatch.setattr("ovoparse.audit.sampling._CHEAP_WORK", 0)
     monkeypatch.setattr("ovoparse.audit.margin_law._WITNESSES", 200)
     X, y = blobs(0, classes, 900, 6, 0.5)
     weights = np.random.default_rng(0).uniform(0.1, 3, len(y))
