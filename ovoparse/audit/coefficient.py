@@ -40,7 +40,7 @@ def find_edit(model: Model, own: Members, surplus: float, rounding: Rounding) ->
     """The coefficient among one pair's members whose change by `surplus` restores all three laws there."""
     suspects = _with_zeros(model, own)
     culprit = None
-    if margins.can_measure(model):
+    if model.can_evaluate_own_vectors:
         culprit = _by_margins(model, own, suspects, surplus)
     if culprit is None:
         culprit = _by_bounds(own, surplus)

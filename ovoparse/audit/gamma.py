@@ -1,13 +1,11 @@
 """Finds the gamma that a model's own margins prove, for a file that leaves it out or has it wrong."""
 
 import math
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ovoparse.audit import golden_section, margins, sampling
-from ovoparse.audit.kernel_argument import arguments_between, has_one_argument, kernel_at
+from ovoparse.audit.kernel_argument import arguments_between, has_one_argument
 from ovoparse.audit.margins import Margins, Members
 from ovoparse.model import Model
 from ovoparse.model.kernels import Kernel
@@ -35,12 +33,6 @@ def gamma_of(kernel: Kernel) -> float:
     return kernel.parameter_values["gamma"]
 
 
-def with_gamma(kernel: Kernel, gamma: float) -> Kernel:
-    """The same kernel with another gamma. It must have one, which its type does not show."""
-    changes: dict[str, Any] = {"gamma": gamma}
-    return replace(kernel, **changes)
-
-
 def finite(misses: Floats) -> Floats:
     """Sizes of misses, with a huge one where the kernel overflowed, so that they can be ranked."""
     return np.nan_to_num(misses, nan=_HUGE, posinf=_HUGE)
@@ -57,11 +49,11 @@ class GammaSearch:
         self._arguments = arguments_between(model, self._vectors) if has_one_argument(model.kernel) else None
 
     def margins_at(self, gamma: float) -> Margins:
-        kernel = with_gamma(self._model.kernel, gamma)
+        kernel = self._model.kernel.with_parameters(gamma=gamma)
         if self._arguments is None:
             kernel_values = margins.gram(self._model, kernel, self._vectors)
         else:
-            kernel_values = kernel_at(kernel, self._arguments)
+            kernel_values = kernel.of_argument(self._arguments)
         return margins.margins_from(self._model, self._members, kernel_values, self._rows)
 
     def proven(self) -> float | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ovoparse.audit import margins
-from ovoparse.audit.gamma import GammaSearch, finite, gamma_of, with_gamma
+from ovoparse.audit.gamma import GammaSearch, finite, gamma_of
 from ovoparse.audit.margins import Margins, Members
 from ovoparse.audit.midway import outermost_values
 from ovoparse.audit.rounding import looks_trained
@@ -144,7 +144,7 @@ class _Evidence:
         return _only([gamma for gamma in self._conventions if self._has_centred_pair(gamma, bounded)])
 
     def _has_centred_pair(self, gamma: float, members: Members) -> bool:
-        model = replace(self._model, kernel=with_gamma(self._model.kernel, gamma))
+        model = replace(self._model, kernel=self._model.kernel.with_parameters(gamma=gamma))
         measured = margins.measure(model, members)
         return any(_is_centred(measured.of_pair(pair)) for pair in np.unique(members.pair))
 

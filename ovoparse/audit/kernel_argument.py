@@ -4,10 +4,7 @@ Most kernels are a function of one number for each two vectors, their *argument*
 once, and serves for every gamma. An edit of one feature changes it by a term that is cheap to work out.
 """
 
-import numpy as np
-
 from ovoparse.audit import margins
-from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
 from ovoparse.model.kernels import Argument, Kernel, Polynomial, Rbf
 from ovoparse.model.matrix import Floats, Integers
@@ -19,19 +16,6 @@ class _NegatedSquareDistance(Rbf):
 
     def __call__(self, operands: Operands) -> Floats:
         return operands.exponent(self.gamma) / self.gamma
-
-
-@light_dataclass
-class _RecordedOperands(Operands):
-    """Operands without vectors, which answer from the arguments that were computed before."""
-
-    arguments: Floats
-
-    def dot(self, factor: float = 1.0) -> Floats:
-        return factor * self.arguments
-
-    def exponent(self, gamma: float) -> Floats:
-        return gamma * self.arguments
 
 
 def has_one_argument(kernel: Kernel) -> bool:
@@ -47,14 +31,9 @@ def arguments_between(model: Model, vectors: Integers) -> Floats:
     return margins.gram(model, Polynomial(degree=1), vectors)
 
 
-def kernel_at(kernel: Kernel, arguments: Floats) -> Floats:
-    """The kernel's value at each of the arguments."""
-    # A search tries wild values, and takes an overflow for a bad fit.
-    with np.errstate(all="ignore"):
-        return np.asarray(kernel(_RecordedOperands(slabs=(), dimension=0, arguments=arguments)))
-
-
-def after_edit(kernel: Kernel, arguments: Floats, others: Floats, *, old: Floats | float, new: Floats | float) -> Floats:
+def after_edit(
+    kernel: Kernel, arguments: Floats, others: Floats, *, old: Floats | float, new: Floats | float
+) -> Floats:
     """The arguments with a vector whose feature goes from `old` to `new`, where the other vectors have `others`."""
     if kernel.argument == Argument.DISTANCE:
         return arguments + (others - old) ** 2 - (others - new) ** 2

@@ -65,7 +65,7 @@ class _BrokenPairs(NamedTuple):
 
 def first_look(model: Model, members: Members, rounding: Rounding, *, deep: bool) -> Margins | None:
     """The margins of a sample, or with `deep` of all vectors. None if they show nothing wrong."""
-    if not len(members) or not margins.can_measure(model):
+    if not len(members) or not model.can_evaluate_own_vectors:
         return None
     chosen = members
     if not deep:

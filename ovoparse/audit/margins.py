@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
-from ovoparse.model.decision import Expansion
+from ovoparse.model.expansion import Expansion
 from ovoparse.model.evaluator import Evaluator
 from ovoparse.model.kernels import Kernel
 from ovoparse.model.matrix import Floats, Integers, to_dense, values_of
@@ -193,12 +193,6 @@ class Margins:
         has_most_free = 2 * np.count_nonzero(on_margin & members.free) >= np.count_nonzero(members.free)
         is_widespread = has_most_free or nb_on_margin >= _PLENTY_ON_MARGIN
         return bool(has_both_sides and nb_spare >= spare and is_widespread and not self.beyond.any())
-
-
-def can_measure(model: Model) -> bool:
-    """Whether the file holds all that the kernel needs to be evaluated on the model's own vectors."""
-    kernel = model.kernel
-    return kernel.can_evaluate and not any(part.is_lookup for part in kernel.walk())
 
 
 def measure(model: Model, members: Members) -> Margins:

@@ -27,7 +27,7 @@ _FLOAT32 = 4e-6
 
 def breaches(model: Model, members: Members, rounding: Rounding) -> Missed | None:
     """The pairs whose boundary must be midway, and is not. Only as many are measured as is cheap."""
-    if not model.class_sizes or not margins.can_measure(model):
+    if not model.class_sizes or not model.can_evaluate_own_vectors:
         return None
     candidates = _all_at_bounds(model, members)
     chosen = sampling.whole_pairs(model, members, candidates, room=sampling.cheap_vectors(model))

@@ -6,7 +6,6 @@ from enum import StrEnum, auto
 from ovoparse.ast import KernelNode
 from ovoparse.ast.vocabulary import Convention, GammaWord
 from ovoparse.audit import gamma_evidence
-from ovoparse.audit.gamma import with_gamma
 from ovoparse.audit.gamma_evidence import SAVER_GAMMA, Verdict
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.options import Options
@@ -59,7 +58,7 @@ def infer_gamma(lowered: LoweredModel, unstated: UnstatedGamma, report: Report) 
         return lowered
     if gamma is None:
         return lowered
-    settled = replace(model, kernel=with_gamma(model.kernel, gamma))
+    settled = replace(model, kernel=model.kernel.with_parameters(gamma=gamma))
     return LoweredModel(settled, lowered.places)
 
 
@@ -187,3 +186,15 @@ def _last_line_repair(shape: Shape, kernel: Span, gamma: float) -> Repair | None
     line_end = "\r\n" if source.data.startswith(b"\r\n", end) else "\n"
     line = f"gamma {gamma!r}"
     return Repair(f"add the last line `{line}`", Span(source, end, end), line_end + line)
+
+
+def default_kernel_is_wrong(model: Model) -> bool:
+    from ovoparse.audit import default_kernel, objective
+
+    get = model.parameters.get
+    facts = objective.Objective(
+        has_learnt_margin=bool(get("nu")),
+        has_quadratic_loss=bool(get("quadraticLoss+") or get("quadraticLoss-")),
+        epsilon=max(get("epsilon+", 0), get("epsilon-", 0)),
+    )
+    return default_kernel.default_kernel_is_wrong(model, facts)

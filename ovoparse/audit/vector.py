@@ -11,7 +11,7 @@ import numpy as np
 
 from ovoparse.audit import golden_section, kernel_argument, margins
 from ovoparse.audit.gamma import LEAST_SPARE
-from ovoparse.audit.kernel_argument import arguments_between, kernel_at
+from ovoparse.audit.kernel_argument import arguments_between
 from ovoparse.audit.margins import Margins, Members
 from ovoparse.audit.rounding import TINY
 from ovoparse.model import Model
@@ -119,7 +119,7 @@ class _Search:
         arguments = self._arguments[:, eligible]
 
         own_misses = np.bincount(measured.members.vector, abs(measured.miss) * measured.wrong, len(self._model.vectors))
-        kernel_values = abs(kernel_at(self._model.kernel, arguments))
+        kernel_values = abs(self._model.kernel.of_argument(arguments))
         nearness_to_misses = abs(self._witnesses.miss) @ kernel_values / (np.linalg.norm(kernel_values, axis=0) + TINY)
         outlyingness = abs(arguments.mean(axis=0) - np.median(self._arguments))
 
@@ -168,7 +168,7 @@ class _Search:
         kernel = self._model.kernel
         arguments = self._arguments[is_other, vector][:, None, None]
         edited = kernel_argument.after_edit(kernel, arguments, theirs[:, None], old=old, new=grid)
-        kernel_changes = np.nan_to_num(kernel_at(kernel, edited) - kernel_at(kernel, arguments))
+        kernel_changes = np.nan_to_num(kernel.of_argument(edited) - kernel.of_argument(arguments))
         changes = kernel_changes * self._coefficients(vector, witnesses.members.pair)[:, None, None]
         matches = _cosines(-witnesses.miss, changes).max(axis=0)
 
@@ -200,7 +200,7 @@ class _Search:
         feature = _dense_columns(model.vectors, np.array([guess.column]))[:, 0]
         old = float(feature[vector])
         arguments = arguments_between(model, np.array([vector]))[0]
-        old_kernel_values = kernel_at(kernel, arguments)
+        old_kernel_values = kernel.of_argument(arguments)
         coefficients = self._coefficients(vector, measured.members.pair)
         is_own = measured.members.vector == vector
         own = measured.members[is_own]
@@ -208,7 +208,7 @@ class _Search:
         def margins_with(new: float) -> Margins:
             edited = kernel_argument.after_edit(kernel, arguments, feature, old=old, new=new)
             edited[vector] = kernel_argument.own_after_edit(kernel, arguments[vector], old=old, new=new)
-            kernel_values = kernel_at(kernel, edited)
+            kernel_values = kernel.of_argument(edited)
             # For the other vectors one term of the sum changes. For the edited one all do.
             with np.errstate(all="ignore"):
                 miss = measured.miss + coefficients * (kernel_values - old_kernel_values)[measured.members.vector]

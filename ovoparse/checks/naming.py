@@ -4,37 +4,27 @@ A class's *number* is its place in the model, from 0. A format may list two clas
 """
 
 from bisect import bisect_right
-from itertools import accumulate
 
 from ovoparse.ast import Value
 from ovoparse.ast.vocabulary import Convention, Task
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics.wording import quote
+from ovoparse.model.pairs import class_edges, class_pairs
 
 
 def is_listed_in_reverse(shape: Shape) -> bool:
     """Whether the file has two classes, and lists class 1 first."""
-    return _nb_listed(shape) == 2 and Convention.TWO_CLASSES_REVERSED in shape.node.conventions
+    return shape.listed_order == [1, 0]
 
 
 def listed_order(shape: Shape) -> list[int]:
-    """For each class by its number, its place in the file's list."""
-    if is_listed_in_reverse(shape):
-        return [1, 0]
-    return list(range(_nb_listed(shape)))
-
-
-def _nb_listed(shape: Shape) -> int:
-    if shape.class_sizes:
-        return len(shape.class_sizes)
-    names = shape.node.class_names
-    return len(names.items) if names else 0
+    return shape.listed_order
 
 
 def listed_name(shape: Shape, number: int) -> Value[str] | None:
     """A class's name in the file. None if it has none, or if names and sizes differ in number."""
     names = shape.node.class_names
-    order = listed_order(shape)
+    order = shape.listed_order
     if names is None or len(names.items) != len(order) or number >= len(order):
         return None
     return names.items[order[number]]
@@ -45,7 +35,7 @@ def listed_size(shape: Shape, number: int) -> Value[int] | None:
     sizes = shape.node.class_sizes
     if sizes is None:
         return None
-    return sizes.items[listed_order(shape)[number]]
+    return sizes.items[shape.listed_order[number]]
 
 
 def positive_class(shape: Shape) -> int:
@@ -65,7 +55,7 @@ def positive_class(shape: Shape) -> int:
 
 def class_of(shape: Shape, vector: int) -> int | None:
     """The number of a support vector's class. None if the class sizes do not reach that far."""
-    class_ends = list(accumulate(shape.class_sizes))
+    class_ends = class_edges(shape.class_sizes)[1:]
     number = bisect_right(class_ends, vector)
     return number if number < len(class_ends) else None
 
@@ -78,6 +68,12 @@ def class_label(shape: Shape, number: int) -> str:
 
 def class_title(shape: Shape, number: int) -> str:
     return f"class {class_label(shape, number)}"
+
+
+def pair_title(shape: Shape, pair: int) -> str:
+    """Of a model with three or more classes."""
+    low, high = class_pairs(len(shape.class_sizes))
+    return f"{class_title(shape, int(low[pair]))} against {class_title(shape, int(high[pair]))}"
 
 
 def vector_title(shape: Shape, vector: int) -> str:

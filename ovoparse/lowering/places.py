@@ -167,7 +167,3 @@ def coefficient_span(shape: Shape, row: int, vector: int) -> Span:
 
 def value_span(shape: Shape, vector: int, column: int, base: int) -> Span:
     return Places(shape, base).value_span(vector, column)
-
-
-def intercept_span(shape: Shape, pair: int) -> Span:
-    return Places(shape, 1).number_span(Role.INTERCEPT, pair) or shape.node.span
