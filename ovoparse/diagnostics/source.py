@@ -7,8 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+NEWLINE = ord("\n")
+
 _BLOCK = 1 << 18
+"""Lines are counted once for each block of this many bytes, so that a place late in a large file is quick to find."""
 _EXCERPT_REACH = 240
+"""The bytes of each part of an excerpt: enough for what a renderer shows, even in characters of four bytes."""
+_STRIP_STEP = 256
+"""Trailing whitespace is looked for in pieces of this size, so as not to copy all the text before it."""
 
 
 def decode(data: bytes) -> str:
@@ -17,6 +23,7 @@ def decode(data: bytes) -> str:
 
 
 def encode(text: str) -> bytes:
+    """The inverse of `decode`."""
     return text.encode("utf-8", "surrogateescape")
 
 
@@ -34,10 +41,13 @@ class Source:
     @property
     def start(self) -> int:
         """Where the text starts: after a byte-order mark, which editors do not show."""
-        return len(BOM_UTF8) if self.offset == 0 and self.data.startswith(BOM_UTF8) else 0
+        if self.offset == 0 and self.data.startswith(BOM_UTF8):
+            return len(BOM_UTF8)
+        return 0
 
     @cached_property
     def _lines_before_block(self) -> list[int]:
+        """The number of line ends before each block, as far as `line` has needed them."""
         return [0]
 
     @cached_property
@@ -45,20 +55,29 @@ class Source:
         return self.data.isascii()
 
     def line(self, offset: int) -> int:
-        counts, block = self._lines_before_block, offset // _BLOCK
+        """The number of a byte's line in the whole file, from 1."""
+        counts = self._lines_before_block
+        block = offset // _BLOCK
         while len(counts) <= block:
-            piece = np.frombuffer(self.data, np.uint8, _BLOCK, (len(counts) - 1) * _BLOCK)
-            counts.append(counts[-1] + int(np.count_nonzero(piece == 10)))
-        return self.first_line + self.skipped_lines() + counts[block] + self.data.count(b"\n", block * _BLOCK, offset)
+            piece = np.frombuffer(self.data, np.uint8, count=_BLOCK, offset=(len(counts) - 1) * _BLOCK)
+            counts.append(counts[-1] + int(np.count_nonzero(piece == NEWLINE)))
+        lines_in_block = self.data.count(b"\n", block * _BLOCK, offset)
+        return self.first_line + self.skipped_lines() + counts[block] + lines_in_block
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column of a byte, both from 1; the column counts characters."""
         start = self.line_start(offset)
-        plain = offset - start > _BLOCK and self._is_ascii
-        return self.line(offset), 1 + (offset - start if plain else len(decode(self.data[start:offset])))
+        # A very long line would be decoded again for each fault on it, and in ASCII bytes are characters.
+        if offset - start > _BLOCK and self._is_ascii:
+            return self.line(offset), 1 + offset - start
+        return self.line(offset), 1 + len(decode(self.data[start:offset]))
 
     def line_start(self, offset: int) -> int:
-        return self.data.rfind(b"\n", 0, offset) + 1 or min(self.start, offset)
+        """Where the line of a byte starts."""
+        newline = self.data.rfind(b"\n", 0, offset)
+        if newline < 0:
+            return min(self.start, offset)
+        return newline + 1
 
     def line_end(self, offset: int) -> int:
         """Where the line's newline is, or the end of the text."""
@@ -68,7 +87,7 @@ class Source:
     def text_end(self, offset: int) -> int:
         """The end of the last visible text before `offset`."""
         while offset:
-            piece = self.data[max(0, offset - 256) : offset]
+            piece = self.data[max(0, offset - _STRIP_STEP) : offset]
             kept = len(piece.rstrip())
             offset -= len(piece) - kept
             if kept:
@@ -104,19 +123,24 @@ class Span:
         return Span(self.source, start, max(start, self.source.text_end(self.source.line_end(self.start))))
 
     def to(self, last: "Span") -> "Span":
-        return Span(self.source, self.start, last.end) if last.source is self.source else self
+        """From this span's start to the end of another. A span cannot reach into another window or file."""
+        if last.source is not self.source:
+            return self
+        return Span(self.source, self.start, last.end)
 
     def excerpt(self) -> tuple[str, str, str]:
         """The span's first line as text before, in and after it, each part cut to a bounded size."""
-        source, data = self.source, self.source.data
-        line_start, line_end = source.line_start(self.start), source.line_end(self.start)
+        data = self.source.data
+        line_start = self.source.line_start(self.start)
+        line_end = self.source.line_end(self.start)
         end = min(self.end, line_end, self.start + _EXCERPT_REACH)
         before = data[max(line_start, self.start - _EXCERPT_REACH) : self.start]
         after = data[end : min(line_end, end + _EXCERPT_REACH)]
         return decode(before), decode(data[self.start : end]), decode(after.rstrip(b"\r"))
 
     def __repr__(self) -> str:
-        return "{}:{}".format(*self.source.position(self.start))
+        line, column = self.source.position(self.start)
+        return f"{line}:{column}"
 
 
 NOWHERE = Span(Source("<memory>", b""), 0, 0)

@@ -1,224 +1,361 @@
-"""Finds the next token among those that the parser can take."""
+"""A contextual lexer: it looks only for the terminals that the parser can take next."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
-from ovoparse.diagnostics.source import decode
-from ovoparse.diagnostics.wording import a, listed, nearest, quote
+from ovoparse.diagnostics.source import NEWLINE, decode
+from ovoparse.diagnostics.wording import nearest
 from ovoparse.syntax.grammar.ebnf import Roles, Terminal
 from ovoparse.syntax.grammar.regexes import byte_class
 from ovoparse.syntax.parser.tables import END, Move, State
 
 MAX_TOKEN = 2000
 """Bytes in a number or a name. The longest exact spelling of a double has 1,077."""
-WORD_BYTES = frozenset(b for b in range(256) if b > 127 or bytes([b]).isalnum()) | frozenset(b"_.")
+MAX_KEYWORD = 64
+"""A word of this many bytes is not compared with the keywords, since edit distance takes quadratic time."""
 
-_FEW_LINES = 20
-_IN_WORD = byte_class(WORD_BYTES).encode()
+_LETTERS_AND_DIGITS = frozenset(byte for byte in range(256) if bytes([byte]).isalnum() or not bytes([byte]).isascii())
+"""Every byte outside ASCII counts as part of a letter."""
+WORD_BYTES = _LETTERS_AND_DIGITS | frozenset(b"_.")
+"""The bytes of words and numbers. Two tokens cannot meet between two of them."""
+
+_CARRIAGE_RETURN = ord("\r")
+_LINES_SKIPPED_SINGLY = 20
+"""After this many empty lines or comments in a row, it pays to compile a pattern that skips the rest at once."""
 
 Match = Callable[[bytes, int, int], re.Match[bytes] | None]
-Found = tuple[Move | None, int, int]
-"""The move and the token's bytes; or no move, and where the text that fits none starts."""
-Token = tuple[Move, int, int]
+"""Matches data from a position up to an end, as `re.Pattern.match` does."""
+
+# These three are plain tuples, since one is made for each token and a named one takes several times as long.
+Lexeme = tuple[Move, int, int]
+"""A token's move, its start and its end."""
+ScanResult = tuple[Move | None, int, int]
+"""A lexeme; or no move, and twice the place of the text that fits no terminal."""
+_Rank = tuple[int, int, bool]
+"""A match's priority, its end, and whether it is a literal. The greatest wins."""
+
+Token = Lexeme  # OLD
+
+
+class Option(NamedTuple):
+    """A terminal that can come next in some state."""
+
+    match: Match
+    move: Move
+    terminal: Terminal
+    is_bounded: bool
+    """Whether `MAX_TOKEN` holds for it. Comments and other free text may be of any length."""
+
+
+def is_free_text(terminal: Terminal) -> bool:
+    """Whether a terminal can take several words."""
+    return ord(" ") in terminal.alphabet
+
+
+def is_fallback(terminal: Terminal) -> bool:
+    """Whether a terminal is there to catch what nothing else takes, which a negative priority says."""
+    return terminal.priority < 0
 
 
 class Lexer:
-    """The longest match of the highest priority wins. A word or number must end at a blank or a mark."""
+    """The longest match of the highest priority wins. A word or a number must end at a blank or at punctuation."""
 
     def __init__(self, terminals: Mapping[str, Terminal], ignored: tuple[Terminal, ...], roles: Roles) -> None:
-        self.terminals, self.roles = terminals, roles
-        blank = [t for t in ignored if t.is_newline or (t.alphabet <= t.first_bytes | {10} and not t.looks_around)]
-        singles = frozenset(b for t in blank for b in t.alphabet if t.takes(bytes([b])))
-        self.blanks = singles - {10} | {13}
-        self.skips_newlines = 10 in singles
-        self.remarks = tuple(t for t in ignored if t not in blank)
-        self._remarks = [(re.compile(t.regex).match, t.priority) for t in self.remarks]
-        self._skip = re.compile(f"{byte_class(self.blanks)}*".encode()).match
-        self._options: dict[State, list[tuple[Match, Move, Terminal, bool]]] = {}
+        self.terminals = terminals
+        self.roles = roles
+
+        whitespace = [terminal for terminal in ignored if _is_whitespace(terminal)]
+        skipped = frozenset(byte for terminal in whitespace for byte in _single_bytes(terminal))
+        # A carriage return is a blank in every grammar, so that Windows line ends need no rule.
+        self.blanks = (skipped - {NEWLINE}) | {_CARRIAGE_RETURN}
+        """The bytes that are skipped within a line."""
+        self.skips_newlines = NEWLINE in skipped
+        """Whether line breaks mean nothing in this grammar."""
+        self.remarks = tuple(terminal for terminal in ignored if terminal not in whitespace)
+        """The ignored terminals that are not whitespace."""
+
+        self._match_blanks = re.compile(f"{byte_class(self.blanks)}*".encode()).match
+        self._comment_matches = [(re.compile(comment.regex).match, comment.priority) for comment in self.remarks]
+
+        # These are filled as they are needed, since a file reaches few of a grammar's states.
         self._matches: dict[str, Match] = {}
-        self._idle: dict[State, Match] = {}
+        self._options: dict[State, list[Option]] = {}
         self._newlines: dict[State, Move | None] = {}
+        self._empty_line_matches: dict[State, Match] = {}
 
-    @cached_property
-    def _signs(self) -> list[Terminal]:
-        """The terminals that can follow a word with no blank between."""
-        everything = (*self.terminals.values(), *self.remarks)
-        return [t for t in everything if t.no_space_before or not _is_wordy(t)]
+    # Scanning
 
-    @cached_property
-    def _boundary(self) -> bytes:
-        blank = byte_class(self.blanks | {10}).encode()
-        follows = b"|".join(
-            [blank, rb"\Z", *(re.escape(t.literal) if t.literal else _start_of(t) for t in self._signs)]
-        )
-        return b"(?=" + follows + b")"
+    def scan(self, state: State, data: bytes, position: int, end: int, look_ahead: bool = True) -> ScanResult:
+        """The next token. With `look_ahead`, a tie between terminals is settled by the token after it."""
+        after_bom = position == len(BOM_UTF8) and data.startswith(BOM_UTF8)
+        at_line_start = position == 0 or data[position - 1] == NEWLINE or after_bom
+        skipped_lines = 0
+        while True:
+            position = self.skip_blanks(data, position, end)
+            if position >= end:
+                return self._implied_newline(state, at_line_start), end, end
 
-    @cached_property
-    def separators(self) -> frozenset[int]:
-        """The bytes at which a word ends, for messages. A mark that is glued on both sides is inside one."""
-        loose = [t for t in self._signs if not (t.no_space_before and t.no_space_after) and not _is_wordy(t)]
-        return frozenset(b" \t\n").union(self.blanks, *(t.first_bytes for t in loose)) - frozenset(b"+-.@")
+            moves, rank = self._best_matches(state, data, position, end)
+            if self._comment_matches and (comment := self._winning_comment(data, position, end, rank)):
+                position = comment.end()
+                continue
+            if rank:
+                _, token_end, _ = rank
+                if look_ahead and len(moves) > 1:
+                    return self._break_tie(moves, data, token_end, end), position, token_end
+                return moves[0], position, token_end
 
-    @cached_property
-    def _word(self) -> Callable[[bytes, int], re.Match[bytes] | None]:
-        return re.compile(f"[^{byte_class(self.separators)[1:]}*".encode()).match
+            # An empty line is skipped even in a grammar to which line ends matter.
+            can_skip_newline = at_line_start or self.skips_newlines
+            if data[position] != NEWLINE or not can_skip_newline:
+                return None, position, position
+            position += 1
+            skipped_lines += 1
+            if skipped_lines > _LINES_SKIPPED_SINGLY:
+                position = self._skip_empty_lines(state, data, position, end)
 
-    def word_end(self, data: bytes, position: int) -> int:
-        found = self._word(data, position)
-        return found.end() if found else position
+    def walk(self, state: State, text: bytes) -> list[Lexeme] | None:
+        """The tokens of a whole word or a few, or None if the parser would not take them all."""
+        lexemes = []
+        position = 0
+        while text[position:].strip():
+            move, start, position = self.scan(state, text, position, len(text))
+            # A fallback takes anything, so its match says nothing for the text.
+            if move is None or is_fallback(self.terminals[move.terminal]):
+                return None
+            lexemes.append((move, start, position))
+            state = move.target
+        if not self.is_whole(state):
+            return None
+        return lexemes
 
-    def at_gap(self, data: bytes, position: int) -> bool:
-        """Whether a position is between two words."""
-        return not 0 < position < len(data) or not self.separators.isdisjoint(data[position - 1 : position + 1])
+    def _best_matches(self, state: State, data: bytes, position: int, end: int) -> tuple[list[Move], _Rank | None]:
+        """The moves of the terminals that tie for the best match, and their rank."""
+        best: list[Move] = []
+        best_rank = None
+        limit = position + MAX_TOKEN
+        # One byte more than the limit tells a token that is too long from one that just fits.
+        bounded_end = min(end, limit + 1)
+        for match, move, terminal, is_bounded in self.options(state):
+            found = match(data, position, bounded_end if is_bounded else end)
+            if found is None:
+                continue
+            token_end = found.end()
+            if token_end == position or (is_bounded and token_end > limit):
+                continue
+            rank = terminal.priority, token_end, terminal.is_literal
+            if best_rank is None or rank > best_rank:
+                best = [move]
+                best_rank = rank
+            elif rank == best_rank:
+                best.append(move)
+        return best, best_rank
 
-    def match(self, key: str) -> Match:
-        if key not in self._matches:
-            terminal = self.terminals[key]
-            is_prefix = terminal.string is None and terminal.literal is not None
-            ending = self._boundary if terminal.is_number else b"(?:%b|(?<!%b))" % (self._boundary, _IN_WORD)
-            if (terminal.string or b"").startswith(b"#"):
-                ending = b"(?:(?![A-Za-z])|(?<![A-Za-z]))"
-            regex = terminal.regex if is_prefix else b"(?:%b)%b" % (terminal.regex, ending)
-            # A carriage return is a blank, so no mark is glued to one.
-            self._matches[key] = re.compile(b"(?<!\r)" * terminal.no_space_before + regex).match
-        return self._matches[key]
+    def _winning_comment(self, data: bytes, position: int, end: int, rival: _Rank | None) -> re.Match[bytes] | None:
+        """The comment that starts here, unless a token of the `rival` rank matches at least as well."""
+        for match, priority in self._comment_matches:
+            found = match(data, position, end)
+            if found and (rival is None or (priority, found.end()) > rival[:2]):
+                return found
+        return None
 
-    def newline(self, state: State) -> Move | None:
-        if state not in self._newlines:
-            self._newlines[state] = next((move for _, move, t, _ in self.options(state) if t.is_newline), None)
-        return self._newlines[state]
+    def _break_tie(self, moves: list[Move], data: bytes, position: int, end: int) -> Move:
+        """The first of the moves after which the text at `position` fits too, or else the first of all."""
+        for move in moves:
+            # Runs, repetitions and the end of the text are the parser's to judge, so they get the benefit of the doubt.
+            if any(key not in self.terminals for key in move.target.moves):
+                return move
+            following, _, _ = self.scan(move.target, data, position, end, look_ahead=False)
+            if following:
+                return move
+        return moves[0]
 
-    def options(self, state: State) -> list[tuple[Match, Move, Terminal, bool]]:
-        if state not in self._options:
-            moves = [(key, move, self.terminals[key]) for key, move in state.moves.items() if key in self.terminals]
-            # Of two kinds of number that tie and both lead nowhere, the wider one explains better.
-            moves.sort(key=lambda option: not option[2].is_literal and not option[2].takes_fractions)
-            self._options[state] = [
-                (self._lazy(key), move, t, not t.is_literal and 32 not in t.alphabet) for key, move, t in moves
-            ]
-        return self._options[state]
+    def _implied_newline(self, state: State, at_line_start: bool) -> Move | None:
+        """A last line may lack its line end, which is then supplied."""
+        previous = self.terminals.get(state.entered_by)
+        if at_line_start or END in state.moves or (previous and previous.is_newline):
+            return None
+        return self.newline(state)
 
-    def _lazy(self, key: str) -> Match:
-        """Most keywords never occur in a file, and compiling them all would slow the start."""
-        terminal = self.terminals[key]
-        if not (string := terminal.string) or terminal.regex.startswith(b"(?"):
-            return self.match(key)
-        return lambda data, start, end: self.match(key)(data, start, end) if data.startswith(string, start) else None
+    # Skipping
 
     def skip_blanks(self, data: bytes, position: int, end: int) -> int:
-        found = self._skip(data, position, end)
+        found = self._match_blanks(data, position, end)
         return found.end() if found else position
 
     def skip(self, data: bytes, position: int, end: int) -> int:
         """Skip blanks and comments on one line."""
         while True:
             position = self.skip_blanks(data, position, end)
-            ends = [found.end() for match, _ in self._remarks if (found := match(data, position, end))]
+            ends = [found.end() for match, _ in self._comment_matches if (found := match(data, position, end))]
             if not ends:
                 return position
             position = max(ends)
 
-    def scan(self, state: State, data: bytes, position: int, end: int, look_ahead: bool = True) -> Found:
-        last, lines = self.terminals.get(state.entered_by), 0
-        empty_line = not position or data[position - 1] == 10 or (position == 3 and data[0] > 127)
-        while True:
-            position = self.skip_blanks(data, position, end)
-            if position >= end:
-                lacks_newline = not (empty_line or END in state.moves or (last and last.is_newline))
-                return self.newline(state) if lacks_newline else None, end, end
-            rank = 0, 0, False
-            best: list[Move] = []
-            for match, move, terminal, bounded in self.options(state):
-                found = match(data, position, min(end, position + MAX_TOKEN + 1) if bounded else end)
-                if found and found.end() > position and not (bounded and found.end() - position > MAX_TOKEN):
-                    mine = terminal.priority, found.end(), terminal.is_literal
-                    if not best or mine > rank:
-                        rank, best = mine, [move]
-                    elif mine == rank:
-                        best.append(move)
-            for match, priority in self._remarks:
-                if (found := match(data, position, end)) and (not best or (priority, found.end()) > rank[:2]):
-                    position = found.end()
-                    break
-            else:
-                if len(best) > 1 and look_ahead:
-                    best = [move for move in best if self._goes_on(move.target, data, rank[1], end)] or best
-                if best:
-                    return best[0], position, rank[1]
-                if data[position] != 10 or not (empty_line or self.skips_newlines):
-                    return None, position, position
-                position, lines = position + 1, lines + 1
-                if lines > _FEW_LINES and (found := self._idle_lines(state)(data, position, end)):
-                    position = found.end()
+    def _skip_empty_lines(self, state: State, data: bytes, position: int, end: int) -> int:
+        """Skip whole lines that are empty, or hold only a comment that the state has no use for."""
+        if state not in self._empty_line_matches:
+            self._empty_line_matches[state] = re.compile(self._empty_lines_regex(state)).match
+        found = self._empty_line_matches[state](data, position, end)
+        return found.end() if found else position
 
-    def _idle_lines(self, state: State) -> Match:
-        """Skips whole lines that are empty, or a comment that the state has no use for."""
-        if state not in self._idle:
-            blanks, remarks = byte_class(self.blanks).encode() + b"*+", b"|".join(t.regex for t in self.remarks)
-            starts = frozenset({10}).union(*(t.first_bytes for t in self.remarks))
-            rivals = b"".join(b"(?!%b)" % t.regex for _, _, t, _ in self.options(state) if t.first_bytes & starts)
-            self._idle[state] = re.compile(b"(?:%b%b(?>%b|)\n)*+" % (blanks, rivals, remarks)).match
-        return self._idle[state]
+    def _empty_lines_regex(self, state: State) -> bytes:
+        # A token that starts as a comment or a line end does must stop the skipping, and is left to `scan`.
+        first_bytes = frozenset({NEWLINE}).union(*(comment.first_bytes for comment in self.remarks))
+        rivals = [option.terminal for option in self.options(state) if option.terminal.first_bytes & first_bytes]
+        no_rival = b"".join(b"(?!%b)" % terminal.regex for terminal in rivals)
+        blank = byte_class(self.blanks).encode()
+        comment = b"|".join(comment.regex for comment in self.remarks)
+        # Possessive repeats and an atomic group, so that no time or memory goes to backtracking.
+        return b"(?:%b*+%b(?>%b|)\n)*+" % (blank, no_rival, comment)
 
-    def _goes_on(self, state: State, data: bytes, position: int, end: int) -> bool:
-        driven = any(key not in self.terminals for key in state.moves)
-        return driven or self.scan(state, data, position, end, look_ahead=False)[0] is not None
+    # What can come next
 
-    def is_whole(self, state: State) -> bool:
-        """Whether a word may end here: no glued mark is open or due."""
-        last = self.terminals.get(state.entered_by)
-        free = any(key not in self.terminals or not self.terminals[key].no_space_before for key in state.moves)
-        return free and not (last and last.no_space_after)
+    def options(self, state: State) -> list[Option]:
+        """The terminals that can come next, in the order in which they win a tie."""
+        if state not in self._options:
+            options = [self._option(move) for key, move in state.moves.items() if key in self.terminals]
+            # Of two kinds of number that tie and both lead nowhere, the wider one explains the fault better.
+            options.sort(key=lambda option: not (option.terminal.is_literal or option.terminal.takes_fractions))
+            self._options[state] = options
+        return self._options[state]
 
-    def walk(self, state: State, text: bytes) -> list[Token] | None:
-        """The tokens of a whole word or a few, if the parser takes them."""
-        tokens, position = [], 0
-        while text[position:].strip():
-            move, start, position = self.scan(state, text, position, len(text))
-            if move is None or self.terminals[move.terminal].priority < 0:
-                return None
-            tokens.append((move, start, position))
-            state = move.target
-        return tokens if self.is_whole(state) else None
+    def newline(self, state: State) -> Move | None:
+        """The move that ends the line, if the line can end here."""
+        if state not in self._newlines:
+            moves = (option.move for option in self.options(state) if option.terminal.is_newline)
+            self._newlines[state] = next(moves, None)
+        return self._newlines[state]
 
     def near_keyword(self, state: State, word: bytes) -> str | None:
-        terminals = [option[2] for option in self.options(state)]
-        keywords = [decode(t.literal) for t in terminals if t.literal and t.is_keyword]
-        return nearest(decode(word), keywords) if len(word) < 64 and word.strip(b"+-.0123456789") else None
+        """The keyword that can come next and that a word is, or is a likely typo of."""
+        is_number = not word.strip(b"+-.0123456789")
+        if is_number or len(word) >= MAX_KEYWORD:
+            return None
+        terminals = [option.terminal for option in self.options(state)]
+        keywords = [decode(terminal.literal) for terminal in terminals if terminal.literal and terminal.is_keyword]
+        return nearest(decode(word), keywords)
 
-    def role(self, move: Move) -> str | None:
-        """The titled rule that a token would be the value of."""
-        names = (name for after in move.target.moves.values() for name in after.reduced[:1])
-        return next((name for name in names if name in self.roles.titles), None)
-
-    def title(self, move: Move) -> str:
+    def _option(self, move: Move) -> Option:
         terminal = self.terminals[move.terminal]
-        if terminal.is_newline:
-            return "the end of the line"
-        if terminal.literal:
-            return quote(decode(terminal.literal))
-        if role := self.role(move):
-            return self.roles.titles[role]
+        is_bounded = not terminal.is_literal and not is_free_text(terminal)
+        return Option(self._lazy_match(move.terminal), move, terminal, is_bounded)
+
+    # The patterns of terminals
+
+    def match(self, key: str) -> Match:
+        """Matches a terminal, but only where it ends as a token may."""
+        if key not in self._matches:
+            self._matches[key] = re.compile(self._token_regex(self.terminals[key])).match
+        return self._matches[key]
+
+    def _lazy_match(self, key: str) -> Match:
+        """Like `match`. But most keywords never occur in a file, and compiling them all would slow the start."""
+        terminal = self.terminals[key]
+        keyword = terminal.string
+        # A flag such as "ignore case" lets a keyword match other bytes than its own.
+        if not keyword or terminal.regex.startswith(b"(?"):
+            return self.match(key)
+
+        def match_keyword(data: bytes, start: int, end: int) -> re.Match[bytes] | None:
+            if data.startswith(keyword, start):
+                return self.match(key)(data, start, end)
+            return None
+
+        return match_keyword
+
+    def _token_regex(self, terminal: Terminal) -> bytes:
+        regex = terminal.regex
+        # A fixed text that is written as a pattern, and not in quotes, may be the prefix of a longer word.
+        is_prefix = terminal.string is None and terminal.literal is not None
+        if not is_prefix:
+            regex = b"(?:%b)%b" % (regex, self._ending_regex(terminal))
+        if terminal.no_space_before:
+            # The terminal's own pattern rules out blanks and tabs, but a carriage return is a blank too.
+            regex = b"(?<!\r)" + regex
+        return regex
+
+    def _ending_regex(self, terminal: Terminal) -> bytes:
+        """What must hold at the end of a token. Without it, "1.2.3" would pass for two numbers."""
+        if terminal.string and terminal.string.startswith(b"#"):
+            # A keyword that looks like a comment may be followed by anything, so long as no word is cut in two.
+            return b"(?:(?![A-Za-z])|(?<![A-Za-z]))"
         if terminal.is_number:
-            return "a number" if terminal.takes_fractions else "a whole number"
-        return "a comment" if terminal.is_comment else a(terminal.name.strip("_").lower().replace("_", " "))
+            return self._before_boundary
+        after_punctuation = b"(?<!%b)" % byte_class(WORD_BYTES).encode()
+        return b"(?:%b|%b)" % (self._before_boundary, after_punctuation)
 
-    def expected(self, state: State, others: Mapping[str, str]) -> str:
-        """What may come next, in words. `others` has the titles of tokens that the driver feeds."""
-        moves = [option[1] for option in self.options(state) if option[2].priority >= 0 and not option[2].is_comment]
-        keywords = [move for move in moves if self.terminals[move.terminal].is_keyword]
-        if len(keywords) > 20 or (len(keywords) > 5 and len(moves) > len(keywords)):
-            moves = [move for move in moves if move not in keywords]
-        titles = [self.title(move) for move in sorted(moves, key=lambda move: move is self.newline(state))]
-        titles[:0] = ["a keyword"] * bool(keywords and keywords[0] not in moves)
-        titles += [others[key] for key in state.moves if key in others]
-        return listed(list(dict.fromkeys(titles))) or "the end of the file"
+    @cached_property
+    def _before_boundary(self) -> bytes:
+        """A lookahead for whitespace, the end of the text, or a token that needs no blank before it."""
+        boundaries = [byte_class(self.blanks | {NEWLINE}).encode(), rb"\Z"]
+        for terminal in self._adjoining:
+            if terminal.literal:
+                boundaries.append(re.escape(terminal.literal))
+            else:
+                boundaries.append(byte_class(terminal.first_bytes).encode())
+        return b"(?=%b)" % b"|".join(boundaries)
+
+    @cached_property
+    def _adjoining(self) -> list[Terminal]:
+        """The terminals that can follow a word with no blank between."""
+        everything = (*self.terminals.values(), *self.remarks)
+        return [terminal for terminal in everything if terminal.no_space_before or not _starts_as_word(terminal)]
+
+    # Words. A word is what a user would call one item, such as "3:0.5". Messages quote it, and recovery repairs it.
+
+    def word_end(self, data: bytes, position: int) -> int:
+        found = self._word_pattern.match(data, position)
+        return found.end() if found else position
+
+    def at_gap(self, data: bytes, position: int) -> bool:
+        """Whether a position is between two words."""
+        if not 0 < position < len(data):
+            return True
+        return data[position - 1] in self._separators or data[position] in self._separators
+
+    def is_whole(self, state: State) -> bool:
+        """Whether a word may end here: the last token allows a blank after it, and a next one a blank before it."""
+        previous = self.terminals.get(state.entered_by)
+        if previous and previous.no_space_after:
+            return False
+        return any(key not in self.terminals or not self.terminals[key].no_space_before for key in state.moves)
+
+    @cached_property
+    def _separators(self) -> frozenset[int]:
+        """The bytes at which a word ends."""
+        separators = set(b" \t\n") | self.blanks
+        for terminal in self._adjoining:
+            if not joins_words(terminal) and not _starts_as_word(terminal):
+                separators |= terminal.first_bytes
+        # These start numbers and keywords, so they are a part of the word.
+        return frozenset(separators - set(b"+-.@"))
+
+    @cached_property
+    def _word_pattern(self) -> re.Pattern[bytes]:
+        other_bytes = frozenset(range(256)) - self._separators
+        return re.compile(f"{byte_class(other_bytes)}*".encode())
 
 
-def _is_wordy(terminal: Terminal) -> bool:
-    return any(bytes([b]).isalnum() or b > 127 for b in terminal.first_bytes)
+def joins_words(terminal: Terminal) -> bool:
+    """Whether a terminal allows no blank on either side, as the colon in "3:0.5" does."""
+    return terminal.no_space_before and terminal.no_space_after
 
 
-def _start_of(terminal: Terminal) -> bytes:
-    return byte_class(terminal.first_bytes).encode()
+def _starts_as_word(terminal: Terminal) -> bool:
+    return not terminal.first_bytes.isdisjoint(_LETTERS_AND_DIGITS)
+
+
+def _is_whitespace(terminal: Terminal) -> bool:
+    """Whether an ignored terminal can be skipped byte by byte. A comment cannot: only a few of its bytes open one."""
+    if terminal.is_newline:
+        return True
+    return terminal.alphabet <= terminal.first_bytes | {NEWLINE} and not terminal.looks_around
+
+
+def _single_bytes(terminal: Terminal) -> list[int]:
+    """The bytes that a terminal takes one at a time."""
+    return [byte for byte in terminal.alphabet if terminal.takes(bytes([byte]))]

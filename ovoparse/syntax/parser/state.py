@@ -1,93 +1,122 @@
-"""The leaves that the driver feeds Lark, and a place in the parse that can be returned to."""
+"""Tokens, and the state of the parser after each."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import field
+from dataclasses import field, replace
 
 from ovoparse.ast.arrays import Numbers, Rows
 from ovoparse.diagnostics import Span
 from ovoparse.light_dataclass import light_dataclass
-from ovoparse.syntax.grammar.ebnf import Terminal
+from ovoparse.syntax.grammar.ebnf import Kind, Terminal
 from ovoparse.syntax.parser.tables import Move, State
 from ovoparse.syntax.parser.values import convert
 
 
 @light_dataclass
 class Loop:
-    """A counted repetition: the count as `declared`, and how many of its `item` were `found`."""
+    """The progress of a counted repetition, `times{item, count}`. `count` and `item` are the names of rules."""
 
     count: str
     item: str
     declared: "Token | None"
+    """The token that states the count, if the text has one."""
     found: int = 0
-    words: int = 0
-    """How many words the last item's line had."""
+    words_on_line: int = 0
+    """How many words there were from the start of the last item to the end of its line."""
 
     @property
     def due(self) -> int | None:
-        declared = self.declared.as_count if self.declared else None
-        return None if declared is None else declared - self.found
+        """How many items are still to come, which is negative if there were too many. None if there is no count."""
+        if self.declared is None or (count := self.declared.as_count) is None:
+            return None
+        return count - self.found
 
 
 @light_dataclass
 class Token:
-    """A token. `text` is what was meant, if a slip was mended. A `guessed` one was made up in recovery.
-
-    A run is one leaf with a `block`, and so is the end of a counted repetition.
-    """
+    """What the parser shifts: the text of a `terminal`, a whole run, or a step of a counted repetition."""
 
     type: str
+    """Its key in the rewritten grammar."""
     span: Span
     terminal: Terminal | None = None
     text: bytes = b""
+    """The text as it was intended, which differs from the span's if that has a typo."""
     guessed: bool = False
+    """Whether error recovery made it up, in which case it has no text."""
     block: Numbers | Rows | Loop | None = None
+    """The arrays of a run, or the record of the counted repetition that this token ends."""
     role: str = ""
+    """The name of the rule that a run repeats."""
 
     @property
     def as_count(self) -> int | None:
         """Its value, if that is a whole number, even one that is written as 3.0."""
         if self.guessed:
             return None
-        if isinstance(whole := convert("int", self.text), int):
+        whole = convert(Kind.INT, self.text)
+        if isinstance(whole, int):
             return whole
-        real = convert("float", self.text)
-        return int(real) if isinstance(real, float) and real.is_integer() else None
+        real = convert(Kind.FLOAT, self.text)
+        if isinstance(real, float) and real.is_integer():
+            return int(real)
+        return None
 
 
 @light_dataclass
 class ParserState:
-    """`seen` has, for each rule so far, the last token before its latest end."""
+    """A point in the parse: the LALR stack, the place in the text, and the tokens so far.
 
-    state: State
+    It never changes, and links to the one before it. So a trial costs no copy, and any earlier point can be resumed.
+    """
+
+    stack: State
     position: int
-    leaf: Token | None = None
+    token: Token | None = None
+    """The token whose shift led here."""
     previous: "ParserState | None" = None
-    last: Token | None = None
+    last_significant: Token | None = None
+    """The latest value or keyword. Line ends, runs and punctuation after a value are passed over."""
     seen: Mapping[str, Token] = field(default_factory=dict)
+    """The last significant token of each rule that has been reduced. This is where a count finds its value."""
     loops: tuple[Loop, ...] = ()
+    """The counted repetitions that are open, the innermost last."""
 
     def seen_at(self, move: Move) -> Mapping[str, Token]:
-        if not move.reduced or self.last is None:
+        """`seen`, with the rules that a move reduces. An LR parser ends a rule only on the token after it."""
+        if not move.reduced or self.last_significant is None:
             return self.seen
-        return {**self.seen, **dict.fromkeys(move.reduced, self.last)}
+        return {**self.seen, **dict.fromkeys(move.reduced, self.last_significant)}
 
-    def then(self, move: Move, leaf: Token, position: int, loops: tuple[Loop, ...] | None = None) -> "ParserState":
-        last = leaf if leaf.terminal and not leaf.terminal.is_newline else self.last
-        # A mark that closes a rule does not hide the value before it.
-        if last is leaf and leaf.terminal and leaf.terminal.is_literal and not move.reduced and self.last:
-            last = (
-                leaf
-                if leaf.terminal.is_keyword or (self.last.terminal and self.last.terminal.is_literal)
-                else self.last
-            )
-        loops = self.loops if loops is None else loops
-        return ParserState(move.target, position, leaf, self, last, self.seen_at(move), loops)
+    def shift(self, move: Move, token: Token, position: int, loops: tuple[Loop, ...] | None = None) -> "ParserState":
+        """The state after a token, at `position`. The `loops` stay as they are unless they are given."""
+        if loops is None:
+            loops = self.loops
+        last_significant = token if self._is_significant(move, token) else self.last_significant
+        return ParserState(move.target, position, token, self, last_significant, self.seen_at(move), loops)
+
+    def skip_to(self, position: int) -> "ParserState":
+        """The same state at another place in the text."""
+        return replace(self, position=position)
 
     def history(self) -> Iterator["ParserState"]:
-        cursor: ParserState | None = self
-        while cursor:
-            yield cursor
-            cursor = cursor.previous
+        """This state and all those before it, the latest first."""
+        state: ParserState | None = self
+        while state:
+            yield state
+            state = state.previous
 
-    def leaves(self) -> list[Token]:
-        return [cursor.leaf for cursor in self.history() if cursor.leaf][::-1]
+    def tokens(self) -> list[Token]:
+        """The tokens so far, in the order of the text."""
+        tokens = [state.token for state in self.history() if state.token]
+        tokens.reverse()
+        return tokens
+
+    def _is_significant(self, move: Move, token: Token) -> bool:
+        terminal = token.terminal
+        if terminal is None or terminal.is_newline:
+            return False
+        before = self.last_significant
+        if not terminal.is_literal or move.reduced or before is None or terminal.is_keyword:
+            return True
+        # Punctuation that closes a rule must not hide the value before it: the count in "(3)" is 3.
+        return before.terminal is not None and before.terminal.is_literal

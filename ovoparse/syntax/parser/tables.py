@@ -1,6 +1,6 @@
 """Lark's LALR tables as states and moves that can be tried and taken back.
 
-Only this module and `loading` touch what Lark does not document.
+All use of Lark's private parser structures is here: the parse table, the parser's configuration and the LALR analyzer.
 """
 
 from collections.abc import Iterable, Iterator
@@ -16,15 +16,21 @@ from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar.rewrite import Rewritten
 
 END = "$END"
+"""Lark's terminal for the end of the text."""
+
+Stack = tuple[int, ...]
+"""The numbers of Lark's LALR states, from the bottom of the parser's stack to its top."""
 
 
-class Typed(Protocol):
+class HasType(Protocol):
+    """All that Lark's parser asks of a token."""
+
     @property
     def type(self) -> str: ...
 
 
 class _NoLexer(Lexer):
-    """The driver scans for itself, and feeds Lark tokens."""
+    """Lark insists on a lexer, but is only ever fed the tokens that ours found."""
 
     def __init__(self, _conf: object) -> None:
         super().__init__()
@@ -35,7 +41,7 @@ class _NoLexer(Lexer):
 
 @light_dataclass
 class Move:
-    """Reading `terminal` completes the rules named `reduced`, and leads to `target`."""
+    """The reductions and the shift that one terminal causes: it completes the rules `reduced` and leads to `target`."""
 
     terminal: str
     reduced: tuple[str, ...]
@@ -43,72 +49,105 @@ class Move:
 
 
 class State:
-    """A whole parser stack. Equal stacks are one object, so the moves are worked out once."""
+    """A whole LALR stack, and the terminal that it was `entered_by`.
 
-    def __init__(self, automaton: "Automaton", stack: tuple[int, ...], final: int, entered_by: str) -> None:
-        self._automaton, self._stack, self._final = automaton, stack, final
+    The top of a stack alone may list terminals that fail after a few reductions. The whole of it says exactly which
+    can come next, which the lexer and the messages rely on. It never changes, so to backtrack is to keep a reference.
+    """
+
+    def __init__(self, automaton: "Automaton", stack: Stack, accepting: int, entered_by: str) -> None:
+        self._automaton = automaton
+        self._stack = stack
+        self._accepting = accepting
         self.entered_by = entered_by
         self.depth = len(stack)
 
     @cached_property
     def moves(self) -> dict[str, Move]:
-        table = self._automaton.table
-        terminals = sorted((name for name in table[self._stack[-1]] if name.isupper()), key=lambda n: (len(n), n))
-        return {name: move for name in terminals if (move := self._move(name))}
+        """The move for each terminal that can come next."""
+        actions = self._automaton.table[self._stack[-1]]
+        terminals = [symbol for symbol in actions if symbol.isupper()]
+        # Lark's order varies from run to run, and ours breaks ties. Keys are numbered, so this puts T9 before T10.
+        terminals.sort(key=lambda terminal: (len(terminal), terminal))
+        return {terminal: move for terminal in terminals if (move := self._move(terminal))}
 
     def _move(self, terminal: str) -> Move | None:
-        table, stack, reduced = self._automaton.table, list(self._stack), list[str]()
+        """Run the LR algorithm on a copy of the stack: reduce until the terminal is shifted, or is refused."""
+        table = self._automaton.table
+        stack = list(self._stack)
+        reduced: list[str] = []
         while terminal in table[stack[-1]]:
             action, argument = table[stack[-1]][terminal]
             if action is Shift:
-                return Move(terminal, tuple(reduced), self._automaton.state((*stack, argument), self._final, terminal))
-            del stack[len(stack) - len(argument.expansion) :]
-            stack.append(table[stack[-1]][argument.origin.name][1])
-            if argument.alias:
-                reduced.append(str(argument.alias))
-            if terminal == END and stack[-1] == self._final:
+                target = self._automaton.state((*stack, argument), self._accepting, entered_by=terminal)
+                return Move(terminal, tuple(reduced), target)
+
+            # Reduce: pop the rule's symbols, and go to the state that follows its name.
+            rule = argument
+            del stack[len(stack) - len(rule.expansion) :]
+            _, after_rule = table[stack[-1]][rule.origin.name]
+            stack.append(after_rule)
+            # In the rewritten grammar a rule's own name is its alias, and helper rules have none.
+            if rule.alias:
+                reduced.append(str(rule.alias))
+
+            if terminal == END and after_rule == self._accepting:
                 return Move(END, tuple(reduced), self)
+            # Only empty rules make the stack grow. After more of them than there are states, they go in a circle.
             if len(stack) > self.depth + len(table):
                 break
         return None
 
 
 class Automaton:
+    """The LALR tables that Lark builds for a rewritten grammar."""
+
     def __init__(self, rewritten: Rewritten) -> None:
         self._lark = Lark(
             rewritten.text(), parser="lalr", lexer=_NoLexer, start=rewritten.starts, maybe_placeholders=False
         )
-        self._tables: Any = self._lark.parser.parser._parse_table
-        self.table = self._tables.states
-        self._states: dict[tuple[int, ...], State] = {}
+        self._parse_table: Any = self._lark.parser.parser._parse_table
+        self.table = self._parse_table.states
+        """For each of Lark's states and each symbol: `Shift` and the next state, or `Reduce` and a rule."""
+        self._states: dict[Stack, State] = {}
 
-    def state(self, stack: tuple[int, ...], final: int, entered_by: str) -> State:
-        return self._states.get(stack) or self._states.setdefault(stack, State(self, stack, final, entered_by))
+    def state(self, stack: Stack, accepting: int, entered_by: str) -> State:
+        """The one object for a stack, so that its moves are worked out once and states compare by identity."""
+        if known := self._states.get(stack):
+            return known
+        # If two threads get here at once, `setdefault` gives both the same object.
+        return self._states.setdefault(stack, State(self, stack, accepting, entered_by))
 
     def start(self, rule: str) -> State:
-        return self.state((self._tables.start_states[rule],), self._tables.end_states[rule], "")
+        """The state before the first token of a start rule."""
+        stack = (self._parse_table.start_states[rule],)
+        return self.state(stack, accepting=self._parse_table.end_states[rule], entered_by="")
 
-    def tree(self, rule: str, leaves: Iterable[Typed]) -> Tree[Any]:
-        """Have Lark parse tokens that are known to fit."""
+    def tree(self, rule: str, tokens: Iterable[HasType]) -> Tree[Any]:
+        """Have Lark build the tree of tokens that are known to fit."""
         parser: Any = self._lark.parse_interactive(start=rule)
-        for leaf in leaves:
-            parser.feed_token(leaf)
+        for token in tokens:
+            parser.feed_token(token)
         tree: Tree[Any] = parser.feed_eof()
         return tree
 
     def followers(self, terminal: str) -> set[str]:
         """The symbols that can come right after a terminal."""
-        actions = (moves[terminal] for moves in self.table.values() if terminal in moves)
-        return {symbol for action, target in actions if action is Shift for symbol in self.table[target]}
+        followers: set[str] = set()
+        for actions in self.table.values():
+            action, target = actions.get(terminal, (None, None))
+            if action is Shift:
+                followers.update(self.table[target])
+        return followers
 
     def conflicts(self) -> set[tuple[str, str]]:
         """The shift/reduce conflicts, which Lark settles in silence: (rule that could end, terminal)."""
+        # The finished table has only the winners, so the analysis must be run again.
         analysis: Any = LALR_Analyzer(self._lark.parser.parser_conf)
         analysis.compute_lalr()
-        return {
-            (str(rule.origin.name), str(ahead.name))
-            for items in analysis.lr0_itemsets
-            for ahead, rules in items.lookaheads.items()
-            for rule in rules
-            if ahead in items.transitions
-        }
+        conflicts: set[tuple[str, str]] = set()
+        for item_set in analysis.lr0_itemsets:
+            for terminal, reducible in item_set.lookaheads.items():
+                if terminal in item_set.transitions:
+                    conflicts.update((str(rule.origin.name), str(terminal.name)) for rule in reducible)
+        return conflicts
