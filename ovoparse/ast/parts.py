@@ -35,6 +35,7 @@ class Field:
     span: Span
     value: Scalar | Numbers | None
     keyword: str = ""
+    """The keyword that its rule opens with, if there is one."""
 
 
 @light_dataclass

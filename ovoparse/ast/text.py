@@ -1,60 +1,86 @@
-"""The AST as an indented tree, with long arrays cut short."""
+"""The AST as an indented tree, with long arrays cut short. It is what `ovoparse info --ast` prints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any
 
-from ovoparse.ast import Block, Document, Listing, Rows, Value
+import numpy as np
+from numpy.typing import NDArray
+
+from ovoparse.ast import Block, Document, Listing, Numbers, Rows, Value
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import counted, printable
 
-_SHOWN = 6
-_LEFT_OUT = ("span", "schema", "spelling", "widths", "noun", "sections")
+_ITEMS_SHOWN = 6
+_INDENT = "  "
+_FIELDS_LEFT_OUT = ("span", "schema", "spelling", "row_classes", "widths", "noun", "sections")
+"""A span is shown on its node's own line. The others serve the checker, and add nothing to what the file says."""
 
 
 def ast_text(document: Document) -> str:
     return "".join(printable(line) + "\n" for line in _lines("document", document))
 
 
-def _at(span: Span) -> str:
-    return f"  @{span!r}" if span.source.data else ""
-
-
-def _some(values: Any) -> str:
-    shown = [decode(value) if isinstance(value, bytes) else str(value) for value in list(values[:_SHOWN])]
-    return "[" + ", ".join(shown + ["…"] * (len(values) > _SHOWN)) + "]"
-
-
-def _lines(name: str, node: Any) -> Iterator[str]:
-    children: list[tuple[str, Any]] = []
+def _lines(name: str, node: object) -> Iterator[str]:
     match node:
-        case Value():
-            yield f"{name}: {node.value}{_at(node.span)}"
-        case Listing():
-            yield f"{name}: {_some([item.value if item else '?' for item in node.items])}{_at(node.span)}"
-        case Block():
-            title = " + ".join(node.numbers.parts) or name
-            yield f"{title}: {counted(len(node.numbers), 'number')} {_some(node.numbers.values)}{_at(node.span)}"
         case Rows():
-            yield f"{node.name}: {counted(len(node), 'row')}{_at(node.row_span(0)) if len(node) else ''}"
-            for role, column in node.columns.items():
-                yield f"  {role}: {len(column.values):,} {_some(column.values)}"
+            yield from _rows_lines(node)
+        case tuple() if name != "value":
+            for item in node:
+                yield from _lines(name, item)
         case Mapping() if name == "conventions":
             yield f"{name}: {', '.join(node)}"
         case Mapping():
             yield name
-            children = list(node.items())
-        case tuple() if name != "value":
-            for item in node:
-                yield from _lines(name, item)
-        case _ if is_dataclass(node) and hasattr(node, "values"):
-            yield f"{name}: {_some(node.values)}"
+            yield from _indented(node.items())
+        case Value() | Listing() | Block() | Numbers():
+            yield _one_line(name, node)
         case _ if is_dataclass(node):
-            yield name + (_at(node.span) if hasattr(node, "span") else "")
-            children = [(part.name, getattr(node, part.name)) for part in fields(node) if part.name not in _LEFT_OUT]
+            yield name + _place(getattr(node, "span", None))
+            shown = [field.name for field in fields(node) if field.name not in _FIELDS_LEFT_OUT]
+            yield from _indented((key, getattr(node, key)) for key in shown)
         case _:
             yield f"{name}: {node}"
-    for key, child in children:
-        if child is not None and child is not False and child != {} and child != "":
-            yield from ("  " + line for line in _lines(key, child))
+
+
+def _indented(children: Iterable[tuple[str, object]]) -> Iterator[str]:
+    for name, child in children:
+        # Not `not child`: a number that is 0 is worth showing.
+        is_unset = child is None or child is False or child in ({}, "")
+        if not is_unset:
+            yield from (_INDENT + line for line in _lines(name, child))
+
+
+def _one_line(name: str, node: Value[object] | Listing[object] | Block | Numbers) -> str:
+    match node:
+        case Value():
+            return f"{name}: {node.value}{_place(node.span)}"
+        case Listing():
+            items = [item.value if item else "?" for item in node.items]
+            return f"{name}: {_first_few(items)}{_place(node.span)}"
+        case Block():
+            title = " + ".join(node.numbers.parts) or name
+            amount = counted(len(node.numbers), "number")
+            return f"{title}: {amount} {_first_few(node.numbers.values)}{_place(node.span)}"
+        case Numbers():
+            return f"{name}: {_first_few(node.values)}"
+
+
+def _rows_lines(rows: Rows) -> Iterator[str]:
+    first_row = rows.row_span(0) if len(rows) else None
+    yield f"{rows.name}: {counted(len(rows), 'row')}{_place(first_row)}"
+    for role, column in rows.columns.items():
+        yield f"{_INDENT}{role}: {len(column.values):,} {_first_few(column.values)}"
+
+
+def _place(span: Span | None) -> str:
+    if span is None or not span.source.data:
+        return ""
+    return f"  @{span!r}"
+
+
+def _first_few(values: Sequence[object] | NDArray[np.generic]) -> str:
+    shown = [decode(value) if isinstance(value, bytes) else str(value) for value in values[:_ITEMS_SHOWN]]
+    if len(values) > _ITEMS_SHOWN:
+        shown.append("…")
+    return f"[{', '.join(shown)}]"

@@ -1,38 +1,38 @@
-"""How many of each thing a model has, and the wording of a count that is wrong."""
+"""A model's counts, and how many numbers of each role they call for."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
-from ovoparse.ast import ModelNode, Value
-from ovoparse.ast.vocabulary import NOUNS, Convention, Task
-from ovoparse.diagnostics import Repair, Report, Span
+from ovoparse.ast import Block, Convention, Count, Key, ModelNode, Role, Task, Value
+from ovoparse.ast.vocabulary import NOUNS
+from ovoparse.checks.grids import weight_grid
+from ovoparse.checks.miscounts import Note, declarations
+from ovoparse.checks.miscounts import surplus as surplus
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
-from ovoparse.model.decision import pair_count
-from ovoparse.model.matrix import Floats
+from ovoparse.model.pairs import pair_count
 
 DENSITY_MARKS = 10
-_MOST_SHOWN = 12
+"""How many marks LIBSVM stores for the probabilities of a one-class model."""
 
-STREAM = ("coefficient", "value", "intercept")
+STREAM = (Role.COEFFICIENT, Role.VALUE, Role.INTERCEPT)
 """The parts of a model's free numbers, where nothing but the counts divides them."""
 
 
 @light_dataclass
 class Cardinality:
-    """`count` numbers of one role, as `formula` gives from the `declared` counts.
+    """How many numbers of one role a model must have, and why."""
 
-    Where they are vectors, each has `width` of them. `remarks` are on what else the formula rests on.
-    """
-
-    role: str
+    role: Role
     count: int
     formula: str = ""
+    """How `count` follows from the declared counts, in the file's words."""
     declared: tuple[Value[int], ...] = ()
+    """The counts in that formula."""
     width: Value[int] | None = None
-    remarks: tuple[tuple[Span, str], ...] = ()
+    """Where the numbers form vectors, how many each has."""
+    notes: tuple[Note, ...] = ()
+    """On what else the formula rests on."""
 
     @property
     def noun(self) -> str:
@@ -40,18 +40,22 @@ class Cardinality:
 
     def __str__(self) -> str:
         amount = counted(self.count, self.noun)
-        return f"{self.formula} = {amount}" if self.formula else amount
+        if self.formula:
+            return f"{self.formula} = {amount}"
+        return amount
 
 
 @light_dataclass
 class Shape:
-    """A model's counts, once they agree. One that is unknown is None."""
+    """A model's node, with the counts that the file agrees on. One that it leaves in doubt is None."""
 
     node: ModelNode
     nb_classes: int | None
+    """2 for a model that is no classifier, since it has one decision value too."""
     nb_svs: int | None
     nb_ins: int | None
     class_sizes: tuple[int, ...] = ()
+    """In the order in which the support vectors stand. Empty if the file has none, or none that are sound."""
 
     @property
     def listed_order(self) -> list[int]:
@@ -66,127 +70,145 @@ class Shape:
     def is_classifier(self) -> bool:
         return self.node.task is not None and self.node.task.value == Task.CLASSIFICATION
 
-    def name(self, count: str) -> str:
-        return self.node.spelling.get(count, "nb_SVs" if count == "nb_svs" else count)
-
     @property
     def has_weights(self) -> bool:
-        return "weight" in self.node.spelling or "weight_vector" in self.node.spelling
-
-    @property
-    def nb_outputs(self) -> int | None:
-        """Decision values an example."""
-        if (k := self.nb_classes) is None:
-            return None
-        if not self.has_weights:
-            return pair_count(k)
-        if self.node.task is None and k == 2:
-            return None
-        both = self.node.conventions.keys() & {Convention.WEIGHTS_FOR_BOTH_CLASSES, Convention.HIGHEST_SCORE_WINS}
-        return 1 if k == 2 and not both else k
+        return self.node.schema.has_weights
 
     @property
     def has_bias_row(self) -> bool:
+        """Whether the weights go on for a constant feature after the last real one."""
         return self.node.bias is not None and self.node.bias.value >= 0
 
-    def cardinality(self, role: str) -> Cardinality | None:
-        """How many numbers of a role there must be, if the counts that say so are known."""
-        k, n, d, outputs = self.nb_classes, self.nb_svs, self.nb_ins, self.nb_outputs
-        classes, svs, ins = (self.name(count) for count in ("nb_classes", "nb_svs", "nb_ins"))
-        is_classifier = self.node.task is not None and self.node.task.value == "classification"
-        if role == "coefficient" and n is not None and k is not None:
-            formula = f"{svs}·({classes}−1) = {n}·{k - 1}" if is_classifier else svs
-            return Cardinality(role, n * (k - 1), formula, (*self._declared("nb_classes"), *self.declared_vectors()))
-        if role == "value" and n is not None and d is not None:
-            declared = (*self._declared("nb_ins"), *self.declared_vectors())
-            return Cardinality(role, n * d, f"{svs}·{ins} = {n}·{d}", declared, self.node.counts.get("nb_ins"))
-        if role in ("intercept", "probability_a", "probability_b") and k is not None and outputs is not None:
-            if self.has_weights or not is_classifier:
-                return Cardinality(role, outputs, declared=self._declared("nb_classes") if is_classifier else ())
-            formula = f"{classes}·({classes}−1)/2 = {k}·{k - 1}/2"
-            return Cardinality(role, outputs, formula, self._declared("nb_classes"))
-        knows_bias = math.isfinite(self.node.bias.value) if self.node.bias else "bias" not in self.node.spelling
-        if role == "weight" and d is not None and outputs is not None and knows_bias:
-            return self._weights(d, outputs)
-        return Cardinality(role, DENSITY_MARKS) if role == "density_mark" else None
+    @property
+    def nb_outputs(self) -> int | None:
+        """How many decision values the file defines for an example: one a pair of classes, or one a class."""
+        if self.nb_classes is None:
+            return None
+        if not self.has_weights:
+            return pair_count(self.nb_classes)
+        if self.nb_classes != 2:
+            return self.nb_classes
+        # Two classes share their weights or have their own, and it is the task's keyword that says which.
+        if self.node.task is None:
+            return None
+        conventions = self.node.conventions
+        if Convention.WEIGHTS_FOR_BOTH_CLASSES in conventions or Convention.HIGHEST_SCORE_WINS in conventions:
+            return 2
+        return 1
 
-    def _weights(self, nb_ins: int, outputs: int) -> Cardinality:
-        node, rows = self.node, nb_ins + self.has_bias_row
-        inputs = f"({self.name('nb_ins')}+1)" if self.has_bias_row else self.name("nb_ins")
-        columns = self.name("nb_classes") if outputs > 1 else "columns"
-        remarks = []
-        if node.bias:
-            effect = "is 0 or above, which adds a row" if self.has_bias_row else "is below 0, so it has no row"
-            remarks.append((node.bias.span, f"{node.bias.name} {effect} of weights"))
-        if node.task and node.task.span.text and outputs > 1 and self.nb_classes == 2:
-            remarks.append((node.task.span, "with this, two classes have weights each"))
-        width = Value(rows, name=inputs) if Convention.WEIGHTS_BY_CLASS in node.conventions else Value(outputs)
-        formula = f"{inputs}·{columns} = {rows}·{outputs}"
-        declared = self._declared("nb_ins", "nb_classes")
-        return Cardinality("weight", rows * outputs, formula, declared, width, tuple(remarks))
+    def word_for(self, name: Count | Key | Role) -> str:
+        """What messages call a name of the vocabulary: the format's own word, if it has one."""
+        usual = "nb_SVs" if name == Count.NB_SVS else str(name)
+        return self.node.spelling.get(name, usual)
+
+    def declared(self, *counts: Count) -> tuple[Value[int], ...]:
+        """Those of these counts that the file declares."""
+        return tuple(self.node.counts[count] for count in counts if count in self.node.counts)
 
     def declared_vectors(self) -> tuple[Value[int], ...]:
         """What gives the number of support vectors: their total, and the class sizes."""
         sizes = self.node.class_sizes.items if self.node.class_sizes else ()
-        return (*self._declared("nb_svs", "nb_svs_plus_one"), *filter(None, sizes))
+        return (*self.declared(Count.NB_SVS, Count.NB_SVS_PLUS_ONE), *filter(None, sizes))
 
-    def _declared(self, *counts: str) -> tuple[Value[int], ...]:
-        return tuple(self.node.counts[count] for count in counts if count in self.node.counts)
-
-
-def declarations(counts: Iterable[Value[int] | None]) -> list[tuple[Span, str]]:
-    """Of a long list of class sizes, the first few and the last stand for all."""
-    placed = [count for count in dict.fromkeys(counts) if count and count.span.end]
-    if len(placed) > _MOST_SHOWN:
-        placed = [*placed[: _MOST_SHOWN - 1], placed[-1]]
-    return [(count.span, f"{count.name} is declared here") for count in placed]
-
-
-def grounds(parts: Sequence[Cardinality]) -> list[tuple[Span, str]]:
-    """Every declaration that the formulas of these parts rest on."""
-    remarks = [remark for part in parts for remark in part.remarks]
-    return declarations(count for part in parts for count in part.declared) + remarks
+    def cardinality(self, role: Role) -> Cardinality | None:
+        """How many numbers of a role there must be, or None if a count that says so is in doubt."""
+        match role:
+            case Role.COEFFICIENT:
+                return _coefficients(self)
+            case Role.VALUE:
+                return _values(self)
+            case Role.WEIGHT:
+                return _weights(self)
+            case Role.INTERCEPT | Role.PROBABILITY_A | Role.PROBABILITY_B:
+                return _one_for_each_output(self, role)
+            case Role.DENSITY_MARK:
+                return Cardinality(role, DENSITY_MARKS)
+        return None
 
 
-def suggest_count(count: Value[int], right: int) -> Repair:
-    """Never a safe repair: the content may be what was lost."""
-    return Repair(f"if nothing was lost or added, write {right}", count.span, str(right))
+def _coefficients(shape: Shape) -> Cardinality | None:
+    """A support vector has one against each class but its own."""
+    if shape.nb_svs is None or shape.nb_classes is None:
+        return None
+    nb_others = shape.nb_classes - 1
+    formula = shape.word_for(Count.NB_SVS)
+    if shape.is_classifier:
+        formula += f"·({shape.word_for(Count.NB_CLASSES)}−1) = {shape.nb_svs}·{nb_others}"
+    declared = (*shape.declared(Count.NB_CLASSES), *shape.declared_vectors())
+    return Cardinality(Role.COEFFICIENT, shape.nb_svs * nb_others, formula, declared)
 
 
-def surplus(difference: int, noun: str = "value") -> str:
-    """`found` less `expected`, in words."""
-    amount = f"one {noun}" if abs(difference) == 1 else counted(abs(difference), noun)
-    return f"{amount} too many" if difference > 0 else f"{amount} {'is' if difference == -1 else 'are'} missing"
-
-
-def report_count(
-    report: Report,
-    code: str,
-    count: Value[int],
-    right: int | None,
-    but: str,
-    related: Iterable[tuple[Span, str]] = (),
-    advisory: bool = False,
-) -> None:
-    """A declared count that the content disagrees with. `right` is None if no other value would put it right."""
-    report.add(
-        code,
-        count.span,
-        f"{count.name} is {count.value}, but {but}",
-        severity="warning" if advisory else "error",
-        related=related,
-        repair=None if right is None else suggest_count(count, right),
+def _values(shape: Shape) -> Cardinality | None:
+    if shape.nb_svs is None or shape.nb_ins is None:
+        return None
+    return Cardinality(
+        Role.VALUE,
+        shape.nb_svs * shape.nb_ins,
+        formula=f"{shape.word_for(Count.NB_SVS)}·{shape.word_for(Count.NB_INS)} = {shape.nb_svs}·{shape.nb_ins}",
+        declared=(*shape.declared(Count.NB_INS), *shape.declared_vectors()),
+        width=shape.node.counts.get(Count.NB_INS),
     )
 
 
-def coefficients_on_lines(shape: Shape) -> Floats | None:
-    """The coefficients of sound rows, a row for each other class. In a row that has none they are 0."""
-    table, width = shape.node.vectors, max((shape.nb_classes or 2) - 1, 0)
-    if table is None or not table.has("coefficient"):
+def _one_for_each_output(shape: Shape, role: Role) -> Cardinality | None:
+    if shape.nb_classes is None or shape.nb_outputs is None:
         return None
-    pieces = []
-    for rows in table.blocks:
-        pieces.append(np.zeros((len(rows), width)))
-        if "coefficient" in rows.columns:
-            pieces[-1][rows.counts("coefficient") > 0] = rows.columns["coefficient"].values.reshape(-1, width)
-    return np.ascontiguousarray(np.concatenate(pieces).T)
+    if not shape.is_classifier:
+        return Cardinality(role, shape.nb_outputs)
+    declared = shape.declared(Count.NB_CLASSES)
+    if shape.has_weights:
+        return Cardinality(role, shape.nb_outputs, declared=declared)
+    classes = shape.word_for(Count.NB_CLASSES)
+    formula = f"{classes}·({classes}−1)/2 = {shape.nb_classes}·{shape.nb_classes - 1}/2"
+    return Cardinality(role, shape.nb_outputs, formula, declared)
+
+
+def _weights(shape: Shape) -> Cardinality | None:
+    """Each output has a weight for each feature, and one for the bias if there is one."""
+    if shape.nb_ins is None or shape.nb_outputs is None or not _knows_bias(shape.node):
+        return None
+    grid = weight_grid(shape)
+    inputs = shape.word_for(Count.NB_INS)
+    if shape.has_bias_row:
+        inputs = f"({inputs}+1)"
+    outputs = shape.word_for(Count.NB_CLASSES) if shape.nb_outputs > 1 else "columns"
+    return Cardinality(
+        Role.WEIGHT,
+        grid.size,
+        formula=f"{inputs}·{outputs} = {grid.nb_columns}·{grid.nb_rows}",
+        declared=shape.declared(Count.NB_INS, Count.NB_CLASSES),
+        width=Value(grid.run_length, name=inputs if grid.is_listed_by_rows else ""),
+        notes=_notes_on_weights(shape),
+    )
+
+
+def _knows_bias(node: ModelNode) -> bool:
+    """A bias that is missing or is no number leaves it open whether the weights have a row for it."""
+    if node.bias is None:
+        return Key.BIAS not in node.schema.keys
+    return math.isfinite(node.bias.value)
+
+
+def _notes_on_weights(shape: Shape) -> tuple[Note, ...]:
+    bias, task = shape.node.bias, shape.node.task
+    notes = []
+    if bias and shape.has_bias_row:
+        notes.append((bias.span, f"{bias.name} is 0 or above, which adds a row of weights"))
+    elif bias:
+        notes.append((bias.span, f"{bias.name} is below 0, so it has no row of weights"))
+    if task and task.span.text and shape.nb_classes == shape.nb_outputs == 2:
+        notes.append((task.span, "with this, two classes have weights each"))
+    return tuple(notes)
+
+
+def roles_in(role: Role, block: Block) -> tuple[Role, ...]:
+    """The roles that a block's numbers have, in order. Several may stand side by side under `Role.NUMBER`."""
+    if block.numbers.parts:
+        return tuple(map(Role, block.numbers.parts))
+    return STREAM if role == Role.NUMBER else (role,)
+
+
+def grounds(parts: Sequence[Cardinality]) -> list[Note]:
+    """A note on everything in the file that the formulas of these parts rest on."""
+    notes = declarations(count for part in parts for count in part.declared)
+    return notes + [note for part in parts for note in part.notes]

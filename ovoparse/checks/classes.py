@@ -1,130 +1,226 @@
-"""Checks the classes: how many there are, their names and their sizes."""
+"""Checks a model's task and its classes: how many there are, their names and their sizes."""
 
 from collections import Counter
 from dataclasses import replace
 from math import isqrt
 
-from ovoparse.ast import Listing, ModelNode, Value
-from ovoparse.ast.vocabulary import Convention
-from ovoparse.checks.cardinality import Shape, declarations, report_count, surplus
-from ovoparse.checks.tables import commonest
+from ovoparse.ast import Convention, Count, Listing, ModelNode, Role, Task, Value
+from ovoparse.checks.cardinality import Shape
+from ovoparse.checks.miscounts import declarations, report_count, surplus
+from ovoparse.checks.rows.widths import commonest
 from ovoparse.diagnostics import Code, Report
-from ovoparse.diagnostics.wording import counted, quote
-from ovoparse.model.decision import pair_count
+from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.model.labels import as_number
+from ovoparse.model.pairs import pair_count
+
+TASKS_WITHOUT_CLASSES = (Task.REGRESSION, Task.ONE_CLASS)
 
 
-def settle_task(node: ModelNode, report: Report) -> Value[str] | None:
-    """The declared task, unless the names of the classes and a second key show a classifier."""
-    task, names, declared = node.task, node.class_names, node.counts.get("nb_classes")
-    if task is None or task.value not in ("regression", "one_class") or names is None:
+def check_task(node: ModelNode, report: Report) -> Value[Task] | None:
+    """Returns the declared task, unless the names of the classes and a second key show a classifier."""
+    task, names = node.task, node.class_names
+    if task is None:
+        return None
+    if task.value not in tuple(Task):
+        # Only a plug-in's own node can have this.
+        report.add(Code.UNSUPPORTED, task.span, f"the task must be {listed(list(Task))}, not {quote(task.value)}")
         return task
-    if node.class_sizes is None and not (declared and 2 != declared.value == len(names.items)):
+    if task.value not in TASKS_WITHOUT_CLASSES or names is None:
+        return task
+    declared = node.counts.get(Count.NB_CLASSES)
+    # Every model that is no classifier declares 2 classes, so that number is no evidence.
+    count_confirms = declared is not None and declared.value != 2 and declared.value == len(names.items)
+    if node.class_sizes is None and not count_confirms:
         return task
     message = f"{task.name} is no classifier, but the file describes {counted(len(names.items), 'class')}"
     report.add(Code.KEY_MISMATCH, task.span, message, related=[(names.span, "listed here")])
-    return replace(task, value="classification")
+    return replace(task, value=Task.CLASSIFICATION)
 
 
-def settle_nb_classes(node: ModelNode, report: Report) -> int | None:
-    """The number of classes that most of the file agrees on. What disagrees is reported here or later."""
-    declared = node.counts.get("nb_classes")
-    is_classifier = node.task is None or node.task.value == "classification"
-    if not is_classifier:
+def check_nb_classes(node: ModelNode, report: Report) -> int | None:
+    """Returns the number of classes that most of the file agrees on, or None if it is in doubt.
+
+    A declaration or a list that disagrees is reported here. Numbers that disagree are left to their own checks.
+    """
+    declared = node.counts.get(Count.NB_CLASSES)
+    if node.task is not None and node.task.value != Task.CLASSIFICATION:
         if declared and declared.value != 2:
             report_count(report, Code.CLASS_COUNT, declared, 2, "a model that is no classifier declares 2")
         return 2
-    lists = [listing for listing in (node.class_names, node.class_sizes) if listing is not None]
-    # Where names and sizes come in pairs they are one witness, and they are the content.
-    paired = len(lists) == 2 and not lists[0].name and not lists[1].name
-    votes = [declared.value] * (not paired) if declared else []
-    votes += [len(listing.items) for listing in lists] + _witnesses(node)
     if node.is_partial and not declared:
         return None
-    if not votes or (not declared and not lists and not node.spelling.keys() & {"nb_classes", "class_name"}):
+    count = _majority(node)
+    if count is None:
         return 2
-    count = len(lists[0].items) if paired else Counter(votes).most_common(1)[0][0]
-    least = 1 if Convention.EMPTY_CLASSES_ALLOWED in node.conventions else 2
-    if declared and declared.value != count and not (paired and node.is_partial):
-        related = [(listing.span, f"{counted(len(listing.items), 'class')} from here on") for listing in lists[:1]]
-        but = f"the file describes {counted(count, 'class')}"
-        report_count(report, Code.CLASS_COUNT, declared, count if count >= least else None, but, related)
-        # Fewer entries than declared may be a lost line, after which no other count can be trusted.
-        return None if (paired and count < declared.value) or count < least else count
     if declared and declared.value != count:
-        return None
+        return _overrule(declared, count, node, report)
+    least = _least_nb_classes(node)
     if count < least:
-        span = declared.span if declared else lists[0].span
+        span = next((place.span for place in (declared, *_lists(node)) if place), node.span)
         report.add(Code.OUT_OF_RANGE, span, f"a model needs at least {counted(least, 'class')}, and this has {count}")
         return None
-    for listing, noun in ((node.class_names, "name"), (node.class_sizes, "size")):
-        if listing is not None and len(listing.items) != count and None not in listing.items:
-            has = f"{listing.name} has" if listing.name else "there are"
-            report.add(
-                Code.CLASS_COUNT,
-                listing.span,
-                f"{has} {counted(len(listing.items), f'class {noun}')}, "
-                f"but {declared.name if declared else 'nb_classes'} is {count}",
-                label=surplus(len(listing.items) - count, noun),
-                related=declarations([declared]),
-            )
+    _check_length(node.class_names, "name", count, declared, report)
+    _check_length(node.class_sizes, "size", count, declared, report)
     return count
 
 
-def _witnesses(node: ModelNode) -> list[int]:
-    """What the intercepts, the weights and the coefficients on the vectors' lines say."""
-    found = []
-    if node.class_names and (weights := node.blocks.get("weight")) and (nb_ins := node.counts.get("nb_ins")):
-        # One class and two have as many weights, so a lost name does not outvote a declared 2.
-        counts = [len(node.class_names.items)]
-        if (declared := node.counts.get("nb_classes")) and declared.value == 2:
-            counts.append(2)
-        for count in counts:
-            due = Shape(node, count, None, nb_ins.value).cardinality("weight")
-            if due is not None and due.count == len(weights.numbers):
-                found.append(count)
-    if (
-        (block := node.blocks.get("intercept"))
-        and "weight" not in node.spelling
-        and "weight_vector" not in node.spelling
-    ):
-        count = (1 + isqrt(1 + 8 * len(block.numbers))) // 2
-        found += [count] * (pair_count(count) == len(block.numbers))
-    for rows in node.vectors.blocks[:1] if node.vectors else ():
-        if "coefficient" in rows.columns:
-            found.append(commonest(rows.counts("coefficient")[~rows.damaged]) + 1)
-    return found
+def _lists(node: ModelNode) -> list[Listing[str] | Listing[int]]:
+    return [listing for listing in (node.class_names, node.class_sizes) if listing is not None]
 
 
-def check_names(names: Listing[str], numeric: bool, report: Report) -> None:
-    """With `numeric` labels, 1 and 1.0 are one name."""
-    seen: dict[object, Value[str]] = {}
+def _lists_pairs(node: ModelNode) -> bool:
+    """Whether each class has an entry of its name and its size, as opposed to two lists under keywords."""
+    lists = _lists(node)
+    return len(lists) == 2 and not any(listing.name for listing in lists)
+
+
+def _least_nb_classes(node: ModelNode) -> int:
+    return 1 if Convention.EMPTY_CLASSES_ALLOWED in node.conventions else 2
+
+
+def _majority(node: ModelNode) -> int | None:
+    """A vote among all that tells the number of classes. None if nothing does, as in a format for two classes."""
+    lists = _lists(node)
+    if _lists_pairs(node):
+        # The entries are the classes themselves, and nothing outvotes them.
+        return len(lists[0].items)
+    declared = node.counts.get(Count.NB_CLASSES)
+    can_tell = node.schema.can_state(Count.NB_CLASSES) or node.schema.can_state(Role.CLASS_NAME)
+    if not (declared or lists or can_tell):
+        return None
+    # A tie goes to the earliest vote, so the declaration comes first.
+    votes = [declared.value] if declared else []
+    votes += [len(listing.items) for listing in lists]
+    votes += [*_votes_of_weights(node), *_votes_of_intercepts(node), *_votes_of_coefficients(node)]
+    if not votes:
+        return None
+    winner, _ = Counter(votes).most_common(1)[0]
+    return winner
+
+
+def _votes_of_weights(node: ModelNode) -> list[int]:
+    weights, nb_ins = node.blocks.get(Role.WEIGHT), node.counts.get(Count.NB_INS)
+    if not (node.class_names and weights and nb_ins):
+        return []
+    candidates = [len(node.class_names.items)]
+    # One class and two have as many weights, so a lost name must not outvote a declared 2.
+    declared = node.counts.get(Count.NB_CLASSES)
+    if declared and declared.value == 2:
+        candidates.append(2)
+    votes = []
+    for nb_classes in candidates:
+        due = Shape(node, nb_classes=nb_classes, nb_svs=None, nb_ins=nb_ins.value).cardinality(Role.WEIGHT)
+        if due is not None and due.count == len(weights.numbers):
+            votes.append(nb_classes)
+    return votes
+
+
+def _votes_of_intercepts(node: ModelNode) -> list[int]:
+    intercepts = node.blocks.get(Role.INTERCEPT)
+    if intercepts is None or node.schema.has_weights:
+        return []
+    # There is one for each pair of classes: solve k·(k−1)/2 = nb_pairs for k.
+    nb_pairs = len(intercepts.numbers)
+    nb_classes = (1 + isqrt(1 + 8 * nb_pairs)) // 2
+    return [nb_classes] if pair_count(nb_classes) == nb_pairs else []
+
+
+def _votes_of_coefficients(node: ModelNode) -> list[int]:
+    if node.vectors is None or not node.vectors.blocks:
+        return []
+    rows = node.vectors.blocks[0]
+    if Role.COEFFICIENT not in rows.columns:
+        return []
+    # A support vector has a coefficient against each class but its own.
+    return [commonest(rows.counts(Role.COEFFICIENT)[~rows.damaged]) + 1]
+
+
+def _overrule(declared: Value[int], count: int, node: ModelNode, report: Report) -> int | None:
+    """Blames the declaration for not being `count`, and returns the number that the other checks may go by."""
+    lists_pairs = _lists_pairs(node)
+    if lists_pairs and node.is_partial:
+        # The entry that could not be read explains the difference.
+        return None
+    usable = count if count >= _least_nb_classes(node) else None
+    related = [(listing.span, f"{counted(len(listing.items), 'class')} from here on") for listing in _lists(node)[:1]]
+    but = f"the file describes {counted(count, 'class')}"
+    report_count(report, Code.CLASS_COUNT, declared, usable, but, related=related)
+    # Fewer entries than declared may be a lost line, after which no other count can be trusted.
+    if lists_pairs and count < declared.value:
+        return None
+    return usable
+
+
+def _check_length(
+    listing: Listing[object] | None, noun: str, nb_classes: int, declared: Value[int] | None, report: Report
+) -> None:
+    # An item that could not be read may stand for none or for two.
+    if listing is None or len(listing.items) == nb_classes or None in listing.items:
+        return
+    subject = f"{listing.name} has" if listing.name else "there are"
+    count_name = declared.name if declared else Count.NB_CLASSES
+    report.add(
+        Code.CLASS_COUNT,
+        listing.span,
+        f"{subject} {counted(len(listing.items), f'class {noun}')}, but {count_name} is {nb_classes}",
+        label=surplus(len(listing.items) - nb_classes, noun),
+        related=declarations([declared]),
+    )
+
+
+def check_names(node: ModelNode, nb_classes: int | None, report: Report) -> None:
+    """Each class has a name of its own, that can be printed. Where names are numbers, 1 and 1.0 are one name."""
+    names = node.class_names
+    # A list that is too long has its report, and the name that it has twice is the same fault.
+    if names is None or (nb_classes and len(names.items) > nb_classes):
+        return
+    are_numbers = Convention.NUMERIC_CLASS_NAMES in node.conventions
+    seen: dict[str | float, Value[str]] = {}
     for name in filter(None, names.items):
-        number = as_number(name.value) if numeric else None
-        if any("\udc80" <= char <= "\udcff" for char in name.value):
-            report.add(
-                Code.NOT_UTF8, name.span, f"class name {quote(name.value)} is not UTF-8", help="save the file as UTF-8"
-            )
-        elif not name.value.isprintable():
-            report.add(
-                Code.INVISIBLE_CHARACTER, name.span, f"class name {quote(name.value)} holds an invisible character"
-            )
-        elif numeric and number is None:
+        if not _check_printable(name, report):
+            continue
+        identity = as_number(name.value) if are_numbers else name.value
+        if identity is None:
             report.add(Code.NOT_FINITE, name.span, f"{quote(name.value)} is not a finite number")
-        elif (first := seen.setdefault(name.value if number is None else number, name)) is not name:
-            related = [(first.span, "first here")]
+        elif identity in seen:
+            related = [(seen[identity].span, "first here")]
             report.add(Code.CLASS_REPEATED, name.span, f"class {quote(name.value)} is listed twice", related=related)
+        else:
+            seen[identity] = name
 
 
-def has_doubled_entry(names: Listing[str], sizes: Listing[int]) -> bool:
+def _check_printable(name: Value[str], report: Report) -> bool:
+    if name.value.isprintable():
+        return True
+    subject = f"class name {quote(name.value)}"
+    # Decoding keeps each byte that is not UTF-8 as a lone surrogate of this range.
+    if any("\udc80" <= char <= "\udcff" for char in name.value):
+        report.add(Code.NOT_UTF8, name.span, f"{subject} is not UTF-8", help="save the file as UTF-8")
+    else:
+        report.add(Code.INVISIBLE_CHARACTER, name.span, f"{subject} holds an invisible character")
+    return False
+
+
+def with_class_sizes(shape: Shape, report: Report) -> Shape:
+    """Checks the class sizes. If they are sound, the shape takes them, and their sum as its number of vectors."""
+    node = shape.node
+    if node.class_sizes is None:
+        return shape
+    if node.class_names and _has_doubled_entry(node.class_names, node.class_sizes):
+        return replace(shape, nb_svs=None)
+    least = 0 if Convention.EMPTY_CLASSES_ALLOWED in node.conventions else 1
+    too_low = [size for size in node.class_sizes.items if size and size.value < least]
+    for size in too_low:
+        message = f"a class has at least {counted(least, 'support vector')}, but this one declares {size.value}"
+        report.add(Code.OUT_OF_RANGE, size.span, message)
+    if too_low or None in node.class_sizes.items or len(node.class_sizes.items) != shape.nb_classes:
+        return shape
+    as_listed = tuple(size.value for size in node.class_sizes.items if size)
+    order = replace(shape, class_sizes=as_listed).listed_order
+    return replace(shape, class_sizes=tuple(as_listed[place] for place in order), nb_svs=sum(as_listed))
+
+
+def _has_doubled_entry(names: Listing[str], sizes: Listing[int]) -> bool:
     """Whether a class stands twice with its size, as a pasted line does. The sum of the sizes then means nothing."""
     entries = [(name.value, size.value) for name, size in zip(names.items, sizes.items, strict=False) if name and size]
     return len(set(entries)) < len(entries)
-
-
-def check_sizes(sizes: Listing[int], least: int, report: Report) -> bool:
-    low = [size for size in sizes.items if size and size.value < least]
-    for size in low:
-        message = f"a class has at least {counted(least, 'support vector')}, but this one declares {size.value}"
-        report.add(Code.OUT_OF_RANGE, size.span, message)
-    return not low and None not in sizes.items

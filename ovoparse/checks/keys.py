@@ -1,106 +1,158 @@
-"""Checks that a model has the keys that it needs, and none that belong to another task."""
+"""Checks that a model has the parts that it needs, and none that belong to another task."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
-from ovoparse.ast import Block, ModelNode
-from ovoparse.ast.vocabulary import Convention
+from ovoparse.ast import Block, Convention, Count, Key, ModelNode, Role, Table, Task
 from ovoparse.checks import signs
-from ovoparse.checks.cardinality import STREAM, Shape, coefficients_on_lines
+from ovoparse.checks.cardinality import Shape, roles_in
+from ovoparse.checks.classes import TASKS_WITHOUT_CLASSES
+from ovoparse.checks.inferred_schema import roles_held
+from ovoparse.checks.vectors import sound_coefficients
 from ovoparse.diagnostics import Code, Repair, Report, Span
-from ovoparse.syntax.grammar.ebnf import JOINED
+
+Name = Count | Key | Role
+
+COUNTS_OF_VECTORS = (Count.NB_SVS, Count.NB_SVS_PLUS_ONE, Role.CLASS_SIZE)
+"""Each of these tells the number of support vectors."""
+
+_PROBABILITIES = (Role.PROBABILITY_A, Role.PROBABILITY_B)
+_ANY_MODEL = "a model"
 
 
-def check_keys(shape: Shape, counts: Iterable[str], report: Report) -> None:
-    """`counts` has the names of those that the file states, soundly or not."""
+def check_keys(shape: Shape, stated_counts: Collection[Count], report: Report) -> None:
+    """`stated_counts` includes those that are out of range, which the shape's node has dropped."""
     node = shape.node
-    if node.vectors is None and not node.blocks and node.spelling.get("value") == "value":
-        source = node.span.source
-        end = source.text_end(len(source.data))
-        report.add(
-            Code.TRUNCATED_FILE,
-            Span(source, end, end),
-            "the file ends where its numbers are due",
-            help="it looks cut short",
-        )
+    if node.vectors is None and not node.blocks and node.schema.values_have_no_keyword:
+        _report_cut_short(node, report)
     else:
-        _check_needs(shape, counts, report)
+        _check_needs(shape, stated_counts, report)
+        _check_sizes_can_be_known(shape, report)
     _check_foreign_keys(node, report)
 
 
-def _check_needs(shape: Shape, counts: Iterable[str], report: Report) -> None:
-    """A format that can state something, and whose model needs it, must state it."""
+def _report_cut_short(node: ModelNode, report: Report) -> None:
+    source = node.span.source
+    end = source.text_end(len(source.data))
+    message = "the file ends where its numbers are due"
+    report.add(Code.TRUNCATED_FILE, Span(source, end, end), message, help="it looks cut short")
+
+
+def _check_needs(shape: Shape, stated_counts: Collection[Count], report: Report) -> None:
     node = shape.node
-    task = node.task.value if node.task else None
-    has = {*counts, *node.blocks, *(role for block in node.blocks.values() for role in block.numbers.parts)}
-    has |= {*STREAM} if JOINED in node.blocks else set()
-    present = (
-        ("task", node.task),
-        ("kernel", node.kernel),
-        ("bias", node.bias),
-        ("class_name", node.class_names),
-        ("class_size", node.class_sizes),
-    )
-    has |= {name for name, part in present if part is not None}
-    needs = {"task": "a model", "kernel": "a model"}
-    if Convention.COUNTS_REQUIRED in node.conventions:
-        needs |= dict.fromkeys(("nb_classes", "nb_svs", "nb_ins", "bias"), "a model")
-    if node.vectors is None:
-        needs |= dict.fromkeys(("nb_ins", "nb_svs", "nb_svs_plus_one", "weight", "value"), "a model")
-    if node.vectors is None or (len(node.vectors) and not node.vectors.has("coefficient") and not report.errors):
-        needs["coefficient"] = "a model"
-    if task == "classification":
-        needs |= {"class_name": "a classifier", "class_size": "a classifier"}
-        if has & {"probability_a", "probability_b"}:
-            needs |= dict.fromkeys(("probability_a", "probability_b"), "a classifier with probabilities")
-    if task == "one_class" or not shape.has_weights:
-        needs["intercept"] = "a model"
+    present: set[Name] = {*stated_counts, *roles_held(node)}
+    keys = {Key.TASK: node.task, Key.KERNEL: node.kernel, Key.BIAS: node.bias}
+    present.update(key for key, part in keys.items() if part is not None)
+
+    needs = {name: who for name, who in _needs(shape, present).items() if node.schema.can_state(name)}
+    needs |= dict.fromkeys(_essentials(shape), _ANY_MODEL)
     for name, who in needs.items():
-        if name in node.spelling and name not in has:
-            repair = _sizes_repair(shape, report) if name == "class_size" else None
-            report.add(
-                Code.MISSING_KEY,
-                node.span,
-                f"{who} needs {node.spelling[name]}, and there is none before this",
-                repair=repair,
-            )
-    if (
-        task == "classification"
-        and (shape.nb_classes or 0) > 2
-        and not shape.has_weights
-        and not node.class_sizes
-        and "class_size" not in node.spelling
-    ):
-        report.add(
-            Code.MISSING_KEY, node.span, "a model of three or more classes must say how many support vectors each has"
-        )
+        if name not in present:
+            message = f"{who} needs {shape.word_for(name)}, and there is none before this"
+            repair = _sizes_repair(shape) if name == Role.CLASS_SIZE else None
+            report.add(Code.MISSING_KEY, node.span, message, repair=repair)
+
+
+def _needs(shape: Shape, present: Collection[Name]) -> dict[Name, str]:
+    """What a file must state if its format can, each with the kind of model that needs it."""
+    node = shape.node
+    of_any_model: list[Name] = [Key.TASK, Key.KERNEL]
+    if Convention.COUNTS_REQUIRED in node.conventions:
+        of_any_model += [Count.NB_CLASSES, Count.NB_SVS, Count.NB_INS, Key.BIAS]
+    if node.vectors is None:
+        # Free numbers have no rows that would show their counts.
+        of_any_model += [Count.NB_INS, Count.NB_SVS, Count.NB_SVS_PLUS_ONE, Role.WEIGHT, Role.VALUE, Role.COEFFICIENT]
+    elif _has_only_whole_rows(node.vectors, node):
+        of_any_model.append(Role.COEFFICIENT)
+    needs = dict.fromkeys(of_any_model, _ANY_MODEL)
+
+    if shape.is_classifier:
+        needs |= {Role.CLASS_NAME: "a classifier", Role.CLASS_SIZE: "a classifier"}
+        if any(role in present for role in _PROBABILITIES):
+            needs |= dict.fromkeys(_PROBABILITIES, "a classifier with probabilities")
+    is_one_class = node.task is not None and node.task.value == Task.ONE_CLASS
+    if is_one_class or not shape.has_weights:
+        needs[Role.INTERCEPT] = _ANY_MODEL
+    return needs
+
+
+def _essentials(shape: Shape) -> list[Name]:
+    """What no model can be built without, even if its format has no rule for it, as a plug-in's may not."""
+    node, table = shape.node, shape.node.vectors
+    essentials: list[Name] = [Key.TASK]
+    if table is None and shape.has_weights:
+        essentials.append(Role.WEIGHT)
+    elif table is None:
+        essentials += [Role.VALUE, Role.COEFFICIENT, *_counts_to_divide_by(node)]
+    elif _has_only_whole_rows(table, node):
+        if table.has(Role.INDEX):
+            essentials.append(Role.VALUE)
+        if not shape.has_weights and not node.schema.omits_zero_coefficients:
+            essentials.append(Role.COEFFICIENT)
+    return essentials
+
+
+def _counts_to_divide_by(node: ModelNode) -> list[Count]:
+    """A block of one role shows its own count. Where roles stand side by side, only a declaration divides them."""
+    joined = node.blocks.get(Role.NUMBER)
+    if joined is None:
+        return []
+    roles = roles_in(Role.NUMBER, joined)
+    counts = []
+    if Role.VALUE in roles:
+        counts.append(Count.NB_INS)
+    if Role.COEFFICIENT in roles and not any(map(node.schema.can_state, COUNTS_OF_VECTORS)):
+        counts.append(Count.NB_SVS)
+    return counts
+
+
+def _has_only_whole_rows(table: Table, node: ModelNode) -> bool:
+    """Whether a role that no row has is really absent. A damaged row may have held it."""
+    return len(table) > 0 and not table.has_damaged_rows and not node.is_partial
+
+
+def _check_sizes_can_be_known(shape: Shape, report: Report) -> None:
+    """Among three classes or more, a vector's class decides which pairs its coefficients belong to."""
+    node = shape.node
+    needs_sizes = shape.is_classifier and not shape.has_weights and (shape.nb_classes or 0) > 2
+    if needs_sizes and node.class_sizes is None and not node.schema.can_state(Role.CLASS_SIZE):
+        message = "a model of three or more classes must say how many support vectors each has"
+        report.add(Code.MISSING_KEY, node.span, message)
+
+
+def _sizes_repair(shape: Shape) -> Repair | None:
+    """The missing line of class sizes, where the signs of the coefficients allow only one."""
+    coefficients = sound_coefficients(shape)
+    if coefficients is None:
+        return None
+    sizes = signs.sizes_from_signs(coefficients)
+    if not sizes:
+        return None
+    line = " ".join([shape.word_for(Role.CLASS_SIZE), *map(str, sizes)])
+    header_end = shape.node.span
+    return Repair(
+        f"add the line `{line}`, which the coefficients' signs give",
+        Span(header_end.source, header_end.start, header_end.start),
+        f"{line}\n",
+    )
 
 
 def _check_foreign_keys(node: ModelNode, report: Report) -> None:
     if node.task is None:
         return
     related = [(node.task.span, "declared here")]
-    for listing in (node.class_names, node.class_sizes) if node.task.value in ("regression", "one_class") else ():
-        if listing is not None:
-            message = f"{listing.name or 'a list of classes'} belongs to a classifier, which this model is not"
-            report.add(Code.KEY_MISMATCH, listing.span, message, related=related)
+    if node.task.value in TASKS_WITHOUT_CLASSES:
+        for listing in (node.class_names, node.class_sizes):
+            if listing is not None:
+                message = f"{listing.name or 'a list of classes'} belongs to a classifier, which this model is not"
+                report.add(Code.KEY_MISMATCH, listing.span, message, related=related)
     if block := foreign_intercept(node):
         message = f"{block.name or 'an intercept'} belongs to a one-class model, which this is not"
         report.add(Code.KEY_MISMATCH, block.span, message, related=related)
 
 
 def foreign_intercept(node: ModelNode) -> Block | None:
-    """Where a row of weights holds the bias, an intercept besides it is for the one-class task alone."""
-    is_foreign = {"bias", "one_class"} <= node.spelling.keys() and node.task and node.task.value != "one_class"
-    return node.blocks.get("intercept") if is_foreign else None
-
-
-def _sizes_repair(shape: Shape, report: Report) -> Repair | None:
-    coefficients = None if report.errors else coefficients_on_lines(shape)
-    if coefficients is None or not (sizes := signs.sizes_from_signs(coefficients)):
-        return None
-    line, span = f"{shape.node.spelling['class_size']} {' '.join(map(str, sizes))}", shape.node.span
-    return Repair(
-        f"add the line `{line}`, which the coefficients' signs give",
-        Span(span.source, span.start, span.start),
-        f"{line}\n",
-    )
+    """The model's intercept, if its task may not have one."""
+    has_another_task = node.task is not None and node.task.value != Task.ONE_CLASS
+    if node.schema.intercept_is_for_one_class_only and has_another_task:
+        return node.blocks.get(Role.INTERCEPT)
+    return None

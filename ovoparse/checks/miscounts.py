@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ovoparse.ast import Value
-from ovoparse.diagnostics import Code, Repair, Report, Span
+from ovoparse.diagnostics import Code, Repair, Report, Severity, Span
 from ovoparse.diagnostics.wording import counted
 
 Note = tuple[Span, str]
@@ -66,7 +66,7 @@ def report_count(
         code,
         count.span,
         f"{count.name} is {count.value}, but {but}",
-        severity="warning" if advisory else "error",
+        severity=Severity.WARNING if advisory else Severity.ERROR,
         related=related,
         repair=repair,
     )

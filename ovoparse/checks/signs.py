@@ -1,51 +1,83 @@
 """What the signs of the dual coefficients say about which class each support vector is in.
 
-A vector's coefficient is at least 0 against each later class, and at most 0 against each earlier one.
+The coefficients have a column for each vector, and a row for each class but its own. A vector's coefficient is at
+least 0 against each later class, and at most 0 against each earlier one. So a vector of class c has no positive
+coefficient above row c, and no negative one from row c down.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ovoparse.model.matrix import Floats, Integers
 
 
-def _possible_classes(coefficients: Floats) -> tuple[Integers, Integers]:
-    """The lowest and highest class that each vector's signs allow."""
-    rows = np.arange(len(coefficients))[:, None]
-    low = np.where(coefficients < 0, rows + 1, 0).max(axis=0, initial=0)
-    return low, np.where(coefficients > 0, rows, len(coefficients)).min(axis=0, initial=len(coefficients))
+class WrongSize(NamedTuple):
+    """The class whose declared size is wrong, by its number, and the size that it has."""
+
+    number: int
+    right_size: int
 
 
-def _either_way(coefficients: Floats) -> Floats:
-    """Two classes may come with either sign first."""
-    signed = coefficients[coefficients != 0]
-    return -coefficients if len(coefficients) == 1 and len(signed) and signed[0] < 0 else coefficients
+def wrong_class(coefficients: Floats, sizes: Sequence[int]) -> WrongSize | None:
+    """The one class whose size alone, changed to fit the number of vectors, fits all signs."""
+    nb_vectors = coefficients.shape[1]
+    change = nb_vectors - sum(sizes)
+    for number, size in enumerate(sizes):
+        if size > nb_vectors:
+            # No signs are needed for this one, and its sum with the others may not fit in 64 bits.
+            return WrongSize(number, size + change) if size + change > 0 else None
 
-
-def wrong_class(coefficients: Floats, sizes: Sequence[int]) -> tuple[int, int] | None:
-    """The one class whose size alone, changed to fit the number of vectors, fits all signs; and that size."""
-    count = coefficients.shape[1]
-    if too_large := [number for number, size in enumerate(sizes) if size > count]:
-        # No signs are needed for this one, and its sum with the others may not fit in 64 bits.
-        rest = count - (sum(sizes) - sizes[too_large[0]])
-        return (too_large[0], rest) if rest > 0 else None
-    edges = np.cumsum(sizes)
-    low, high = _possible_classes(_either_way(coefficients))
-    if (low > high).any():
+    lowest, highest = _possible_classes(coefficients)
+    if (lowest > highest).any():
         return None
-    # Class c must end after the last vector that cannot be later, and before the first that cannot be in it.
-    least = np.searchsorted(np.minimum.accumulate(high[::-1])[::-1], np.arange(len(sizes)), "right")
-    most = np.searchsorted(np.maximum.accumulate(low), np.arange(len(sizes)), "right")
-    change = count - int(edges[-1])
-    as_is, moved = ((least <= ends) & (ends <= most) for ends in (edges, edges + change))
-    fits = [c for c in range(len(sizes)) if as_is[:c].all() and moved[c:].all() and sizes[c] + change > 0]
-    return (fits[0], sizes[fits[0]] + change) if len(fits) == 1 else None
+    lowest, highest = _in_class_order(lowest, highest)
+    # A class ends after the last vector that cannot be in a later one, and before the first that must be.
+    numbers = np.arange(len(sizes))
+    earliest_ends = np.searchsorted(highest, numbers, "right")
+    latest_ends = np.searchsorted(lowest, numbers, "right")
+
+    # A change in one size leaves the ends of the classes before it, and moves its own and all later ones.
+    ends = np.cumsum(sizes)
+    fits_as_is = (earliest_ends <= ends) & (ends <= latest_ends)
+    fits_if_moved = (earliest_ends <= ends + change) & (ends + change <= latest_ends)
+    candidates = [
+        WrongSize(number, size + change)
+        for number, size in enumerate(sizes)
+        if fits_as_is[:number].all() and fits_if_moved[number:].all() and size + change > 0
+    ]
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def sizes_from_signs(coefficients: Floats) -> list[int] | None:
-    """The class sizes, if the signs allow one choice only."""
-    low, high = _possible_classes(_either_way(coefficients))
-    low, high = np.maximum.accumulate(low), np.minimum.accumulate(high[::-1])[::-1]
-    sizes: list[int] = np.bincount(low, minlength=len(coefficients) + 1).tolist()
-    return sizes if (low == high).all() and all(sizes) else None
+    """The class sizes, if the signs allow one choice only, in which no class is empty."""
+    lowest, highest = _in_class_order(*_possible_classes(coefficients))
+    sizes: list[int] = np.bincount(lowest, minlength=len(coefficients) + 1).tolist()
+    if (lowest == highest).all() and all(sizes):
+        return sizes
+    return None
+
+
+def _possible_classes(coefficients: Floats) -> tuple[Integers, Integers]:
+    """The lowest and the highest class that each vector's own signs allow."""
+    coefficients = _with_positive_first(coefficients)
+    last_class = len(coefficients)
+    rows = np.arange(last_class)[:, None]
+    lowest = np.where(coefficients < 0, rows + 1, 0).max(axis=0, initial=0)
+    highest = np.where(coefficients > 0, rows, last_class).min(axis=0, initial=last_class)
+    return lowest, highest
+
+
+def _in_class_order(lowest: Integers, highest: Integers) -> tuple[Integers, Integers]:
+    """Narrows the bounds, since no vector's class is lower than that of a vector before it."""
+    return np.maximum.accumulate(lowest), np.minimum.accumulate(highest[::-1])[::-1]
+
+
+def _with_positive_first(coefficients: Floats) -> Floats:
+    """Tools differ in which of two classes has the positive coefficients."""
+    signed = coefficients[coefficients != 0]
+    has_two_classes = len(coefficients) == 1
+    if has_two_classes and len(signed) and signed[0] < 0:
+        return -coefficients
+    return coefficients

@@ -1,18 +1,20 @@
 """Checks what a row says besides its features: its target or labels, and its ids."""
 
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ovoparse.ast import Rows, Table
-from ovoparse.ast.vocabulary import Convention
-from ovoparse.checks.cardinality import declarations
-from ovoparse.checks.suspects import Suspects
-from ovoparse.diagnostics import Code, Report
+from ovoparse.ast import Convention, Role, Rows, Table
+from ovoparse.checks.miscounts import declarations
+from ovoparse.checks.rows.suspects import Suspects
+from ovoparse.diagnostics import Code, Report, Severity
 from ovoparse.model.matrix import Integers
+
+EXACT_INTEGERS = 2**53
+"""A 64-bit float holds every whole number up to here."""
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,11 @@ class Census:
     """Which kinds of target a table has. One row, anywhere, can decide how all the others are read."""
 
     nb_singles: int = 0
+    """The rows with one number for a target."""
     nb_lists: int = 0
+    """The rows with a list of labels, such as `1,5`."""
     declares_labels: bool = False
+    """Whether a header gives the number of labels, which makes a list of every target."""
     has_texts: bool = False
     """Whether some label of a table is a word or a code, so that all are texts."""
 
@@ -36,26 +41,30 @@ class TargetCheck:
     Whether a row breaks that rule depends on rows that may come in a later window, so `settle` gives the verdict.
     """
 
-    def __init__(self, report: Report, has_texts: bool = False) -> None:
+    def __init__(self, report: Report) -> None:
         self.report = report
-        self.census = Census(has_texts=has_texts)
+        self.census = Census()
         self._census_is_complete = False
         self._reads_missing_as_zero = False
         self.forget()
 
     def forget(self) -> None:
         """Drop the rows that await a verdict."""
-        self._bare = self._reals = self._lists = Suspects()
-
-    def reporting_to(self, report: Report) -> "TargetCheck":
-        """A copy that goes on from here by itself."""
-        twin = copy(self)
-        twin.report = report
-        return twin
+        self._bare = Suspects()
+        """The rows without a target."""
+        self._reals = Suspects()
+        """The targets that cannot be labels."""
+        self._lists = Suspects()
+        """The lists of labels."""
 
     def foresee(self, census: Census) -> None:
         """Take the census of the whole file from an earlier pass."""
-        self.census, self._census_is_complete = census, True
+        self.census = census
+        self._census_is_complete = True
+
+    def note_texts(self) -> None:
+        """A label has turned out to be no number, so the labels of all later windows are texts too."""
+        self.census = replace(self.census, has_texts=True)
 
     def start(self, table: Table) -> None:
         self._reads_missing_as_zero = Convention.COUNTS_ARE_ADVISORY in table.conventions
@@ -63,16 +72,22 @@ class TargetCheck:
             self.census = replace(self.census, declares_labels=True)
 
     def feed(self, rows: Rows, table: Table) -> None:
-        self._sort_rows(rows)
+        self._take_census(rows)
         self._check_label_range(rows, table)
+        # A grammar that takes the fields in any order cannot also hold each to once a row.
         if Convention.INDICES_IN_ANY_ORDER in table.conventions:
-            self._check_once_a_row(rows, "target")
-            self._check_once_a_row(rows, "coefficient")
-        if "sid" in rows.columns:
-            self._each(rows, "sid", rows.columns["sid"].values < 1, Code.OUT_OF_RANGE, "a sid must be at least 1")
-        if "kernel_id" in rows.columns:
+            self._check_once_a_row(rows, Role.TARGET, "target", help="a number without an index is the target")
+            self._check_once_a_row(rows, Role.COEFFICIENT, "alpha")
+        self._check_ids(rows)
+
+    def _check_ids(self, rows: Rows) -> None:
+        if Role.SID in rows.columns:
+            is_wrong = rows.columns[Role.SID].values < 1
+            self._report_fields(rows, Role.SID, is_wrong, Code.OUT_OF_RANGE, "a sid must be at least 1")
+        if Role.KERNEL_ID in rows.columns:
             message = "only kernel id 0 is supported; SVMlight combines vectors of equal ids only"
-            self._each(rows, "kernel_id", rows.columns["kernel_id"].values != 0, Code.UNSUPPORTED, message)
+            is_wrong = rows.columns[Role.KERNEL_ID].values != 0
+            self._report_fields(rows, Role.KERNEL_ID, is_wrong, Code.UNSUPPORTED, message)
 
     def release_window(self) -> None:
         """Keep only the lines of the rows that await a verdict, and not the window around them."""
@@ -87,30 +102,33 @@ class TargetCheck:
         elif self.census.nb_singles:
             self._report_missing()
 
-    def _sort_rows(self, rows: Rows) -> None:
-        has_single = rows.counts("target") > 0
-        has_list = rows.counts("label") > 0
+    def _take_census(self, rows: Rows) -> None:
+        has_single = rows.counts(Role.TARGET) > 0
+        has_list = rows.counts(Role.LABEL) > 0
         if not self._census_is_complete:
             self.census = replace(
                 self.census,
                 nb_singles=self.census.nb_singles + int(np.count_nonzero(has_single)),
                 nb_lists=self.census.nb_lists + int(np.count_nonzero(has_list)),
             )
-        if "class_name" not in rows.columns:
+        # Which of these are faults depends on the whole census, so all three kinds are kept for now.
+        if Role.CLASS_NAME not in rows.columns:
             bare = np.flatnonzero(~(has_single | has_list | rows.damaged))
             self._bare = self._bare.plus(bare, rows.row_span)
-        if "target" in rows.columns:
-            targets = rows.columns["target"].values
-            is_no_label = (targets != np.floor(targets)) | (targets < 0) | (targets > 2**53)
-            self._reals = self._reals.plus(np.flatnonzero(is_no_label), partial(rows.span, "target"))
-        if "label" in rows.columns:
-            first_labels: Integers = rows.columns["label"].offsets[:-1][has_list]
-            self._lists = self._lists.plus(first_labels, partial(rows.span, "label"))
+        if Role.TARGET in rows.columns:
+            targets = rows.columns[Role.TARGET].values
+            is_no_label = (targets != np.floor(targets)) | (targets < 0) | (targets > EXACT_INTEGERS)
+            self._reals = self._reals.plus(np.flatnonzero(is_no_label), partial(rows.span, Role.TARGET))
+        if Role.LABEL in rows.columns:
+            first_labels: Integers = rows.columns[Role.LABEL].offsets[:-1][has_list]
+            self._lists = self._lists.plus(first_labels, partial(rows.span, Role.LABEL))
 
     def _report_missing(self) -> None:
         message = "this row has no target, but other rows have one"
         if self._reads_missing_as_zero:
-            self._bare.report(self.report, Code.MISSING_TARGET, f"{message}; it is read as 0", severity="warning")
+            self._bare.report(
+                self.report, Code.MISSING_TARGET, f"{message}; it is read as 0", severity=Severity.WARNING
+            )
         else:
             self._bare.report(self.report, Code.MISSING_TARGET, message)
         self._bare = Suspects()
@@ -128,17 +146,16 @@ class TargetCheck:
             self._reals.report(self.report, Code.MIXED_TARGETS, message)
             self._reals = Suspects()
 
-    def _each(self, rows: Rows, role: str, wrong: np.ndarray, code: str, message: str) -> None:
+    def _report_fields(self, rows: Rows, role: Role, is_wrong: NDArray[np.bool_], code: Code, message: str) -> None:
         def add(place: int) -> None:
             self.report.add(code, rows.span(role, place), message)
 
-        self.report.each(code, np.flatnonzero(wrong), add)
+        self.report.each(code, np.flatnonzero(is_wrong), add)
 
-    def _check_once_a_row(self, rows: Rows, role: str) -> None:
+    def _check_once_a_row(self, rows: Rows, role: Role, noun: str, help: str | None = None) -> None:
         def add(row: int) -> None:
             first = int(rows.columns[role].offsets[row])
-            message = f"this row has a second {'alpha' if role == 'coefficient' else 'target'}"
-            help = "a number without an index is the target" if role == "target" else None
+            message = f"this row has a second {noun}"
             related = [(rows.span(role, first), "the first")]
             self.report.add(Code.REPEATED_FIELD, rows.span(role, first + 1), message, help=help, related=related)
 
@@ -148,9 +165,11 @@ class TargetCheck:
         if (declared := table.nb_labels) is None:
             return
         # Single labels and lists are in two columns, and are merged so that the file's first faults are shown.
-        found: list[tuple[int, str, int]] = []
-        for role in rows.columns.keys() & {"target", "label"}:
-            column = rows.columns[role]
+        found: list[tuple[int, Role, int]] = []
+        for role in (Role.TARGET, Role.LABEL):
+            column = rows.columns.get(role)
+            if column is None:
+                continue
             places = np.flatnonzero(column.values >= declared.value)
             owners = np.searchsorted(column.offsets, places, "right")
             found += zip(owners.tolist(), repeat(role), places.tolist())

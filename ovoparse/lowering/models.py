@@ -1,92 +1,151 @@
-"""The step from a clean AST to a Model or Ranges."""
+"""From a checked AST to a Model or Ranges."""
 
 from dataclasses import replace
-from typing import Literal, cast
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ovoparse.ast import ModelNode, RangesNode
-from ovoparse.ast.vocabulary import Convention
-from ovoparse.checks.cardinality import Shape, coefficients_on_lines
-from ovoparse.checks.kernels import build_kernel
-from ovoparse.checks.naming import listed_order, positive_class
+from ovoparse.ast import Convention, ModelNode, RangesNode, Role, Task
+from ovoparse.checks.cardinality import Shape
+from ovoparse.checks.grids import coefficient_grid, value_grid, weight_grid
 from ovoparse.checks.options import Options
-from ovoparse.lowering.datasets import features, per_row
+from ovoparse.checks.vectors import coefficients_on_rows
+from ovoparse.lowering.classes import class_names, positive_class
+from ovoparse.lowering.kernels import build_kernel
+from ovoparse.lowering.rows import features, floats_per_row, integers_per_row
 from ovoparse.model import Model, Ranges
 from ovoparse.model.decision import Density, Logistic, Platt, Probability
-from ovoparse.model.kernels import Linear, Precomputed
+from ovoparse.model.kernels import Kernel, Linear, Polynomial
 from ovoparse.model.matrix import Floats, Matrix, Sparse
-from ovoparse.model.model import Task
 from ovoparse.model.scaling import Output, Standardizing
 
 
-def build_ranges(node: RangesNode) -> Ranges:
-    indices, low, high = (
-        per_row(node.table, role, default) for role, default in (("index", 0), ("low", 0.0), ("high", 0.0))
-    )
-    lower, upper = node.bounds.values.tolist()
-    target = cast(tuple[float, float, float, float], tuple(node.target_bounds.values.tolist())) or None
-    if indices is None or low is None or high is None:
-        return Ranges((lower, upper), np.empty(0, np.int64), np.empty(0), np.empty(0), target)
-    return Ranges((lower, upper), indices, low, high, target)
+class _Terms(NamedTuple):
+    """The numbers of a decision function. Where `vectors` are weights, there are no `coefficients`."""
+
+    vectors: Matrix
+    coefficients: Floats | None
+    intercepts: Floats
 
 
 def build_model(shape: Shape, base: int, options: Options, format: str) -> Model:
-    """The kernel's gamma must be a number by now."""
+    """`base` is the index of the first feature in sparse rows. The kernel's gamma must be a number, and no word."""
     node = shape.node
-    numbers = {role: block.numbers.values for role, block in node.blocks.items()}
-    task = cast(Task, node.task.value if node.task else "score")
+    task = Task(node.task.value) if node.task else Task.SCORE
     kernel = build_kernel(node.kernel, options.user_kernel) if node.kernel else Linear()
-    outputs, width = shape.nb_outputs or 0, shape.nb_ins or 0
-    intercepts = numbers.get("intercept", np.zeros(outputs))
-    if Convention.INTERCEPT_SUBTRACTED in node.conventions and "intercept" in numbers:
-        intercepts = -intercepts
-    coefficients = None if shape.has_weights else _coefficients(shape, numbers)
-    if node.vectors is not None:
-        vectors = features(node.vectors, base, width)
-    elif shape.has_weights:
-        by_class = Convention.WEIGHTS_BY_CLASS in node.conventions
-        rows = width + shape.has_bias_row
-        vectors = numbers["weight"].reshape(outputs, rows) if by_class else numbers["weight"].reshape(rows, outputs).T
-        if node.bias and shape.has_bias_row:
-            vectors, intercepts = vectors[:, :width], intercepts + vectors[:, width] * node.bias.value
-    else:
-        vectors = numbers["value"].reshape(shape.nb_svs or 0, width)
-    if isinstance(kernel, Precomputed) and isinstance(vectors, Sparse):
-        serials = vectors.data.astype(np.int64)
-        vectors = Sparse(np.ones(len(serials)), serials, vectors.indptr, int(serials.max(initial=0)) + 1)
-    if Convention.HIGHEST_SCORE_WINS in node.conventions and shape.has_weights and outputs == 2:
-        vectors, intercepts = _first_less_second(vectors), intercepts[:1] - intercepts[1:]
-    open_ended = isinstance(vectors, Sparse) or Convention.EXTRA_FEATURES_ALLOWED in node.conventions
+    terms = _terms_of_weights(shape, base) if shape.has_weights else _terms_of_vectors(shape, base, kernel)
+    takes_extra_features = isinstance(terms.vectors, Sparse) or Convention.EXTRA_FEATURES_ALLOWED in node.conventions
     model = Model(
-        task,
-        kernel,
-        vectors,
-        coefficients,
-        intercepts,
-        classes=_classes(shape, task),
+        task=task,
+        kernel=kernel,
+        vectors=terms.vectors,
+        coefficients=terms.coefficients,
+        intercepts=terms.intercepts,
+        classes=class_names(shape, task),
         class_sizes=shape.class_sizes,
         positive=positive_class(shape),
         index_base=base,
-        fixed_width=not open_ended,
-        probability=_probability(shape, task, numbers),
-        targets=per_row(node.vectors, "target", 0.0) if node.vectors is not None else None,
-        parameters={**node.parameters, **_laplace_scale(task, numbers)},
+        fixed_width=not takes_extra_features,
+        probability=_probability(node, task),
+        targets=floats_per_row(node.vectors, Role.TARGET) if node.vectors else None,
+        parameters={**node.parameters, **_laplace_scale(node, task)},
         format=format,
         zero_is_positive=Convention.ZERO_FAVOURS_POSITIVE in node.conventions and shape.nb_classes == 2,
         gamma_place=_gamma_place(node),
         is_checked=True,
-        stated_base=0 if options.model_base is None and options.zero_based else options.model_base,
+        stated_base=_stated_base(options),
     )
     return with_scaling(model)
 
 
+def _numbers(node: ModelNode, role: Role) -> Floats:
+    return node.blocks[role].numbers.values
+
+
+def _intercepts(shape: Shape) -> Floats:
+    """A model adds its intercepts."""
+    if Role.INTERCEPT not in shape.node.blocks:
+        return np.zeros(shape.nb_outputs or 0)
+    stated = _numbers(shape.node, Role.INTERCEPT)
+    return -stated if Convention.INTERCEPT_SUBTRACTED in shape.node.conventions else stated
+
+
+def _terms_of_vectors(shape: Shape, base: int, kernel: Kernel) -> _Terms:
+    node = shape.node
+    if node.vectors is not None:
+        vectors = features(node.vectors, base, shape.nb_ins or 0)
+    else:
+        vectors = value_grid(shape).fold(_numbers(node, Role.VALUE))
+    if kernel.is_lookup and isinstance(vectors, Sparse):
+        vectors = _as_selectors(vectors)
+    return _Terms(vectors, _coefficients(shape), _intercepts(shape))
+
+
+def _as_selectors(vectors: Sparse) -> Sparse:
+    """With a precomputed kernel, the vector `0:n` becomes the unit vector that picks an example's n-th value."""
+    serials = vectors.data.astype(np.int64)
+    width = int(serials.max(initial=0)) + 1
+    return Sparse(np.ones(len(serials)), serials, vectors.indptr, width)
+
+
+def _coefficients(shape: Shape) -> Floats:
+    grid = coefficient_grid(shape)
+    if Role.COEFFICIENT in shape.node.blocks:
+        return np.ascontiguousarray(grid.fold(_numbers(shape.node, Role.COEFFICIENT)))
+    on_rows = coefficients_on_rows(shape)
+    if on_rows is None:
+        return np.zeros((grid.nb_rows, grid.nb_columns))
+    return on_rows
+
+
+def _terms_of_weights(shape: Shape, base: int) -> _Terms:
+    node, nb_ins = shape.node, shape.nb_ins or 0
+    intercepts = _intercepts(shape)
+    if node.vectors is not None:
+        weights = features(node.vectors, base, nb_ins)
+    else:
+        weights = weight_grid(shape).fold(_numbers(node, Role.WEIGHT))
+        if node.bias and shape.has_bias_row:
+            # The last feature is the constant `bias`, so its term is an intercept.
+            intercepts = intercepts + weights[:, nb_ins] * node.bias.value
+            weights = weights[:, :nb_ins]
+    if Convention.HIGHEST_SCORE_WINS in node.conventions and shape.nb_outputs == 2:
+        # Of two scores only the difference matters, and a model of two classes has one decision value.
+        return _Terms(_first_less_second(weights), None, intercepts[:1] - intercepts[1:])
+    return _Terms(weights, None, intercepts)
+
+
+def _first_less_second(weights: Matrix) -> Matrix:
+    if not isinstance(weights, Sparse):
+        return weights[:1] - weights[1:]
+    signed = np.where(weights.rows == 0, weights.data, -weights.data)
+    columns, slots = np.unique(weights.indices, return_inverse=True)
+    sums = np.bincount(slots, signed, len(columns)).astype(np.float64)
+    return Sparse(sums, columns, np.array([0, len(columns)]), weights.width)
+
+
+def _probability(node: ModelNode, task: Task) -> Probability | None:
+    if task == Task.CLASSIFICATION and Role.PROBABILITY_A in node.blocks and Role.PROBABILITY_B in node.blocks:
+        return Platt(_numbers(node, Role.PROBABILITY_A), _numbers(node, Role.PROBABILITY_B))
+    if task == Task.ONE_CLASS and Role.DENSITY_MARK in node.blocks:
+        return Density(_numbers(node, Role.DENSITY_MARK))
+    if Convention.LOGISTIC in node.conventions:
+        return Logistic()
+    return None
+
+
+def _laplace_scale(node: ModelNode, task: Task) -> dict[str, float]:
+    """In a regression model, LIBSVM's `probA` is the scale of the Laplace distribution that it fits to the errors."""
+    if task == Task.REGRESSION and Role.PROBABILITY_A in node.blocks:
+        return {"laplace_scale": float(_numbers(node, Role.PROBABILITY_A)[0])}
+    return {}
+
+
 def _gamma_place(node: ModelNode) -> Literal["kernel", "last_line", "none"]:
-    if (
-        node.kernel is None
-        or node.kernel.kind != "polynomial"
-        or Convention.GAMMA_MAY_DEFAULT_TO_ONE not in node.conventions
-    ):
+    """Where the file has a polynomial kernel's gamma, in a format whose tools differ on that."""
+    if node.kernel is None or node.kernel.kind != Polynomial.kind:
+        return "kernel"
+    if Convention.GAMMA_MAY_DEFAULT_TO_ONE not in node.conventions:
         return "kernel"
     gamma = node.kernel.parameters.get("gamma")
     if gamma is None:
@@ -95,51 +154,38 @@ def _gamma_place(node: ModelNode) -> Literal["kernel", "last_line", "none"]:
     return "last_line" if follows_header else "kernel"
 
 
-def _first_less_second(weights: Matrix) -> Matrix:
-    if not isinstance(weights, Sparse):
-        return weights[:1] - weights[1:]
-    columns, slots = np.unique(weights.indices, return_inverse=True)
-    values = np.bincount(slots, weights.data * (1 - 2 * weights.rows), len(columns)).astype(np.float64)
-    return Sparse(values, columns, np.array([0, len(columns)]), weights.width)
-
-
-def _coefficients(shape: Shape, numbers: dict[str, Floats]) -> Floats:
-    count, rows = shape.nb_svs or 0, (shape.nb_classes or 2) - 1
-    if "coefficient" not in numbers:
-        on_lines = coefficients_on_lines(shape)
-        return np.zeros((rows, count)) if on_lines is None else on_lines
-    if Convention.COEFFICIENTS_BY_VECTOR in shape.node.conventions:
-        return np.ascontiguousarray(numbers["coefficient"].reshape(count, rows).T)
-    return numbers["coefficient"].reshape(rows, count)
-
-
-def _classes(shape: Shape, task: Task) -> tuple[str, ...]:
-    if task in ("regression", "score"):
-        return ()
-    if names := shape.node.class_names:
-        return tuple(name.value for place in listed_order(shape) if (name := names.items[place]))
-    return ("1", "-1") if shape.nb_classes == 2 else tuple(map(str, range(shape.nb_classes or 0)))
-
-
-def _probability(shape: Shape, task: Task, numbers: dict[str, Floats]) -> Probability | None:
-    if task == "classification" and "probability_a" in numbers and "probability_b" in numbers:
-        return Platt(numbers["probability_a"], numbers["probability_b"])
-    if task == "one_class" and "density_mark" in numbers:
-        return Density(numbers["density_mark"])
-    return Logistic() if Convention.LOGISTIC in shape.node.conventions else None
-
-
-def _laplace_scale(task: Task, numbers: dict[str, Floats]) -> dict[str, float]:
-    has_one = task == "regression" and "probability_a" in numbers
-    return {"laplace_scale": float(numbers["probability_a"][0])} if has_one else {}
+def _stated_base(options: Options) -> int | None:
+    """The index of the model's first feature, if the user has said it."""
+    if options.model_base is None and options.zero_based:
+        return 0
+    return options.model_base
 
 
 def with_scaling(model: Model) -> Model:
-    """A model trained with `scale` does not store its scaling, which comes again from all of its rows."""
-    factor, shift, scaling = 1.0, 0.0, None
-    if model.parameters.get("scale"):
-        scaling = Standardizing.of(model.vectors)
-        if model.task == "regression" and model.targets is not None and len(model.targets):
-            varies = len(model.targets) > 1 and np.ptp(model.targets) > 0
-            factor, shift = float(model.targets.std(ddof=1)) if varies else 1.0, float(model.targets.mean())
-    return replace(model, scaling=scaling, output=Output(factor, shift, model.parameters.get("min_prediction")))
+    """Applies the settings `scale` and `min_prediction` among a model's parameters.
+
+    A model that was trained with `scale` stores all of its rows unscaled, and its scaling is worked out from them.
+    """
+    least = model.parameters.get("min_prediction")
+    if not model.parameters.get("scale"):
+        return replace(model, scaling=None, output=Output(1.0, 0.0, least))
+    factor, shift = 1.0, 0.0
+    if model.task == Task.REGRESSION and model.targets is not None and len(model.targets):
+        shift = float(model.targets.mean())
+        # Targets that are all equal have no deviation to divide by.
+        if np.ptp(model.targets) > 0:
+            factor = float(model.targets.std(ddof=1))
+    return replace(model, scaling=Standardizing.of(model.vectors), output=Output(factor, shift, least))
+
+
+def build_ranges(node: RangesNode) -> Ranges:
+    lower, upper = node.bounds.values.tolist()
+    target = None
+    if len(node.target_bounds):
+        target_lower, target_upper, least, greatest = node.target_bounds.values.tolist()
+        target = (target_lower, target_upper, least, greatest)
+    indices = integers_per_row(node.table, Role.INDEX)
+    low, high = floats_per_row(node.table, Role.LOW), floats_per_row(node.table, Role.HIGH)
+    if indices is None or low is None or high is None:
+        return Ranges((lower, upper), np.empty(0, np.int64), np.empty(0), np.empty(0), target)
+    return Ranges((lower, upper), indices, low, high, target)

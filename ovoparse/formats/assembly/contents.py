@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ovoparse.ast import KernelNode, Repetition, Rows, Value
 from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar
-from ovoparse.ast.vocabulary import Key, RowKind
+from ovoparse.ast.vocabulary import Convention, Key, RowKind
 from ovoparse.diagnostics import Code, Span
 from ovoparse.formats.context import Context
 from ovoparse.light_dataclass import light_dataclass
@@ -17,13 +17,15 @@ class Contents:
     declared: Mapping[str, Value[Scalar]]
     """The counts, the task, the bias and the kernel's parameters, wherever they stand."""
     kernel: KernelNode | None
-    conventions: Mapping[str, Span]
+    conventions: Mapping[Convention, Span]
     headings: Mapping[str, Heading]
     """By what their lists are of."""
     fields: Mapping[str, Sequence[Field]]
     """Those outside rows, by role, in the file's order."""
     runs: Sequence[Rows]
+    """The rows that were read in bulk."""
     rows: Sequence[Row]
+    """Those that were read a token at a time."""
     repetitions: tuple[Repetition, ...]
 
     def count(self, key: str) -> Value[int] | None:

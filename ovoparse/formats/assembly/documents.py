@@ -6,7 +6,7 @@ from dataclasses import replace
 from ovoparse.ast import Document, RangesNode, Table
 from ovoparse.ast.parts import Part, Unsupported
 from ovoparse.ast.vocabulary import Convention, Count, Role, RowKind
-from ovoparse.diagnostics import Code, Span
+from ovoparse.diagnostics import Code, Severity, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats import spelling
 from ovoparse.formats.assembly.contents import Contents, contents_of
@@ -67,4 +67,4 @@ def _warn_of_comment(context: Context) -> None:
         start = source.data.find(min(terminal.first_bytes))
         if start >= 0:
             message = "comments are skipped here, but the format's own tool refuses or misreads them"
-            context.report.add(Code.COMMENT, Span(source, start, start + 1), message, severity="warning")
+            context.report.add(Code.COMMENT, Span(source, start, start + 1), message, severity=Severity.WARNING)

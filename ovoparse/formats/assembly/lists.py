@@ -56,7 +56,10 @@ def class_names(contents: Contents, context: Context) -> Listing[str] | None:
 def class_sizes(contents: Contents) -> Listing[int] | None:
     sizes: list[Value[int] | None] = []
     for field in contents.fields.get(Role.CLASS_SIZE, ()):
-        sizes.append(Value(field.value, field.span, "the class size") if isinstance(field.value, int) else None)
+        if isinstance(field.value, int):
+            sizes.append(Value(field.value, field.span, "the class size"))
+        else:
+            sizes.append(None)
     return _listing(Role.CLASS_SIZE, sizes, contents)
 
 

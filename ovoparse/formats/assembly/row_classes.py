@@ -1,163 +1,184 @@
-"""Takes a model's classes and intercepts from among its rows, where a format has them there and not in a header."""
+"""Takes a model's classes and intercepts from among its rows, where a format has them there and not in a header.
 
+What the rows and the header each said stays in the node's `row_classes`, for `checks/row_classes.py` to judge.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ovoparse.ast import Block, Column, Listing, ModelNode, Numbers, Rows, Table, Value
+from ovoparse.ast import Block, Column, Convention, Listing, ModelNode, Numbers, Role, Rows, Table, Value
 from ovoparse.ast.arrays import Floats, Indices, Stretch, indices
-from ovoparse.ast.vocabulary import Convention
-from ovoparse.diagnostics import Code, Report, Span
+from ovoparse.ast.nodes import RowClasses
 from ovoparse.diagnostics.source import decode
-from ovoparse.diagnostics.wording import listed, quote
-from ovoparse.syntax.grammar.ebnf import JOINED
+
+_ABSENT = -1
 
 
-def with_classes_of_rows(node: ModelNode, table: Table, report: Report) -> ModelNode:
+class _OnePerRow(NamedTuple):
+    """The number of one role in each row."""
+
+    values: Floats
+    """0 where a row has none."""
+    column: Role
+    """The column that has them: their own, or that of the numbers that stand side by side."""
+    places: Indices
+    """Their places in that column, or `_ABSENT`."""
+
+
+def with_classes_of_rows(node: ModelNode, table: Table, _report: object = None) -> ModelNode:
     """A class is named on each of its rows, or once above them."""
-    if "weight_vector" in node.spelling:
-        return _with_weight_rows(node, table, report)
-    starts = np.concatenate([indices(), *(rows.starts for rows in table.blocks)])
-    if table.has("class_name"):
-        names, owners = _named_on_rows(table)
-        if not _agrees_with_header(node, names, report, in_order=len(names) > 2):
-            return replace(node, is_partial=True)
-        if node.class_sizes:
-            _check_sizes(node.class_sizes, np.bincount(owners).tolist(), report)
-    elif (names := _headings(node, starts)) and "class_size" not in node.spelling:
-        owners = np.maximum(np.searchsorted([name.span.start for name in names], starts, "right") - 1, 0)
+    if node.schema.has_weights:
+        return _with_weight_rows(node, table)
+    if table.has(Role.CLASS_NAME):
+        classes = _named_on_rows(node, table)
+    elif headed := _named_above_rows(node, table):
+        classes = headed
     else:
         return node
-    is_grouped = not len(falls := np.flatnonzero(np.diff(owners) < 0) + 1)
-    if not is_grouped and len(names) > 2:
-        name, source = names[owners[falls[0]]], table.span.source
-        report.add(
-            Code.CLASS_REPEATED,
-            Span(source, int(starts[falls[0]]), int(starts[falls[0]])).whole_line,
-            f"class {quote(name.value)} comes again here, but the support vectors of a class must stand together",
-            related=[(name.span, "first here")],
-        )
-    sizes = [Value(int(n), name.span) for n, name in zip(np.bincount(owners, minlength=len(names)), names, strict=True)]
-    conventions = {name: span for name, span in node.conventions.items() if name != Convention.TWO_CLASSES_REVERSED}
-    if len(names) == 2 and _second_is_positive(node, table, owners, report):
-        names, sizes = names[::-1], sizes[::-1]
-        conventions |= {Convention.TWO_CLASSES_REVERSED: table.span} if is_grouped else {}
-    counted = Listing(tuple(sizes), names[0].span) if is_grouped or len(names) > 2 else None
-    return replace(
-        node,
-        class_names=Listing(tuple(names), names[0].span),
-        class_sizes=node.class_sizes if node.class_sizes and len(names) > 2 else counted,
-        conventions=conventions,
-        spelling={name: word for name, word in node.spelling.items() if name != "class_size" or counted},
+    if classes.owners is None or not classes.agree_with_header:
+        # With two lists of classes and nothing to choose by, the checks that need one are held back.
+        return replace(node, row_classes=classes, is_partial=True)
+    if len(classes.names) == 2 and not classes.is_partial:
+        classes = replace(classes, signs=_signs(node, table))
+    return _with_lists(replace(node, row_classes=classes), table, classes, classes.owners)
+
+
+def _named_on_rows(node: ModelNode, table: Table) -> RowClasses:
+    """A row without a name has that of the row before."""
+    number_of: dict[bytes, int] = {}
+    names: list[Value[str]] = []
+    owners = []
+    last_number = 0
+    for rows in table.blocks:
+        column = rows.columns.get(Role.CLASS_NAME) or Column(indices(), np.zeros(len(rows) + 1, np.int64))
+        numbers = indices([number_of.setdefault(word, len(number_of)) for word in column.values])
+        distinct, first_places = np.unique(numbers, return_index=True)
+        for place in first_places[distinct >= len(names)].tolist():
+            names.append(Value(decode(column.values[place]), rows.span(Role.CLASS_NAME, place)))
+        # A row's end offset counts the names so far, so it picks the latest, or with none the last block's.
+        latest = np.append(last_number, numbers)
+        owners.append(latest[column.offsets[1:]])
+        last_number = int(latest[-1])
+    return RowClasses(
+        names=tuple(names),
+        declared_names=node.class_names,
+        is_partial=_is_partial(node, table),
+        declared_sizes=node.class_sizes,
+        owners=np.concatenate(owners),
     )
 
 
-def _headings(node: ModelNode, starts: Indices) -> list[Value[str]]:
-    """The class names, if they stand between the rows."""
-    items = node.class_names.items if node.class_names else ()
-    names = [name for name in items if name]
-    is_between = len(starts) and len(names) == len(items) and any(starts[0] < n.span.start < starts[-1] for n in names)
-    return names if is_between and names[0].span.start < starts[0] else []
+def _named_above_rows(node: ModelNode, table: Table) -> RowClasses | None:
+    """None unless the class names stand between the rows, with the first above them all."""
+    if node.class_names is None or None in node.class_names.items or node.schema.can_state(Role.CLASS_SIZE):
+        return None
+    names = tuple(filter(None, node.class_names.items))
+    name_starts = [name.span.start for name in names]
+    row_starts = np.concatenate([indices(), *(rows.starts for rows in table.blocks)])
+    if not len(row_starts) or not any(row_starts[0] < start < row_starts[-1] for start in name_starts):
+        return None
+    if name_starts[0] >= row_starts[0]:
+        return None
+    owners = np.searchsorted(name_starts, row_starts, "right") - 1
+    return RowClasses(names=names, declared_names=None, is_partial=_is_partial(node, table), owners=owners)
 
 
-def _named_on_rows(table: Table) -> tuple[list[Value[str]], Indices]:
-    """The classes as they first occur, and each row's. A row without a name has that of the row before."""
-    numbers: dict[bytes, int] = {}
-    names: list[Value[str]] = []
-    owners, last = [], 0
-    for rows in table.blocks:
-        column = rows.columns.get("class_name") or Column(indices(), np.zeros(len(rows) + 1, np.int64))
-        own = indices([last, *(numbers.setdefault(word, len(numbers)) for word in column.values)])
-        seen, firsts = np.unique(own[1:], return_index=True)
-        for first in firsts[seen >= len(names)].tolist():
-            names.append(Value(decode(column.values[first]), rows.span("class_name", first)))
-        owners.append(own[column.offsets[1:]])
-        last = int(own[-1])
-    return names, np.concatenate(owners)
+def _is_partial(node: ModelNode, table: Table) -> bool:
+    return node.is_partial or table.has_damaged_rows
 
 
-def _agrees_with_header(node: ModelNode, names: list[Value[str]], report: Report, in_order: bool) -> bool:
-    """A disagreement is reported, unless an earlier error may be its cause."""
-    if (header := node.class_names) is None or None in header.items:
-        return True
-    declared, found = [name.value for name in header.items if name], [name.value for name in names]
-    are_same = sorted(declared) == sorted(found)
-    if declared == found or (are_same and not in_order):
-        return True
-    if not report.errors:
-        stranger = next((name for name in names if name.value not in declared), names[0])
-        message = f"the rows have the classes {listed([quote(name) for name in found[:10]], 'and')}"
-        but = "them in another order" if are_same else "other ones"
-        related = [(header.span, "they are listed here")]
-        report.add(Code.CLASS_COUNT, stranger.span, f"{message}, but the list has {but}", related=related)
-    return False
-
-
-def _check_sizes(declared: Listing[int], found: list[int], report: Report) -> None:
-    """A wrong sum is left to the checker."""
-    sizes = [size.value for size in declared.items if size]
-    if sum(sizes) == sum(found) and sizes != found and (len(found) > 2 or sizes != found[::-1]) and not report.errors:
-        message = f"by the names on the rows, the classes have {listed(list(map(str, found)), 'and')} support vectors"
-        report.add(Code.SUPPORT_VECTOR_COUNT, declared.span, message)
-
-
-def _second_is_positive(node: ModelNode, table: Table, owners: Indices, report: Report) -> bool:
-    """Of two classes, a positive decision value favours the one whose coefficients are positive."""
-    if block := node.blocks.get("coefficient"):
-        signs = np.sign(block.numbers.values)
+def _signs(node: ModelNode, table: Table) -> Floats | None:
+    """The sign of each vector's coefficient, in a model of two classes. None if they are not one a vector."""
+    if block := node.blocks.get(Role.COEFFICIENT):
+        coefficients = block.numbers.values
     else:
-        signs = np.sign(np.concatenate([_one_a_row(rows, "coefficient")[0] for rows in table.blocks]))
-    if len(signs) != len(owners) or report.errors:
-        return False
-    first, second = (signs[owners == number] for number in (0, 1))
-    if first.any() and second.any() and ((signs >= 0).all() or (signs <= 0).all()):
-        message = "the dual coefficients of both classes have the same sign, but each must be alpha times ±1"
-        report.add(Code.UNSIGNED_COEFFICIENTS, table.span, message)
-    return bool(first.sum() < second.sum())
+        coefficients = np.concatenate([_one_per_row(rows, Role.COEFFICIENT).values for rows in table.blocks])
+    return np.sign(coefficients) if len(coefficients) == len(table) else None
 
 
-def _one_a_row(rows: Rows, role: str) -> tuple[Floats, str, Indices]:
-    """Each row's number of a role, or 0; the column that has them; and their places in it, or −1."""
-    holder = role if role in rows.columns else JOINED
-    parts = rows.parts or ("coefficient", "value")
-    if holder not in rows.columns or (holder == JOINED and role not in parts):
-        return np.zeros(len(rows)), holder, np.full(len(rows), -1)
+def _with_lists(node: ModelNode, table: Table, classes: RowClasses, owners: Indices) -> ModelNode:
+    """The node with the lists of names and sizes that a header would have."""
+    names = classes.names
+    counts = np.bincount(owners, minlength=len(names)).tolist()
+    sizes = tuple(Value(count, name.span) for count, name in zip(counts, names, strict=True))
+    is_grouped = bool((np.diff(owners) >= 0).all())
+    conventions = {name: span for name, span in node.conventions.items() if name != Convention.TWO_CLASSES_REVERSED}
+
+    # Of two classes the positive one is listed first, and that is the one whose coefficients are positive.
+    if classes.signs is not None and classes.signs[owners == 0].sum() < classes.signs[owners == 1].sum():
+        names, sizes = names[::-1], sizes[::-1]
+        if is_grouped:
+            conventions[Convention.TWO_CLASSES_REVERSED] = table.span
+    node = replace(node, class_names=Listing(names, names[0].span), conventions=conventions)
+
+    if len(names) > 2:
+        return replace(node, class_sizes=node.class_sizes or Listing(sizes, names[0].span))
+    if is_grouped:
+        return replace(node, class_sizes=Listing(sizes, names[0].span))
+    # The vectors of two classes may be mixed. Sizes cannot describe that, and the model does without them.
+    schema = replace(node.schema, roles=node.schema.roles - {Role.CLASS_SIZE})
+    return replace(node, class_sizes=None, schema=schema)
+
+
+def _one_per_row(rows: Rows, role: Role) -> _OnePerRow:
+    holder = role if role in rows.columns else Role.NUMBER
+    parts: Sequence[str] = rows.parts or (Role.COEFFICIENT, Role.VALUE)
+    is_joined = holder == Role.NUMBER
+    if holder not in rows.columns or (is_joined and role not in parts):
+        return _OnePerRow(np.zeros(len(rows)), holder, np.full(len(rows), _ABSENT))
     column = rows.columns[holder]
-    is_last = holder == JOINED and parts[-1] == role
-    places = np.where(column.counts > 0, column.offsets[1:] - 1 if is_last else column.offsets[:-1], -1)
-    return np.where(places < 0, 0.0, column.values[places]), holder, places
+    # Among a row's values, whose count is not known yet, a single number can only be found at either end.
+    if is_joined and parts[-1] == role:
+        places = column.offsets[1:] - 1
+    else:
+        places = column.offsets[:-1]
+    places = np.where(column.counts > 0, places, _ABSENT)
+    return _OnePerRow(np.where(places == _ABSENT, 0.0, column.values[places]), holder, places)
 
 
-def _with_weight_rows(node: ModelNode, table: Table, report: Report) -> ModelNode:
-    if table.has("intercept"):
-        blocks, pieces = zip(*map(_without_intercepts, table.blocks), strict=True)
-        block = Block(Numbers.join(pieces), table.span)
-        node = replace(node, vectors=replace(table, blocks=blocks), blocks={**node.blocks, "intercept": block})
-    if table.has("class_name"):
-        names = [_own_name(rows, row, report) for rows in table.blocks for row in range(len(rows))]
-        _agrees_with_header(node, [name for name in names if name], report, in_order=False)
-        node = replace(node, class_names=Listing(tuple(names), table.span))
-    has_both = len(table) == 2 == len(node.class_names.items if node.class_names else ())
-    if has_both and Convention.WEIGHTS_FOR_BOTH_CLASSES not in node.conventions:
+def _with_weight_rows(node: ModelNode, table: Table) -> ModelNode:
+    if table.has(Role.INTERCEPT):
+        blocks, intercepts = zip(*map(_take_intercepts, table.blocks), strict=True)
+        block = Block(Numbers.join(intercepts), table.span)
+        node = replace(node, vectors=replace(table, blocks=blocks), blocks={**node.blocks, Role.INTERCEPT: block})
+    if table.has(Role.CLASS_NAME):
+        names = tuple(_name_of_row(rows, row) for rows in table.blocks for row in range(len(rows)))
+        classes = RowClasses(
+            names=tuple(filter(None, names)), declared_names=node.class_names, is_partial=_is_partial(node, table)
+        )
+        node = replace(node, class_names=Listing(names, table.span), row_classes=classes)
+    # Two classes usually share one row. If each has its own, the higher score wins, as among more classes.
+    has_row_for_each_of_two = node.class_names is not None and len(node.class_names.items) == len(table) == 2
+    if has_row_for_each_of_two and Convention.WEIGHTS_FOR_BOTH_CLASSES not in node.conventions:
         return replace(node, conventions={**node.conventions, Convention.HIGHEST_SCORE_WINS: table.span})
     return node
 
 
-def _own_name(rows: Rows, row: int, report: Report) -> Value[str] | None:
-    column = rows.columns.get("class_name")
-    if column and (place := int(column.offsets[row])) < column.offsets[row + 1]:
-        return Value(decode(column.values[place]), rows.span("class_name", place))
-    if not rows.damaged[row]:
-        report.add(Code.MISSING_KEY, rows.row_span(row), "this row names no class, but other rows do")
-    return None
+def _name_of_row(rows: Rows, row: int) -> Value[str] | None:
+    column = rows.columns.get(Role.CLASS_NAME)
+    if column is None or column.offsets[row] == column.offsets[row + 1]:
+        return None
+    place = int(column.offsets[row])
+    return Value(decode(column.values[place]), rows.span(Role.CLASS_NAME, place))
 
 
-def _without_intercepts(rows: Rows) -> tuple[Rows, Numbers]:
-    values, holder, places = _one_a_row(rows, "intercept")
-    spans = [rows.row_span(row) if place < 0 else rows.span(holder, place) for row, place in enumerate(places.tolist())]
-    numbers = Numbers(values, [Stretch(row, span) for row, span in enumerate(spans)], np.flatnonzero(rows.damaged))
-    columns = {role: column for role, column in rows.columns.items() if role != "intercept"}
-    if holder == JOINED and (places >= 0).any():
-        offsets = columns[JOINED].offsets - np.append(0, np.cumsum(places >= 0))
-        columns[JOINED] = Column(np.delete(columns[JOINED].values, places[places >= 0]), offsets)
-    return replace(rows, columns=columns, parts=tuple(part for part in rows.parts if part != "intercept")), numbers
+def _take_intercepts(rows: Rows) -> tuple[Rows, Numbers]:
+    """The rows without their intercepts, and those as free numbers, which is where every other model has them."""
+    found = _one_per_row(rows, Role.INTERCEPT)
+    stretches = []
+    for row, place in enumerate(found.places.tolist()):
+        span = rows.row_span(row) if place == _ABSENT else rows.span(found.column, place)
+        stretches.append(Stretch(row, span))
+    intercepts = Numbers(found.values, stretches, unread=np.flatnonzero(rows.damaged))
+
+    columns = {role: column for role, column in rows.columns.items() if role != Role.INTERCEPT}
+    has_one = found.places != _ABSENT
+    if found.column == Role.NUMBER and has_one.any():
+        joined = columns[Role.NUMBER]
+        taken_before = np.append(0, np.cumsum(has_one))
+        columns[Role.NUMBER] = Column(np.delete(joined.values, found.places[has_one]), joined.offsets - taken_before)
+    parts = tuple(part for part in rows.parts if part != Role.INTERCEPT)
+    return replace(rows, columns=columns, parts=parts), intercepts

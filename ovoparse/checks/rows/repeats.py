@@ -7,21 +7,21 @@ import numpy as np
 from ovoparse.ast import Rows
 from ovoparse.ast.arrays import RowCount
 from ovoparse.ast.vocabulary import NOUNS
-from ovoparse.checks.cardinality import surplus
+from ovoparse.checks.miscounts import surplus
 from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
 
 
 def check_repeats(rows: Rows, report: Report) -> None:
-    """Joined numbers must have been dealt out to their roles."""
+    """Numbers that stand side by side must have been split by their roles."""
     for count in rows.repeats:
-        found = rows.counts(count.role)
-        wrong = np.flatnonzero((found != count.due) & ~rows.damaged)
-        report.each(Code.REPEAT_COUNT, wrong, partial(_report_row, rows, count, report))
+        is_wrong = (rows.counts(count.role) != count.due) & ~rows.damaged
+        report.each(Code.REPEAT_COUNT, np.flatnonzero(is_wrong), partial(_report_row, rows, count, report))
 
 
 def _report_row(rows: Rows, count: RowCount, report: Report, row: int) -> None:
-    found, noun = int(rows.counts(count.role)[row]), NOUNS.get(count.role, count.role.replace("_", " "))
+    found = int(rows.counts(count.role)[row])
+    noun = NOUNS.get(count.role, count.role.replace("_", " "))
     report.add(
         Code.REPEAT_COUNT,
         rows.row_span(row),
