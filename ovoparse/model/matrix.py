@@ -24,6 +24,10 @@ class Sparse:
     indptr: Integers
     width: int
 
+    @staticmethod
+    def zeros(nb_rows: int, width: int) -> "Sparse":
+        return Sparse(np.empty(0), np.empty(0, np.int64), np.zeros(nb_rows + 1, np.int64), width)
+
     def __len__(self) -> int:
         return len(self.indptr) - 1
 
@@ -93,6 +97,13 @@ def to_dense(matrix: Matrix) -> Floats:
 
 def values_of(matrix: Matrix) -> Floats:
     return matrix.data if isinstance(matrix, Sparse) else matrix
+
+
+def values_per_row(matrix: Matrix) -> int:
+    """How many it stores, on average."""
+    if isinstance(matrix, Sparse):
+        return len(matrix.data) // max(1, len(matrix))
+    return int(matrix.shape[1])
 
 
 def square_norms(matrix: Matrix) -> NDArray[Any]:

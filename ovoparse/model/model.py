@@ -89,7 +89,8 @@ class Model:
             own.update({name: copied(part) for name, part in self._sound_parts().items()}, is_checked=True)
         for name in ("vectors", "coefficients", "intercepts", "targets"):
             own[name] = read_only(own[name])
-        own["task"] = Task(self.task)
+        if self.task in list(Task):
+            own["task"] = Task(self.task)
         own["parameters"] = MappingProxyType(dict(self.parameters))
 
     def rechecked(self) -> "Model":
@@ -246,7 +247,7 @@ class Model:
     @cached_property
     def _evaluator(self) -> Evaluator:
         expansion = None if self.coefficients is None else Expansion(self.coefficients, self.class_sizes)
-        return Evaluator(self.kernel, self.vectors, expansion, self.intercepts, self.scaling)
+        return Evaluator(self.kernel, self.vectors, expansion, self.intercepts, scaling=self.scaling)
 
     @cached_property
     def _votes(self) -> Votes:

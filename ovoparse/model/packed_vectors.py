@@ -1,19 +1,33 @@
 """The support vectors laid out for fast products, and examples brought into the same layout."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from ovoparse.model.matrix import Integers, Matrix, Sparse, to_dense, to_sparse, widened
-from ovoparse.model.operands import CANCELLATION, Array, Operands, Side
+from ovoparse.model.expansion import Expansion
+from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, to_dense, to_sparse, widened
+from ovoparse.model.operands import CANCELLATION, Operands, Side
 from ovoparse.model.scaling import Standardizing
 
 DENSE_FROM = 0.05
-"""A column that is this full is quicker in a dense product."""
-_SMALL = 1 << 17
-_LOOKUP_UP_TO = 1 << 22
+"""A column of the vectors that is this full is quicker in a dense product."""
+_DENSE_EXAMPLES_FROM = 0.02
+"""The same for the examples."""
+_FEW_VECTOR_CELLS = 1 << 17
+_FEW_EXAMPLE_CELLS = 1 << 14
+"""So few are made dense however empty they are, which spares the import of SciPy."""
+_DROP_COLUMNS_BELOW = 0.95
+"""Dropping the columns that no vector uses costs a copy of the examples, which a few columns do not repay."""
+_TABLE_UP_TO = 1 << 22
+"""Columns up to which a table with an entry for each is small enough. A huge index must cost no memory."""
+_CENTRE_FROM = CANCELLATION / 100
+"""The gamma·‖s‖² from which vectors are centred. That is early, since the float32 bound grows with it too."""
+_CENTRE_AS_IS_FROM = CANCELLATION / 2
+"""From here two such vectors together pass CANCELLATION."""
+_NO_SLOT = -1
 
 
 class PackedVectors:
@@ -24,114 +38,174 @@ class PackedVectors:
     """
 
     def __init__(self, vectors: Matrix, scaling: Standardizing | None, gamma: float, as_is: bool = False) -> None:
-        self.width, self._scaling = vectors.shape[1], scaling
+        self.width = vectors.shape[1]
+        self._scaling = scaling
+        self._centre: Floats | None = None
+        # The columns of each slab. The dense slab comes first, and is always there.
         if isinstance(vectors, Sparse):
-            used, fill = _column_counts(vectors)
-            if scaling:
-                used, fill = scaling.columns, fill[np.searchsorted(used, scaling.columns)]
-            full = (fill >= DENSE_FROM * len(vectors)) | (len(vectors) * len(used) <= _SMALL)
-            self._groups = [used[full]] + [used[~full]] * (not full.all())
+            self._groups = _groups_of_sparse(vectors, scaling)
         else:
-            used = scaling.columns if scaling else np.arange(self.width)
-            if not scaling and not as_is and len(nonzero := np.flatnonzero(vectors.any(axis=0))) < 0.95 * self.width:
-                used = nonzero
-            self._groups = [used]
-        self._centre: Array | None = None
-        self._is_whole = len(self._groups[0]) == self.width
-        self.sides = self._split(vectors, dense=True, unused=False)
-        first = self.sides[0]
-        if len(vectors) and gamma * first.norms.max() > CANCELLATION / (2 if as_is else 100) and not scaling:
-            self._centre = to_dense(first.matrix).mean(axis=0)
-            self.sides[0] = Side(to_dense(first.matrix) - self._centre, first.columns, self._centre)
+            self._groups = [_columns_of_dense(vectors, scaling, as_is)]
+        self.sides = self._split(vectors, dense=True, with_unused=False)
+        # Scaled vectors are centred already.
+        if len(vectors) and not scaling:
+            self._centre_if_far(gamma, limit=_CENTRE_AS_IS_FROM if as_is else _CENTRE_FROM)
 
-    def holding(self, sides: list[Side]) -> "PackedVectors":
-        """The same layout with other vectors in it."""
-        twin = object.__new__(PackedVectors)
-        twin.__dict__.update(self.__dict__, sides=sides)
-        return twin
+    def _centre_if_far(self, gamma: float, limit: float) -> None:
+        """Distances do not change when both sides move, and near the origin their expansion does not cancel."""
+        first = self.sides[0]
+        if gamma * first.norms.max() > limit:
+            values = to_dense(first.matrix)
+            self._centre = values.mean(axis=0)
+            self.sides[0] = Side(values - self._centre, first.columns, offset=self._centre)
+
+    def __len__(self) -> int:
+        return len(self.sides[0].matrix)
+
+    def folded(self, expansion: Expansion) -> "PackedVectors":
+        """The same layout, with a linear kernel's weights for each decision value as its vectors."""
+        folded = copy(self)
+        folded.sides = []
+        for side in self.sides:
+            weights = expansion.weights(side.matrix)
+            if side.offset is not None:
+                # The true weights are Σ c·(s + offset), and a side holds its true values less the offset.
+                weights = weights + expansion.coefficient_sums()[:, None] * side.offset - side.offset
+            folded.sides.append(replace(side, matrix=weights))
+        return folded
 
     def densifies(self, examples: Matrix) -> bool:
         """Whether the examples' part in the dense slab is best made dense too."""
-        columns = len(self._groups[0])
-        if not isinstance(examples, Sparse) or self._scaling or self._centre is not None or len(self._groups) > 1:
+        is_shifted = self._scaling is not None or self._centre is not None
+        if not isinstance(examples, Sparse) or is_shifted or len(self._groups) > 1:
             return True
-        return columns * len(examples) <= _SMALL // 8 or len(examples.data) >= 0.02 * columns * len(examples)
+        cells = len(self._groups[0]) * len(examples)
+        return cells <= _FEW_EXAMPLE_CELLS or len(examples.data) >= _DENSE_EXAMPLES_FROM * cells
 
-    def against(self, examples: Matrix, unused: bool, dense: bool) -> Operands:
-        """With `unused`, the features that no vector has come along, as a last slab."""
-        own = self._split(examples, dense, unused and not self._scaling)
-        theirs = self.sides
-        if len(own) > len(theirs):
-            count = len(theirs[0].matrix)
-            nothing = Sparse(np.empty(0), np.empty(0, np.int64), np.zeros(count + 1, np.int64), len(own[-1].columns))
-            theirs = [*theirs, Side(nothing, own[-1].columns)]
-        return Operands(list(zip(own, theirs, strict=True)), self.width)
+    def against(self, examples: Matrix, *, with_unused: bool, dense: bool) -> Operands:
+        """`with_unused` brings along the features that no vector has, as a last slab. A scaling makes those 0."""
+        parts = self._split(examples, dense=dense, with_unused=with_unused and not self._scaling)
+        slabs = list(zip(parts, self.sides, strict=False))
+        if len(parts) > len(slabs):
+            unused = parts[-1]
+            zeros = Sparse.zeros(len(self), width=len(unused.columns))
+            slabs.append((unused, Side(zeros, unused.columns)))
+        return Operands(slabs, self.width)
+
+    # ---- Rows, divided among the slabs
+
+    def _split(self, rows: Matrix, *, dense: bool, with_unused: bool) -> list[Side]:
+        has_all_columns = len(self._groups[0]) == self.width
+        if has_all_columns and rows.shape[1] <= self.width and _starts_at_zero(rows):
+            whole = widened(rows, self.width)
+            return [self._side(to_dense(whole) if dense else whole, self._groups[0])]
+        if isinstance(rows, Sparse) or len(self._groups) > 1 or rows.shape[1] < self.width:
+            return self._split_sparse(to_sparse(rows), dense=dense, with_unused=with_unused)
+        return self._split_dense(rows, with_unused=with_unused)
+
+    def _split_dense(self, rows: Floats, *, with_unused: bool) -> list[Side]:
+        (used,) = self._groups
+        sides = [self._side(rows.take(used, axis=1), used)]
+        if with_unused:
+            unused = np.append(self._unused_columns, np.arange(self.width, rows.shape[1]))
+            sides.append(Side(rows.take(unused, axis=1), unused))
+        return sides
+
+    def _split_sparse(self, rows: Sparse, *, dense: bool, with_unused: bool) -> list[Side]:
+        slots = self._slots(rows.indices)
+        sides: list[Side] = []
+        start = 0
+        for group in self._groups:
+            stop = start + len(group)
+            part: Matrix = rows.keep((slots >= start) & (slots < stop), slots - start, len(group))
+            if dense and not sides:
+                part = to_dense(part)
+            sides.append(self._side(part, group))
+            start = stop
+        if with_unused and (is_unused := slots == _NO_SLOT).any():
+            rest = rows.keep(is_unused, rows.indices, rows.width)
+            columns, places = np.unique(rest.indices, return_inverse=True)
+            sides.append(Side(replace(rest, indices=places, width=len(columns)), columns))
+        return sides
+
+    def _side(self, part: Matrix, columns: Integers) -> Side:
+        """The part, scaled or centred as the vectors are."""
+        if self._scaling:
+            places = np.searchsorted(self._scaling.columns, columns)
+            mean, deviation = self._scaling.mean[places], self._scaling.deviation[places]
+            if isinstance(part, Sparse):
+                scaled = replace(part, data=part.data / deviation[part.indices])
+                return Side(scaled, columns, offset=-mean / deviation)
+            return Side((part - mean) / deviation, columns)
+        if self._centre is not None and not isinstance(part, Sparse):
+            return Side(part - self._centre, columns, offset=self._centre)
+        return Side(part, columns)
 
     @cached_property
     def _slots(self) -> Callable[[Integers], Integers]:
-        """Maps columns to their place in the groups laid end to end, or to −1."""
+        """Maps columns to their place in the groups laid end to end, or to _NO_SLOT."""
         known = np.concatenate(self._groups)
-        if self.width <= max(_LOOKUP_UP_TO, 4 * len(known)):
-            table = np.full(self.width + 2, -1, np.int32)
-            table[known + 1] = np.arange(len(known))
-            return lambda columns: table.take(columns + 1, mode="clip")
-        order = np.argsort(known)
-        rising, places = np.append(known[order], np.int64(-2)), np.append(order, -1)
-
-        def search(columns: Integers) -> Integers:
-            found = np.searchsorted(rising[:-1], columns)
-            return np.where(rising[found] == columns, places[found], -1)
-
-        return search
-
-    def _split(self, rows: Matrix, dense: bool, unused: bool) -> list[Side]:
-        parts: list[Matrix] = []
-        rest = None
-        if self._is_whole and rows.shape[1] <= self.width and _starts_at_zero(rows):
-            parts.append(to_dense(widened(rows, self.width)) if dense else widened(rows, self.width))
-        elif isinstance(rows, Sparse) or len(self._groups) > 1 or rows.shape[1] < self.width:
-            rows = to_sparse(rows)
-            slots, first = self._slots(rows.indices), 0
-            for group in self._groups:
-                parts.append(rows.keep((slots >= first) & (slots < first + len(group)), slots - first, len(group)))
-                first += len(group)
-            parts[0] = to_dense(parts[0]) if dense else parts[0]
-            if unused and (outside := slots < 0).any():
-                others = rows.keep(outside, rows.indices, 0)
-                columns, renumbered = np.unique(others.indices, return_inverse=True)
-                rest = Side(replace(others, indices=renumbered, width=len(columns)), columns)
-        else:
-            parts.append(rows.take(self._groups[0], axis=1))
-            if unused:
-                columns = np.append(self._unused, np.arange(self.width, rows.shape[1]))
-                rest = Side(rows.take(columns, axis=1), columns)
-        sides = [self._placed(part, group) for part, group in zip(parts, self._groups, strict=True)]
-        return [*sides, rest] if rest else sides
+        if self.width <= max(_TABLE_UP_TO, 4 * len(known)):
+            return _slots_by_table(known, self.width)
+        return _slots_by_search(known)
 
     @cached_property
-    def _unused(self) -> Integers:
-        return np.flatnonzero(self._slots(np.arange(self.width)) < 0)
+    def _unused_columns(self) -> Integers:
+        return np.flatnonzero(self._slots(np.arange(self.width)) == _NO_SLOT)
 
-    def _placed(self, part: Matrix, columns: Integers) -> Side:
-        if scaling := self._scaling:
-            at = np.searchsorted(scaling.columns, columns)
-            mean, deviation = scaling.mean[at], scaling.deviation[at]
-            if isinstance(part, Sparse):
-                return Side(replace(part, data=part.data / deviation[part.indices]), columns, -mean / deviation)
-            return Side((part - mean) / deviation, columns)
-        if self._centre is not None and isinstance(part, np.ndarray):
-            return Side(part - self._centre, columns, self._centre)
-        return Side(part, columns)
+
+def _columns_of_dense(vectors: Floats, scaling: Standardizing | None, as_is: bool) -> Integers:
+    if scaling:
+        return scaling.columns
+    width = vectors.shape[1]
+    if not as_is:
+        used = np.flatnonzero(vectors.any(axis=0))
+        if len(used) < _DROP_COLUMNS_BELOW * width:
+            return used
+    return np.arange(width)
+
+
+def _groups_of_sparse(vectors: Sparse, scaling: Standardizing | None) -> list[Integers]:
+    used, counts = _column_counts(vectors)
+    if scaling:
+        counts = counts[np.searchsorted(used, scaling.columns)]
+        used = scaling.columns
+    is_full = counts >= DENSE_FROM * len(vectors)
+    if is_full.all() or len(vectors) * len(used) <= _FEW_VECTOR_CELLS:
+        return [used]
+    return [used[is_full], used[~is_full]]
+
+
+def _column_counts(vectors: Sparse) -> tuple[Integers, Integers]:
+    """The columns that hold a value, and how many each holds."""
+    if vectors.width > max(_TABLE_UP_TO, len(vectors.data)):
+        return np.unique(vectors.indices, return_counts=True)
+    counts = np.bincount(vectors.indices)
+    used = np.flatnonzero(counts)
+    return used, counts[used]
+
+
+def _slots_by_table(known: Integers, width: int) -> Callable[[Integers], Integers]:
+    # A spare entry at each end takes all the columns that are clipped.
+    table = np.full(width + 2, _NO_SLOT, np.int32)
+    table[known + 1] = np.arange(len(known))
+    return lambda columns: table.take(columns + 1, mode="clip")
+
+
+def _slots_by_search(known: Integers) -> Callable[[Integers], Integers]:
+    order = np.argsort(known)
+    rising = known[order]
+    # A column past the last known one finds this sentinel, which no column equals.
+    with_sentinel = np.append(rising, np.int64(-2))
+    slots = np.append(order, _NO_SLOT)
+
+    def search(columns: Integers) -> Integers:
+        found = np.searchsorted(rising, columns)
+        return np.where(with_sentinel[found] == columns, slots[found], _NO_SLOT)
+
+    return search
 
 
 def _starts_at_zero(rows: Matrix) -> bool:
     """Data that counts from 0, given to a model that counts from 1, has a column −1."""
     return not isinstance(rows, Sparse) or rows.indices.min(initial=0) >= 0
-
-
-def _column_counts(vectors: Sparse) -> tuple[Integers, Integers]:
-    if vectors.width > max(_LOOKUP_UP_TO, len(vectors.data)):
-        return np.unique(vectors.indices, return_counts=True)
-    counts = np.bincount(vectors.indices)
-    used = np.flatnonzero(counts)
-    return used, counts[used]

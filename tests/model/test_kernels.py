@@ -128,7 +128,7 @@ def test_the_value_is_that_of_the_formula(name, scale, sparse):
 @pytest.mark.parametrize("scale", [False, True], ids=["no_scale", "scale"])
 @pytest.mark.parametrize("name", KERNELS)
 def test_the_value_is_the_same_where_the_vectors_are_kept_sparse(name, scale, monkeypatch):
-    monkeypatch.setattr("ovoparse.model.packed_vectors._SMALL", 0)
+    monkeypatch.setattr("ovoparse.model.packed_vectors._FEW_VECTOR_CELLS", 0)
     rng, (kernel, formula) = np.random.default_rng(1), KERNELS[name]
     S, X = random_rows(rng, 50, WIDTH, 0.0), random_rows(rng, 6, WIDTH, 0.6)
     S[:, 1] = rng.normal(size=50).round(3)
