@@ -1,6 +1,7 @@
 """The fixes that a report proposes, before their trial."""
 
 from ovoparse.diagnostics import Code, Diagnostic, Report, Severity
+from ovoparse.diagnostics.fixes import has_safe_fix
 
 
 def awaits_trial(report: Report, file: str) -> bool:
@@ -13,6 +14,11 @@ def awaits_trial(report: Report, file: str) -> bool:
 def faulty_lines(report: Report, file: str, after: int) -> dict[int, bytes]:
     """The lines past line `after` that have an error, by their number, each with its line end."""
     return {error.line: report.fixes.line_of(error) for error in _errors(report, file) if error.line > after}
+
+
+def is_fixable_warning(diagnostic: Diagnostic) -> bool:
+    """Whether it is a warning with a safe fix, which needs no trial."""
+    return diagnostic.severity == Severity.WARNING and has_safe_fix(diagnostic)
 
 
 def _errors(report: Report, file: str) -> list[Diagnostic]:
