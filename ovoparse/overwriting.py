@@ -4,8 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from ovoparse.diagnostics import InvalidFile
 from ovoparse.request import Request, format_for
@@ -20,40 +19,54 @@ class Content(NamedTuple):
     is_model: bool
 
 
+class _FileId(NamedTuple):
+    """What all the names of a file, its links and its open streams have in common."""
+
+    device: int
+    inode: int
+
+
 def refusal(target: object, why: str) -> ValueError:
+    """The error for an output that is not written. `why` goes on from the target's name."""
     return ValueError(f"{target} {why}, so it is left as it is; --overwrite (overwrite=True) replaces it")
 
 
 def is_input(target: object, inputs: Iterable[object]) -> bool:
     """Whether the target is the same regular file as an input, under any name, as a stream, or through a link."""
-    written = _identity(target, sys.stdout)
-    return written is not None and any(written == _identity(source, sys.stdin) for source in inputs)
+    written = _file_id(target, standard=sys.stdout)
+    if written is None:
+        return False
+    return any(written == _file_id(source, standard=sys.stdin) for source in inputs)
 
 
 def protect_inputs(target: object, inputs: Iterable[object]) -> None:
+    """Raises ValueError if the target is one of the inputs."""
     if not is_input(target, inputs):
         return
     if is_named_file(target):
         raise refusal(target, "is an input")
+    # A stream, such as one that the shell has redirected, cannot be replaced atomically, so no option allows it.
     raise ValueError("the output goes to a file that is also an input, so nothing is written")
 
 
 def protect_model(target: object) -> None:
-    """For an output that is no model itself."""
-    if (old := content_of(target)) and old.is_model:
+    """Raises ValueError if the target holds a model. For an output that is no model itself."""
+    old = content_of(target)
+    if old and old.is_model:
         raise refusal(target, f"holds a model ({old.format})")
 
 
-def is_named_file(target: object) -> bool:
+def is_named_file(target: object) -> TypeGuard[FilePath]:
     """Whether writing to the target would replace an existing file."""
     if target == "-" or not isinstance(target, str | os.PathLike):
         return False
+    # A name such as /dev/stdout stands for an open stream, which is written to and not replaced.
     return os.path.isfile(target) and descriptor_of(target) is None
 
 
 def content_of(target: object) -> Content | None:
     """What writing to the target would replace, if that is in a known format."""
-    if not (is_named_file(target) and isinstance(target, str | os.PathLike)):
+    if not is_named_file(target):
         return None
     try:
         with opened(target) as file:
@@ -63,20 +76,20 @@ def content_of(target: object) -> Content | None:
     return Content(format.name, is_model=format.holds_model(file.head))
 
 
-def _identity(file: object, standard: object) -> tuple[int, int] | None:
-    """The device and inode of a regular file. `-` is the `standard` stream."""
+def _file_id(file: object, *, standard: object) -> _FileId | None:
+    """None for all but a regular file. `-` is the `standard` stream."""
     if isinstance(file, str) and file == "-":
         file = standard
-    # Text that is given in place of a path, and a stream in memory, are no files.
-    with suppress(OSError, ValueError):
-        place: FilePath | int
+    try:
         if isinstance(file, str | os.PathLike):
-            place = file
+            status = os.stat(file)
         elif hasattr(file, "fileno"):
-            place = file.fileno()
+            status = os.stat(file.fileno())
         else:
             return None
-        status = os.stat(place)
-        if stat.S_ISREG(status.st_mode):
-            return status.st_dev, status.st_ino
-    return None
+    except (OSError, ValueError):
+        # Text that is given in place of a path, and a stream in memory, are no files.
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return _FileId(status.st_dev, status.st_ino)

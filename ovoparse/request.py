@@ -145,7 +145,7 @@ def _refuse_mistaken_builtin(named: Format, file: Input) -> None:
 
 def _is_csv(head: bytes) -> bool:
     opening = Opening(head)
-    if identify(head) is not CSV or b":" in opening.excerpts[0]:
+    if identify(head) is not CSV or b":" in opening.excerpt:
         return False
     # One column of numbers is SVMlight data too: targets without features.
     rows = (line for line in head.splitlines() if line.strip() and not line.startswith(b"#"))

@@ -1,5 +1,6 @@
 """What the user says about a file that the file does not say itself."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -13,24 +14,33 @@ TOOLS = ("saver", "caisar")
 
 @dataclass(frozen=True)
 class Options:
-    """`nb_ins` is the width that data must fit; with `any_width` it is only a hint, as from a sparse model."""
+    """docs/api.md explains those that are keywords of the public functions. A wrong value raises at once."""
 
+    # For any file
     zero_based: bool = False
     allow_nan: bool = False
+
+    # For a model
     gamma: float | None = None
     user_kernel: KernelFunction | None = None
     deep: bool = False
-    nb_ins: int | None = None
-    any_width: bool = False
+    model_base: int | None = None
+    """The index that a sparse model's first feature has, where its file does not show it."""
+    tool: str | None = None
+    """The program that the file was written for, which settles a gamma that it leaves out."""
+
+    # For a table
     label_column: str | int | None = None
     header: bool | None = None
     columns: Sequence[str | int] | None = None
     skip_columns: Sequence[str | int] = ()
     decimal: str | None = None
-    model_base: int | None = None
-    """The index that a sparse model's first feature has, where its file does not show it."""
-    tool: str | None = None
-    """The program that the file was written for, which settles a gamma that it leaves out."""
+
+    # For any data
+    nb_ins: int | None = None
+    """The width that the data must fit."""
+    any_width: bool = False
+    """Makes `nb_ins` only a hint, as it is from a sparse model, which need not have used the last features."""
     feature_names: tuple[str, ...] = ()
     """Those of the model that the data is for."""
     model: Model | None = None
@@ -45,7 +55,7 @@ class Options:
         return any(value is not None for value in given) or len(self.skip_columns) > 0
 
     def __post_init__(self) -> None:
-        if self.gamma is not None and not 0 < self.gamma < float("inf"):
+        if self.gamma is not None and not 0 < self.gamma < math.inf:
             raise ValueError(f"gamma must be a number above 0, not {self.gamma}")
         _require_choice("model_base", self.model_base, (0, 1))
         _require_choice("tool", self.tool, TOOLS)
@@ -64,7 +74,8 @@ class Options:
 
 def _require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
     if value is not None and value not in choices:
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+        allowed = " or ".join(map(repr, choices))
+        raise ValueError(f"{name} must be {allowed}, not {value!r}")
 
 
 def _require_columns(name: str, columns: object) -> None:
@@ -75,5 +86,6 @@ def _require_columns(name: str, columns: object) -> None:
 
 
 def _require_column(name: str, column: object) -> None:
+    # A bool is an Integral too.
     if isinstance(column, bool) or not isinstance(column, str | Integral):
         raise TypeError(f"{name} takes a column's name or its number from 1, not {column!r}")

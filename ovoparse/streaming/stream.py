@@ -129,7 +129,7 @@ class Stream:
         self._format.check(document, self._report)
         tables = [check.feed(table) for check, table in zip(self.checks, document.data, strict=True)]
         for check, table in zip(self.checks, tables, strict=True):
-            # A window of nothing but comments may still say how the indices count.
+            # A window with no rows may still have the comment that says that indices count from 0.
             if not table.blocks and self._format.kind == FileKind.DATA:
                 check.bases.check_comments(source)
             if is_last:

@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from ovoparse.diagnostics import Code
-from ovoparse.formats.detection.opening import Opening
+from ovoparse.formats.detection.opening import WORDS_WIDTH, Opening
 from ovoparse.system.binary import Stranger
 from ovoparse.system.suffixes import suffix_of
 
+# The help that goes with a verdict.
 _GRAMMAR = "--grammar or a plug-in can add its format; see docs/new-format.md"
 _NO_SVM = "ovoparse reads SVM models and their data; `ovoparse formats` lists the formats"
 _NAME_IT = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
@@ -18,8 +19,9 @@ SOURCE_CODE = frozenset(f".{suffix}" for suffix in _PROGRAMS.split())
 """The suffixes of programs."""
 
 
-def _unknown(what: str, help: str = _NO_SVM, may_be_ours: bool = False) -> Stranger:
-    return Stranger(what, help, Code.UNKNOWN_FORMAT, may_be_ours)
+def _unknown(what: str, help: str = _NO_SVM, *, may_be_ours: bool = False) -> Stranger:
+    """A file in no format of models or data. A plain `Stranger` is in one that we know of, but do not read."""
+    return Stranger(what, help, code=Code.UNKNOWN_FORMAT, may_be_ours=may_be_ours)
 
 
 UNKNOWN_TEXT = _unknown(
@@ -31,18 +33,24 @@ _VARIANTS = {
     "svmlight-model": (rb"\ATinySVM ", Stranger("a TinySVM model, whose kernels are not SVMlight's", _GRAMMAR)),
 }
 
-_MARKS = (
+# The first that matches counts, so each particular kind of XML or JSON stands before the general one.
+# `re` compiles them only when they are needed, which for a sound file is never.
+_SIGNATURES = (
     (
         rb"\Aversion https://\S*(?:git-lfs|hawser)",
-        _unknown("a Git LFS pointer, not the file that it stands for", "`git lfs pull` fetches the file", True),
+        _unknown(
+            "a Git LFS pointer, not the file that it stands for", "`git lfs pull` fetches the file", may_be_ours=True
+        ),
     ),
     (
         rb"\A\S*/annex/objects/",
-        _unknown("a git-annex pointer, not the file that it stands for", "`git annex get` fetches the file", True),
+        _unknown(
+            "a git-annex pointer, not the file that it stands for", "`git annex get` fetches the file", may_be_ours=True
+        ),
     ),
     (
         rb"(?i)\A\s*(?:<!doctype html|<html|40[34]:? (?:not found|forbidden))",
-        _unknown("a web page", "if a download gave this, fetch the raw file and not its page", True),
+        _unknown("a web page", "if a download gave this, fetch the raw file and not its page", may_be_ours=True),
     ),
     (rb"<opencv_storage|opencv[-_]ml[-_]svm", Stranger("an OpenCV model", _GRAMMAR)),
     (rb"<PMML\b", Stranger("a PMML model", _GRAMMAR)),
@@ -70,20 +78,27 @@ _ARFF = re.compile(rb"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)
 _NUMBER = re.compile(rb"[-+.0-9eE]+")
 _FEWEST_LINES = 3
 """Fewer lines of text are nobody's model. A failed download or an error message leaves such a file."""
-_WORD_VECTORS = re.compile(rb"([0-9]+) ([0-9]+)")
+_WORD_VECTORS = re.compile(rb"[0-9]+ (?P<dimension>[0-9]+)")
+_FEWEST_LDA_LENGTHS = 3
+"""With rows of fewer lengths, a class label may equal its row's length by chance."""
+_WORD_BREAK = re.compile(rb"[\s,;:]+")
 _CLOCK_TIME = re.compile(rb"(?:[01]?[0-9]|2[0-4]):[0-5][0-9]")
 
 
 def variant_of(format: str, opening: Opening) -> Stranger | None:
     """The relative of a built-in format that a file is, though most of it parses as that format."""
-    mark, stranger = _VARIANTS.get(format, (None, None))
-    return stranger if mark and re.search(mark, opening.excerpts[0], re.MULTILINE) else None
+    if format not in _VARIANTS:
+        return None
+    signature, stranger = _VARIANTS[format]
+    if re.search(signature, opening.excerpt, re.MULTILINE):
+        return stranger
+    return None
 
 
 def by_content(opening: Opening) -> Stranger | None:
-    """What a file is, if it bears a mark that leaves no doubt."""
-    for mark, stranger in _MARKS:
-        if any(re.search(mark, excerpt) for excerpt in opening.excerpts):
+    """What a file is, if it has a signature that leaves no doubt."""
+    for signature, stranger in _SIGNATURES:
+        if any(re.search(signature, excerpt) for excerpt in opening.excerpts):
             return stranger
     # Its comments open with %, and often fill all of the first lines.
     if _ARFF.match(opening.body):
@@ -95,26 +110,35 @@ def by_content(opening: Opening) -> Stranger | None:
 
 def _is_word_vectors(opening: Opening) -> bool:
     """Two counts, and then rows of a different word each and as many numbers as the second count says."""
-    counts = _WORD_VECTORS.fullmatch(opening.lines[0]) if len(opening.lines) > 2 else None
+    if len(opening.lines) < _FEWEST_LINES:
+        return False
+    counts = _WORD_VECTORS.fullmatch(opening.lines[0])
     if not counts:
         return False
     rows = [line.split() for line in opening.lines[1:]]
     words = {row[0] for row in rows if not _NUMBER.fullmatch(row[0])}
-    return 2 * len(words) > len(rows) and b"%d" % (len(rows[0]) - 1) == counts[2]
+    nb_numbers = len(rows[0]) - 1
+    return 2 * len(words) > len(rows) and b"%d" % nb_numbers == counts["dimension"]
 
 
 def by_name(name: str) -> Stranger | None:
-    return _unknown("source code") if suffix_of(name) in SOURCE_CODE else None
+    """What a file is, if its suffix says that it is none of ours."""
+    if suffix_of(name) in SOURCE_CODE:
+        return _unknown("source code")
+    return None
 
 
 def lookalike_of_pairs(opening: Opening) -> Stranger | None:
     """The other reading of rows that parse as SVMlight data, if they have one."""
     rows = [line.partition(b"#")[0].split() for line in opening.lines]
     pairs = [word for row in rows for word in row if b":" in word]
+    if not pairs:
+        return None
     how = "if it is SVMlight data, say so with --format svmlight"
-    if pairs and all(map(_CLOCK_TIME.fullmatch, pairs)):
+    if all(map(_CLOCK_TIME.fullmatch, pairs)):
         return _unknown("a list of clock times", how)
-    if pairs and len({len(row) for row in rows}) > 2 and all(row[0] == b"%d" % (len(row) - 1) for row in rows):
+    lengths = {len(row) for row in rows}
+    if len(lengths) >= _FEWEST_LDA_LENGTHS and all(row[0] == b"%d" % (len(row) - 1) for row in rows):
         return _unknown("LDA-C data, whose rows open with their length", how)
     return None
 
@@ -133,5 +157,6 @@ def unrecognised(opening: Opening) -> Stranger:
 
 def is_mostly_numbers(opening: Opening, least: float = 0.85) -> bool:
     """Whether at `least` that share of the first words are numbers. The rest may be class names."""
-    words = [word for line in opening.lines for word in re.split(rb"[\s,;:]+", line[:200]) if word]
-    return sum(_NUMBER.fullmatch(word) is not None for word in words) >= least * len(words)
+    words = [word for line in opening.lines for word in _WORD_BREAK.split(line[:WORDS_WIDTH]) if word]
+    nb_numbers = sum(_NUMBER.fullmatch(word) is not None for word in words)
+    return nb_numbers >= least * len(words)

@@ -1,4 +1,4 @@
-"""How mySVM differs from the other formats. The rest of ovoparse reaches this package through `MYSVM` alone."""
+"""How mySVM differs from the other formats. The work is in the modules beside this one."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from ovoparse.ast import Rows, Value
 from ovoparse.ast.parts import Scalar
 from ovoparse.diagnostics import Span
+from ovoparse.formats.mysvm.rows import RowKey
 from ovoparse.light_dataclass import light_dataclass
 
 
@@ -15,6 +16,14 @@ class SectionKind(StrEnum):
     PARAMETERS = auto()
     KERNEL = auto()
     EXAMPLES = auto()
+
+
+class SetKey(StrEnum):
+    """What an example set may state besides a `RowKey`. Each is the name of its rule."""
+
+    DIMENSION = auto()
+    NB_EXAMPLES = auto()
+    INTERCEPT = auto()
 
 
 @light_dataclass
@@ -44,6 +53,8 @@ class ParameterSection:
 
 @light_dataclass
 class KernelKey:
+    """`gamma 0.5`, `range 1 3`"""
+
     word: Word
     values: Sequence[Value[Scalar]]
 
@@ -63,14 +74,21 @@ class KernelSection:
 class Header:
     """A key of an example set, which holds for the rows after it. `value` is None if it could not be read."""
 
-    name: str
+    key: SetKey | RowKey
     value: Value[Scalar] | None
 
 
 @light_dataclass
 class ExampleSet:
+    """Runs of rows and the keys between them, in the file's order."""
+
     span: Span
     lines: Sequence[Header | Rows]
+
+    @property
+    def opening(self) -> Value[str]:
+        """A set needs no marker, so it opens with its first line, whatever that is."""
+        return Value(SectionKind.EXAMPLES, self.span, "@examples")
 
 
 Section = ParameterSection | KernelSection | ExampleSet

@@ -1,7 +1,6 @@
 """The Lark transformer for `mysvm.lark`: from the rules of one file to its sections, and from those to the AST."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import TypeVar
 
 from lark import Discard, v_args
@@ -11,7 +10,8 @@ from ovoparse.ast.parts import Scalar
 from ovoparse.diagnostics import Code, Repair, Report, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats.context import Context
-from ovoparse.formats.mysvm import documents, joining, rows
+from ovoparse.formats.mysvm import documents, joining, values
+from ovoparse.formats.mysvm.rows import RowKey
 from ovoparse.formats.mysvm.sections import (
     ExampleSet,
     Header,
@@ -19,13 +19,13 @@ from ovoparse.formats.mysvm.sections import (
     KernelSection,
     ParameterSection,
     Section,
+    SectionKind,
+    SetKey,
     Setting,
     Word,
 )
 from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.syntax.grammar.ebnf import Kind
-from ovoparse.syntax.parser.actions import RunSelector
-from ovoparse.syntax.parser.characters import may_mark_thousands
 from ovoparse.syntax.tree import Meta, Node, TreeToken
 from ovoparse.syntax.visiting import flattened, rules, tokens_in
 
@@ -63,8 +63,11 @@ _DEFAULT_FOLDS = 10
 
 
 class MySvmTransformer(FormatTransformer):
+    """Each section's rule returns a node of `sections.py`, and `start` makes the Document of those."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        # The grammar has an alias for each keyword, so that all of its spellings have one name.
         self._handle_prefix("set_", self._keyword)
         self._handle_prefix("type_", self._keyword)
         self._handle_prefix("key_", self._kernel_key)
@@ -108,14 +111,16 @@ class MySvmTransformer(FormatTransformer):
             return []
         word = words[0]
         if not token.has_value:
+            # Only `cross_validation` may have a line end in place of its number.
             return _settings(word.meaning, Value(_DEFAULT_FOLDS, word.span, word.text))
         if word.meaning not in _TAKE_DECIMAL_COMMA:
-            self._report_decimal_comma(token)
-        kind: Kind = "float" if tree.data == "real_parameter" else "int"
+            values.report_decimal_comma(token, self.context.report)
+        kind = Kind.FLOAT if tree.data == "real_parameter" else Kind.INT
         return _settings(word.meaning, self.value_of(token, kind, word.text))
 
     @v_args(meta=True)
     def search_c(self, meta: Meta, _children: list[object]) -> list[Setting]:
+        """`"search_C" SEARCH_MODE`, of which mySVM reads only the first letter."""
         if meta.token is None:
             return []
         first_letter = meta.token[:1].lower()
@@ -123,11 +128,11 @@ class MySvmTransformer(FormatTransformer):
 
     @v_args(meta=True)
     def default_format(self, meta: Meta, _children: list[object]) -> list[Setting]:
-        return _settings("format", self._row_format(meta.token))
+        return _settings("format", values.row_format(meta.token, self.context.report))
 
     @v_args(meta=True)
     def default_delimiter(self, meta: Meta, _children: list[object]) -> list[Setting]:
-        return _settings("delimiter", self._delimiter(meta.token))
+        return _settings("delimiter", values.delimiter(meta.token, self.context.report))
 
     # ---- @kernel
 
@@ -135,7 +140,7 @@ class MySvmTransformer(FormatTransformer):
     def kernel_section(self, meta: Meta, children: list[object]) -> KernelSection:
         types = _all_of(Word, children)
         return KernelSection(
-            opening=_opening("kernel", meta),
+            opening=_opening(SectionKind.KERNEL, meta),
             span=self.context.start if meta.first is None else meta.first.span,
             type=types[0] if types else None,
             keys=_all_of(KernelKey, children),
@@ -155,23 +160,25 @@ class MySvmTransformer(FormatTransformer):
             return Discard
         # A keyword that a pattern reads, such as `param_i_1`, is among the children too.
         numbers = [token for token in tokens_in(tree.children) if token is not keyword]
-        values = [self._kernel_value(token, str(keyword)) for token in numbers]
-        if keyword.is_missing or None in values:
+        given = [self._kernel_value(token, str(keyword)) for token in numbers]
+        if keyword.is_missing or None in given:
             return Discard
         word = Word(tree.data.removeprefix("key_"), keyword.span, str(keyword))
-        return KernelKey(word, [value for value in values if value])
+        return KernelKey(word, [value for value in given if value])
 
     def _kernel_value(self, token: TreeToken, title: str) -> Value[Scalar] | None:
-        self._report_decimal_comma(token)
-        takes_fractions = token.terminal is not None and token.terminal.takes(b"0.5")
-        return self.value_of(token, "float" if takes_fractions else "int", title)
+        values.report_decimal_comma(token, self.context.report)
+        takes_fractions = token.terminal is not None and token.terminal.takes_fractions
+        return self.value_of(token, Kind.FLOAT if takes_fractions else Kind.INT, title)
 
     # ---- @examples
 
     @v_args(meta=True)
     def first_set(self, meta: Meta, children: list[object]) -> object:
         """Examples at the top of a file, where they need no marker."""
-        return Discard if meta.span is None else self.example_set(meta, children)
+        if meta.span is None:
+            return Discard
+        return self.example_set(meta, children)
 
     @v_args(meta=True)
     def example_set(self, meta: Meta, children: list[object]) -> object:
@@ -184,71 +191,33 @@ class MySvmTransformer(FormatTransformer):
     def set_marker(self, _children: list[object]) -> object:
         return Discard
 
-    @rules("dimension", "nb_examples")
+    @rules(SetKey.DIMENSION, SetKey.NB_EXAMPLES)
     def _set_count(self, tree: Node) -> Header:
         """`"number" INTEGER -> nb_examples`"""
-        count = self.value_of(tree.meta.token, "int", tree.meta.keyword)
+        count = self.value_of(tree.meta.token, Kind.INT, tree.meta.keyword)
         if count and int(count.value) < 0:
             message = f"{count.name} must be at least 0, but is {count.value}"
             self.context.report.add(Code.OUT_OF_RANGE, count.span, message)
             count = None
-        return Header(tree.data, count)
+        return Header(SetKey(tree.data), count)
 
     @v_args(meta=True)
     def intercept(self, meta: Meta, _children: list[object]) -> Header:
-        return Header("intercept", self.value_of(meta.token, "float", meta.keyword))
+        return Header(SetKey.INTERCEPT, self.value_of(meta.token, Kind.FLOAT, meta.keyword))
 
     @v_args(meta=True)
     def row_format(self, meta: Meta, _children: list[object]) -> Header:
-        return Header("format", self._row_format(meta.token))
+        return Header(RowKey.FORMAT, values.row_format(meta.token, self.context.report))
 
     @v_args(meta=True)
     def row_delimiter(self, meta: Meta, _children: list[object]) -> Header:
-        return Header("delimiter", self._delimiter(meta.token))
+        return Header(RowKey.DELIMITER, values.delimiter(meta.token, self.context.report))
 
     def _ROW_RUN(self, token: TreeToken) -> object:
         """A run whose rows were in an earlier window of the file stays, since it shows that its set is not empty."""
         return token if token.block is None else token.block
 
-    # ---- Values
-
-    def _row_format(self, token: TreeToken | None) -> Value[Scalar] | None:
-        if token is None:
-            return None
-        order = rows.order_of(token.leaf)
-        if order is None:
-            message = f"a format has x, and no letter twice, unlike {quote(token.span.text)}"
-            self.context.report.add(Code.OUT_OF_RANGE, token.span, message)
-            return None
-        if order != "sparse" and order != str(token):
-            message = f"{quote(token)} is read as {quote(order)}, but mySVM minds the letter case"
-            repair = Repair(f"write {quote(order)}", token.span, order, safe=True)
-            self.context.report.add(Code.KEYWORD_CASE, token.span, message, severity="warning", repair=repair)
-        return Value(order, token.span, "format")
-
-    def _delimiter(self, token: TreeToken | None) -> Value[Scalar] | None:
-        if token is None:
-            return None
-        delimiter = rows.delimiter_of(token.leaf)
-        if delimiter is None:
-            rule = "a delimiter is one punctuation mark that numbers and pairs do not use"
-            self.context.report.add(Code.OUT_OF_RANGE, token.span, f"{rule}, unlike {quote(token.span.text)}")
-            return None
-        return Value(delimiter, token.span, "delimiter")
-
-    def _report_decimal_comma(self, token: TreeToken) -> None:
-        if "," not in token:
-            return
-        with_point = token.replace(",", ".")
-        if may_mark_thousands(token):
-            message = f"{quote(token)} may be {with_point} or {token.replace(',', '')}, and mySVM takes no comma here"
-            help = "write a decimal point, or leave the comma out if it marks thousands"
-            suggestion = Repair(f"write {with_point}", token.span, with_point)
-            self.context.report.add(Code.DECIMAL_COMMA, token.span, message, help=help, repair=suggestion)
-            return
-        message = f"{quote(token)} is read as {with_point}, but mySVM takes no decimal comma here"
-        repair = Repair(f"write {with_point}", token.span, with_point, safe=True)
-        self.context.report.add(Code.DECIMAL_COMMA, token.span, message, severity="warning", repair=repair)
+    # ---- A file that has lost its first line
 
     def _report_unmarked(self, marker: str, meta: Meta) -> None:
         if meta.first is None or meta.first.is_missing:
@@ -261,10 +230,6 @@ class MySvmTransformer(FormatTransformer):
     # ---- For the pipeline
 
     @classmethod
-    def run_selector(cls, earlier: Sequence[Document]) -> RunSelector:
-        return partial(rows.choose_rows, earlier)
-
-    @classmethod
     def join(cls, documents: Sequence[Document], report: Report) -> Document:
         return joining.join(documents, report)
 
@@ -274,16 +239,17 @@ def _all_of(kind: type[Wanted], children: Sequence[object]) -> list[Wanted]:
 
 
 def _parameter_section(meta: Meta, children: Sequence[object]) -> ParameterSection:
-    return ParameterSection(_opening("parameters", meta), _all_of(Setting, children))
+    return ParameterSection(_opening(SectionKind.PARAMETERS, meta), _all_of(Setting, children))
 
 
-def _opening(section: str, meta: Meta) -> Value[str] | None:
+def _opening(section: SectionKind, meta: Meta) -> Value[str] | None:
     if meta.first is None or meta.first.is_missing:
         return None
     return Value(section, meta.first.span, str(meta.first))
 
 
 def _settings(rule: str, value: Value[Scalar] | None) -> list[Setting]:
+    """The parameters that a rule sets to a value. There are none if that could not be read."""
     if value is None:
         return []
     return [Setting(name, value) for name in _PARAMETERS.get(rule, (rule,))]
