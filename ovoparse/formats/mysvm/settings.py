@@ -26,11 +26,12 @@ class TaskWord(StrEnum):
 
 
 class Search(StrEnum):
-    """The values of `search_C` that the checks tell apart. A file's word counts by its first letter."""
+    """The values of `search_C`. A file's word counts by its first letter."""
 
     NONE = "n"
     ADD = "a"
     MULTIPLY = "m"
+    GOLDEN_SECTION = "g"
 
 
 # The values are plain, since users see them in `Model.parameters`, where each has its own type.
