@@ -20,7 +20,7 @@ class Stranger:
 
     what: str
     help: str
-    code: str = Code.UNSUPPORTED
+    code: Code = Code.UNSUPPORTED
     may_be_ours: bool = False
 
     @property
@@ -28,6 +28,7 @@ class Stranger:
         return f"this seems to be {self.what}"
 
 
+# Patterns of a file's first bytes.
 _MAGIC = (
     (rb"\x80[\x02-\x05]", Stranger("a Python pickle", _FROM_PYTHON)),
     (rb"\x93NUMPY", Stranger("a NumPy array", "load it in Python and give it to ovoparse.Dataset; see docs/api.md")),
@@ -41,6 +42,7 @@ _MAGIC = (
     (rb"binf[\x00-\x08]|\{L\x00\x00", Stranger("an XGBoost model", _ONLY_TEXT)),
     (rb"\n.\n.<(?:unk|pad|s)>[\x15\x18]", Stranger("a SentencePiece model", _ONLY_TEXT)),
 )
+# Patterns of the name of a file in a zip archive.
 _MEMBERS = (
     (r"xl/", Stranger("an Excel workbook", _SAVE_AS_CSV)),
     (r"content\.xml$", Stranger("an OpenDocument workbook or text", _SAVE_AS_CSV)),
@@ -50,9 +52,17 @@ _MEMBERS = (
 
 
 def by_magic(start: bytes) -> Stranger | None:
-    return next((stranger for magic, stranger in _MAGIC if re.match(magic, start, re.DOTALL)), None)
+    """What a file is, if its first bytes are a magic number."""
+    for magic, stranger in _MAGIC:
+        if re.match(magic, start, re.DOTALL):
+            return stranger
+    return None
 
 
 def by_members(names: Iterable[str]) -> Stranger | None:
     """What a zip archive is, if it is a document and no packed file."""
-    return next((stranger for name in names for member, stranger in _MEMBERS if re.match(member, name)), None)
+    for name in names:
+        for member, stranger in _MEMBERS:
+            if re.match(member, name):
+                return stranger
+    return None

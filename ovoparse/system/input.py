@@ -9,7 +9,6 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from importlib import import_module
 from itertools import islice
 from typing import IO, Any
 
@@ -18,11 +17,15 @@ import numpy as np
 from ovoparse.diagnostics import Code, Diagnostic, InvalidFile, Report, Source, Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.system.binary import Stranger, by_magic, by_members
+from ovoparse.system.packing import MAGIC_SIZE, Packing, decompressed, files_in, packing_of
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import ordered_map, thread_count
 
 Readable = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 """A path (`-` is standard input), bytes, text with a line break in it, or an open file."""
+
+_Stream = IO[Any]
+"""An open file of bytes or of text. Only reading from it shows which."""
 
 HEAD = 1 << 16
 """The least that a head holds of a file. It grows until it has FIRST_LINES besides comments and empty lines."""
@@ -31,15 +34,25 @@ MAX_HEAD = 1 << 26
 _ENOUGH_CONTENT = 1 << 20
 """Where lines are long, a head makes do with this many bytes of them."""
 WINDOW = 1 << 23
+"""About how much of a file is held at a time where it is streamed."""
 MAX_UNPACKED = 1 << 32
 """The most that an archive may unpack to where it is held in memory whole."""
-MAX_RATIO, RATIO_FROM = 500, 1 << 28
+MAX_RATIO = 500
+RATIO_FROM = 1 << 28
 """Past 256 MiB, an archive that is held whole may unpack to at most 500 times its size."""
 MAX_LINE = 1 << 28
 
-_PACKINGS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\x00": "lzma", b"PK\x03\x04": "zipfile"}
+_MAGIC_SAMPLE = 64
+"""So many bytes show a magic number, or UTF-16."""
+_BINARY_SAMPLE = 1024
+"""So many bytes are searched for zeros, which text does not have."""
+_MAX_READ = 1 << 26
+"""The most that one thread asks of the system at a time. A single read gives at most 2 GiB."""
+_MAX_PATH = 4096
+"""No path is longer, so no more of a text is tried as one."""
 
 CONTENT_LINE = re.compile(rb"^[ \t\r\f\v]*+[^#\s][^\n]*", re.MULTILINE)
+"""A line that is neither empty nor a comment."""
 _COMMENT_LINES = re.compile(rb"(?:\s*+#[^\n]*+)*+(?:\s*\n)?")
 
 
@@ -54,19 +67,24 @@ class NotText(InvalidFile):
 
     def __init__(self, diagnostics: Iterable[Diagnostic], start: bytes = b"", stranger: Stranger | None = None) -> None:
         super().__init__(diagnostics)
-        self.start, self.stranger = start, stranger
+        self.start = start
+        self.stranger = stranger
 
 
-class _Tap(io.RawIOBase):
+class _Peekable(io.RawIOBase):
     """A binary or text stream as bytes, counted, whose start can be looked at first."""
 
-    def __init__(self, stream: IO[Any]) -> None:
-        self._stream, self._held, self.taken = stream, b"", 0
+    def __init__(self, stream: _Stream) -> None:
+        self._stream = stream
+        self._held = b""
+        self.taken = 0
+        """How many bytes have been read, and not just peeked at."""
 
     def readable(self) -> bool:
         return True
 
     def peek(self, size: int) -> bytes:
+        # A pipe may give less than was asked for before its end.
         while len(self._held) < size and (more := self._stream.read(size - len(self._held))):
             self._held += encode(more) if isinstance(more, str) else more
         return self._held[:size]
@@ -83,29 +101,37 @@ class Input:
 
     def __init__(self, source: Readable, stack: ExitStack) -> None:
         self._file, self.name = _open(source, stack)
-        self._origin = self._file.tell() if _is_seekable(self._file) else None
-        self.size = None if self._origin is None else self._file.seek(0, os.SEEK_END) - self._origin
-        self._rewind()
-        self._raw = _Tap(self._file)
-        magic = self._raw.peek(6)
-        self.packing = next((name for start, name in _PACKINGS.items() if magic.startswith(start)), None)
+        self._origin: int | None = None
+        """Where the caller's file stood when it was handed over. None if it cannot be read again."""
+        self.size: int | None = None
+        """The size as it is stored, if that is known."""
+        if _is_seekable(self._file):
+            self._origin = self._file.tell()
+            self.size = self._file.seek(0, os.SEEK_END) - self._origin
+            self._rewind()
+        self._raw = _Peekable(self._file)
+        self.packing = packing_of(self._raw.peek(MAGIC_SIZE))
+        self._zipped_size: int | None = None
         self.head = b""
         """The start of the text, from which its format is told."""
         self.old_mac = False
         """Whether lines end in a lone carriage return. Those are handed out as newlines."""
         with self._unpacking():
-            self._text = _Tap(stack.enter_context(self._unpack())) if self.packing else self._raw
+            self._text = self._raw
+            if self.packing:
+                self._text = _Peekable(stack.enter_context(self._unpack(self.packing)))
             self._read_head()
 
     def _read_head(self) -> None:
         # In steps, so that the start of a damaged archive still shows whose it is.
-        for size in (64, 1024, HEAD):
+        for size in (_MAGIC_SAMPLE, _BINARY_SAMPLE, HEAD):
             self.head = self._text.peek(size)
         self._refuse_other_than_text()
         while True:
             self.old_mac = b"\n" not in self.head and b"\r" in self.head.rstrip()
             self.head = self._with_newlines(self.head)
-            if len(self.head) < size or size >= MAX_HEAD or _has_first_lines(self.head):
+            is_whole_file = len(self.head) < size
+            if is_whole_file or size >= MAX_HEAD or _has_first_lines(self.head):
                 return
             size *= 4
             self.head = self._text.peek(size)
@@ -126,6 +152,7 @@ class Input:
             self._file.seek(position)
 
     def whole(self) -> Source:
+        """All of the text at once."""
         if self._origin is not None and not self.packing:
             return Source(self.name, self._with_newlines(self._read_plain(self._origin)))
         pieces = io.BytesIO()
@@ -140,17 +167,24 @@ class Input:
         if size < WINDOW or isinstance(file, io.BytesIO) or not hasattr(os, "preadv"):
             self._rewind()
             return bytes(file.read())
+        # A BytesIO is the one buffer that can be written to and then becomes `bytes` without a copy.
         whole = io.BytesIO(bytes(size))
+        step = min(size // thread_count() + 1, _MAX_READ)
         with whole.getbuffer() as view:
-            step = min(size // thread_count() + 1, 1 << 26)
-            starts = range(0, size, step)
-            got = sum(ordered_map(lambda at: os.preadv(file.fileno(), [view[at : at + step]], origin + at), starts))
+
+            def read_part(start: int) -> int:
+                return os.preadv(file.fileno(), [view[start : start + step]], origin + start)
+
+            got = sum(ordered_map(read_part, range(0, size, step)))
         if got < size:
             raise OSError(f"{self.name} got shorter while it was being read")
         return whole.getvalue()
 
     def _limit_unpacked(self, held: int) -> None:
-        if self.packing and held > min(MAX_UNPACKED, max(RATIO_FROM, MAX_RATIO * self._packed_so_far())):
+        """Refuses a decompression bomb before it fills the memory."""
+        packed = self._raw.taken if self._zipped_size is None else self._zipped_size
+        allowed = min(MAX_UNPACKED, max(RATIO_FROM, MAX_RATIO * packed))
+        if self.packing and held > allowed:
             raise self.refusal(
                 Code.TOO_LARGE,
                 f"the archive unpacks to more than {held >> 20:,} MiB",
@@ -160,20 +194,26 @@ class Input:
 
     def windows(self, size: int = WINDOW) -> Iterator[tuple[Source, bool]]:
         """Whole lines, about `size` bytes at a time, and whether each window is the last."""
-        offset, line, last = 0, 1, False
-        while not last:
-            pieces = [self._read(size)]
-            while not pieces[-1].endswith(b"\n") and (rest := self._rest_of_line()):
-                pieces.append(rest)
-                if sum(map(len, pieces)) > MAX_LINE + size:
-                    message = f"a line is longer than the limit of {MAX_LINE >> 20} MiB"
-                    raise self.refusal(Code.TOO_LARGE, message, line=line + pieces[0].count(b"\n"))
-            data = b"".join(pieces)
+        offset = 0
+        line = 1
+        is_last = False
+        while not is_last:
+            data = self._read_lines(size, first_line=line)
             with self._unpacking():
-                last = not self._text.peek(1)
-            yield Source(self.name, data, offset, line), last
+                is_last = not self._text.peek(1)
+            yield Source(self.name, data, offset, line), is_last
             offset += len(data)
-            line += _newlines(data)
+            line += _count_newlines(data)
+
+    def _read_lines(self, size: int, first_line: int) -> bytes:
+        """The next `size` bytes, and the rest of the line that they end in."""
+        pieces = [self._read(size)]
+        while not pieces[-1].endswith(b"\n") and (rest := self._rest_of_line()):
+            pieces.append(rest)
+            if sum(map(len, pieces)) > MAX_LINE + size:
+                message = f"a line is longer than the limit of {MAX_LINE >> 20} MiB"
+                raise self.refusal(Code.TOO_LARGE, message, line=first_line + pieces[0].count(b"\n"))
+        return b"".join(pieces)
 
     def part(self, start: int, end: int, size: int = WINDOW) -> Iterator[Source]:
         """Windows of the lines that begin from byte `start` up to byte `end`."""
@@ -182,25 +222,34 @@ class Input:
                 f"{self.name}: a byte range needs an unpacked file that can seek, with newlines as line ends"
             )
         file, origin = self._file, self._origin
-        file.seek(origin + max(0, start - 1))
-        first = offset = start - 1 + len(file.readline(MAX_LINE)) if start else 0
+        first = 0
+        if start:
+            # From the byte before, so that a line which begins right at `start` is not skipped.
+            file.seek(origin + max(0, start - 1))
+            first = start - 1 + len(file.readline(MAX_LINE))
 
+        # Only a message needs true line numbers, so the lines before the part are counted on demand.
         @cache
         def skipped_lines() -> int:
             file.seek(origin)
-            return sum(file.read(min(WINDOW, first - done)).count(b"\n") for done in range(0, first, WINDOW))
+            sizes = (min(WINDOW, first - done) for done in range(0, first, WINDOW))
+            return sum(file.read(step).count(b"\n") for step in sizes)
 
+        offset = first
         line = 1
         while offset < end:
+            # `skipped_lines` may have moved the file since the last window.
             file.seek(origin + offset)
             if not (data := file.read(min(size, end - offset))):
                 break
-            data += b"" if data.endswith(b"\n") else file.readline(MAX_LINE)
+            if not data.endswith(b"\n"):
+                data += file.readline(MAX_LINE)
             yield Source(self.name, data, offset, line, skipped_lines)
-            offset, line = offset + len(data), line + _newlines(data)
+            offset += len(data)
+            line += _count_newlines(data)
 
     def refusal(
-        self, code: str, message: str, help: str | None = None, line: int = 1, quoting: bool = False
+        self, code: Code, message: str, help: str | None = None, line: int = 1, quoting: bool = False
     ) -> InvalidFile:
         """An error about the file as a whole. `quoting` shows its first line."""
         report = Report()
@@ -208,7 +257,7 @@ class Input:
         report.add(code, Span(shown, shown.start, shown.start), message, help=help)
         return InvalidFile(report.diagnostics())
 
-    def _not_text(self, code: str, message: str, help: str | None = None, stranger: Stranger | None = None) -> NotText:
+    def _not_text(self, code: Code, message: str, help: str | None = None, stranger: Stranger | None = None) -> NotText:
         return NotText(self.refusal(code, message, help).diagnostics, self.head, stranger)
 
     def _foreign(self, stranger: Stranger) -> NotText:
@@ -218,41 +267,44 @@ class Input:
         if self._origin is not None:
             self._file.seek(self._origin)
 
-    def _packed_so_far(self) -> int:
-        return self._raw.taken if self.packing != "zipfile" else self._packed_size
-
     def _read(self, size: int) -> bytes:
         with self._unpacking():
             data = self._text.read(size)
-        progress(f"reading {self.name}", self._text.taken, None if self.packing else self.size)
+        total = None if self.packing else self.size
+        progress(f"reading {self.name}", self._text.taken, total)
         return self._with_newlines(data)
 
     def _rest_of_line(self) -> bytes:
+        """Reads up to the next newline, or one step towards it."""
         with self._unpacking():
             ahead = self._with_newlines(self._text.peek(HEAD))
-        return self._read(ahead.find(b"\n") + 1 or len(ahead))
+        line, newline, _ = ahead.partition(b"\n")
+        return self._read(len(line) + len(newline))
 
     def _with_newlines(self, data: bytes) -> bytes:
         return data.replace(b"\r", b"\n") if self.old_mac else data
 
-    def _unpack(self) -> Any:
-        module = import_module(str(self.packing))
-        if self.packing != "zipfile":
-            return module.open(self._raw, "rb")
+    def _unpack(self, packing: Packing) -> IO[bytes]:
+        if packing != Packing.ZIP:
+            return decompressed(packing, self._raw)
+        from zipfile import ZipFile
+
+        # The directory of a zip archive is at its end, so a pipe must be read whole first.
         self._rewind()
-        archive = module.ZipFile(self._file if self._origin is not None else io.BytesIO(self._raw.readall()))
-        members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
+        archive = ZipFile(self._file if self._origin is not None else io.BytesIO(self._raw.readall()))
+        members = files_in(archive)
         if stranger := by_members(member.filename for member in members):
             raise self._foreign(stranger)
         if len(members) != 1:
             message = f"the archive cannot be unpacked: it holds {len(members)} files, and must hold one"
             bundle = Stranger(f"an archive of {len(members)} files", "unpack it") if members else None
             raise self._not_text(Code.DAMAGED_ARCHIVE, message, stranger=bundle)
-        self._packed_size: int = members[0].compress_size
+        self._zipped_size = members[0].compress_size
         return archive.open(members[0])
 
     @contextmanager
     def _unpacking(self) -> Iterator[None]:
+        """Turns the exceptions of a read into diagnostics."""
         try:
             yield
         except InvalidFile:
@@ -266,36 +318,53 @@ class Input:
             raise self._not_text(Code.DAMAGED_ARCHIVE, f"the archive cannot be unpacked: {error}") from None
 
     def _refuse_other_than_text(self) -> None:
-        start = self.head[:64]
+        start = self.head[:_MAGIC_SAMPLE]
         if stranger := by_magic(start):
             raise self._foreign(stranger)
-        # In UTF-16, every second byte of ASCII text is zero, and no other.
-        alternates = start.count(0) == len(start) // 2 > 1 and not (any(start[::2]) and any(start[1::2]))
-        if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or alternates:
-            raise self._not_text("utf-16", "the file is saved as UTF-16", "save it as UTF-8")
-        if self.head[:1024].count(0) > 1 or (0 in start and b"\n" not in start[: start.index(0)] and start[0] > 127):
+        if _is_utf16(start):
+            raise self._not_text(Code.UTF_16, "the file is saved as UTF-16", "save it as UTF-8")
+        if _is_binary(self.head):
             raise self._not_text(Code.BINARY_FILE, "this is a binary file, not text")
+
+
+def _is_utf16(start: bytes) -> bool:
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return True
+    # In UTF-16, every second byte of ASCII text is zero, and no other.
+    is_half_zeros = start.count(0) == len(start) // 2 > 1
+    return is_half_zeros and not (any(start[::2]) and any(start[1::2]))
+
+
+def _is_binary(head: bytes) -> bool:
+    """A single zero byte may be damage to a text, unless it is early in a first line that does not start as ASCII."""
+    if head[:_BINARY_SAMPLE].count(0) > 1:
+        return True
+    first_line, _, _ = head[:_MAGIC_SAMPLE].partition(b"\n")
+    return 0 in first_line and not first_line[:1].isascii()
 
 
 def _has_first_lines(head: bytes) -> bool:
     text = head.removeprefix(BOM_UTF8)
+    # One more than is needed, since the last may be cut short.
     lines = list(islice(CONTENT_LINE.finditer(text, comment_header_end(text)), FIRST_LINES + 1))
     return len(lines) > FIRST_LINES or sum(len(line[0]) for line in lines) >= _ENOUGH_CONTENT
 
 
-def _newlines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
+def _count_newlines(data: bytes) -> int:
+    """Several times as quick as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
-def _is_seekable(file: IO[Any]) -> bool:
+def _is_seekable(file: _Stream) -> bool:
     """Whether the bytes can be read again cheaply, which rules out a stream that unpacks them."""
     return isinstance(file, io.BufferedReader | io.BufferedRandom | io.BytesIO | io.FileIO) and file.seekable()
 
 
-def _open(source: Readable, stack: ExitStack) -> tuple[IO[Any], str]:
+def _open(source: Readable, stack: ExitStack) -> tuple[_Stream, str]:
+    """The stream, and its name for messages."""
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source), "<bytes>"
-    if isinstance(source, str) and "\n" in source and not os.path.exists(source[:4096]):
+    if isinstance(source, str) and "\n" in source and not os.path.exists(source[:_MAX_PATH]):
         return io.BytesIO(encode(source)), "<text>"
     if source == "-":
         if sys.stdin is None or sys.stdin.closed:

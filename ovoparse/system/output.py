@@ -14,6 +14,11 @@ FilePath = str | os.PathLike[str]
 
 _ANY_WRITER = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _MOST_LINKS = 40
+"""Linux gives up on a chain of symbolic links at this length."""
+_MAX_NAME_IN_DRAFT = 48
+"""So many characters of up to four bytes leave a draft's name within the 255 bytes that file systems allow."""
+_OWNER_ONLY = 0o600
+_AS_UMASK_ALLOWS = 0o666
 
 
 class Stamp(NamedTuple):
@@ -26,7 +31,7 @@ class Stamp(NamedTuple):
     @staticmethod
     def of(path: FilePath) -> "Stamp":
         status = os.stat(path)
-        return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
+        return Stamp(inode=status.st_ino, size=status.st_size, modified=status.st_mtime_ns)
 
 
 class CannotWrite(OSError):
@@ -41,6 +46,7 @@ def is_read_only(path: FilePath) -> bool:
 
 
 def require_writable(path: FilePath) -> None:
+    """Raises `CannotWrite` for a protected file, so that a caller can refuse before it does long work."""
     if descriptor_of(path) is None and is_read_only(path):
         raise CannotWrite(f"{os.fspath(path)} is read-only, so it is left as it is")
 
@@ -69,8 +75,9 @@ def replacing(path: FilePath, *, unchanged_since: Stamp | None = None) -> Iterat
             yield stream
         return
     require_writable(path)
+    # The draft goes beside the file that a link points to: the link stays, and a rename cannot cross file systems.
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:48]}.{os.urandom(6).hex()}.tmp")
+    draft = target.with_name(f".{target.name[:_MAX_NAME_IN_DRAFT]}.{os.urandom(6).hex()}.tmp")
     file = _new_draft(draft, path, is_private=target.exists())
     try:
         with file:
@@ -100,11 +107,13 @@ def _stream_at(path: FilePath) -> IO[bytes] | None:
 
 
 def _new_draft(draft: Path, path: FilePath, *, is_private: bool) -> IO[bytes]:
+    """A draft that will replace a file is private until it has that file's mode."""
+    flags = os.O_RDWR | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    mode = _OWNER_ONLY if is_private else _AS_UMASK_ALLOWS
     try:
-        descriptor = os.open(
-            draft, os.O_RDWR | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), 0o600 if is_private else 0o666
-        )
+        descriptor = os.open(draft, flags, mode)
     except OSError as error:
+        # The user knows the path, and has never heard of the draft.
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     return open(descriptor, "w+b")
 
@@ -118,6 +127,7 @@ def _pass_on_identity(target: Path, draft: Path) -> bool:
     """Give the draft the target's owner, mode and access lists. False if it cannot stand in for the target."""
     old, new = target.stat(), draft.stat()
     if old.st_nlink > 1:
+        # A rename would leave the other hard links with the old text.
         return False
     if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
         try:
@@ -125,6 +135,7 @@ def _pass_on_identity(target: Path, draft: Path) -> bool:
         except OSError:
             return False
     shutil.copystat(target, draft)
+    # That copied the old times too, which would hide the change from build tools.
     os.utime(draft)
     return True
 
@@ -134,6 +145,7 @@ def _copy_over(draft: Path, target: Path) -> None:
     old_size, new_size = target.stat().st_size, draft.stat().st_size
     with open(target, "r+b") as file:
         _reserve(file, old_size, new_size)
+        # Under a new name it outlives the removal of the draft.
         rescue = draft.replace(draft.with_suffix(".new"))
         try:
             with open(rescue, "rb") as text:
@@ -160,6 +172,7 @@ def _reserve(file: IO[bytes], old_size: int, new_size: int) -> None:
     try:
         os.posix_fallocate(file.fileno(), old_size, new_size - old_size)
     except OSError as error:
+        # Any other error only says that this file system cannot reserve space.
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             os.truncate(file.fileno(), old_size)
             raise

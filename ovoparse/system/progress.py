@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[str, float, float | None], None]
+"""Takes what the work is, how much of it is done, and its total if that is known."""
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
@@ -17,6 +18,7 @@ def progress(work: str, done: float, total: float | None) -> None:
 
 @contextmanager
 def listening(listener: Listener | None) -> Iterator[None]:
+    """Sends the progress of the block's work to a listener, or with None to nobody."""
     token = _listener.set(listener)
     try:
         yield

@@ -17,4 +17,5 @@ def suffix_of(name: str) -> str:
 
 
 def promised_kind(name: str) -> str:
+    """The kind of file that a name leads one to expect: "model", "ranges" or "any"."""
     return OURS.get(suffix_of(name), "any")

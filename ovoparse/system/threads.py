@@ -18,12 +18,16 @@ def thread_count() -> int:
     wanted = os.environ.get("OVOPARSE_THREADS", "")
     if wanted.isdecimal() and int(wanted):
         return int(wanted)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # Only the affinity knows of `taskset` and of a container's set of cores, but not every system has it.
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def ordered_map(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
     """Like `map`, a few jobs ahead of the consumer. A single job starts no thread."""
-    jobs, threads = iter(jobs), thread_count()
+    jobs = iter(jobs)
+    threads = thread_count()
     first = list(islice(jobs, 2))
     if len(first) < 2 or threads == 1:
         yield from map(work, chain(first, jobs))
@@ -35,16 +39,19 @@ def ordered_map(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator
         pending: deque[Future[Result]] = deque()
         for job in chain(first, jobs):
             pending.append(pool.submit(work, job))
+            # Enough to keep every thread busy, and few enough that the results do not pile up in memory.
             if len(pending) > threads + 1:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
+        # The consumer may have stopped early.
         pool.shutdown(cancel_futures=True)
 
 
 @cache
 def _blas() -> Any:
+    """threadpoolctl's handle on the BLAS libraries that are loaded. To find them is slow."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
