@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ovoparse.ast.vocabulary import Task
 from ovoparse.checks.settings import DEFAULTS
 from ovoparse.diagnostics import wording
 from ovoparse.formats.mysvm.kernels import SPELLING, TYPES
@@ -12,8 +13,10 @@ from ovoparse.formats.writers.text import key_line
 from ovoparse.model import Dataset, Model, kernels
 from ovoparse.model.matrix import Sparse
 
-_TASKS = {"classification": "pattern", "one_class": "distribution"}
+_TASKS = {Task.CLASSIFICATION: "pattern", Task.ONE_CLASS: "distribution"}
 _WHEN_OFF = {"biased": "unbiased"}
+"""The word that turns off a switch which is on by default."""
+_SPARSE = "sparse"
 _TYPE_OF = {kind: type for type, (kind, _, _) in reversed(list(TYPES.items()))} | {"affine": "lintransform"}
 
 
@@ -25,15 +28,25 @@ def model_file(model: Model) -> Iterator[bytes]:
 
 def sections(model: Model) -> bytes:
     """`@parameters`, with what differs from mySVM's defaults, and `@kernel`."""
-    scales = model.parameters.get("scale", False)
-    lines = ["@parameters\n", _TASKS.get(model.task, "regression") + "\n", "scale\n" if scales else "no_scale\n"]
+    return "".join([*_parameters(model), *_kernel(model.kernel)]).encode()
+
+
+def _parameters(model: Model) -> Iterator[str]:
+    yield "@parameters\n"
+    yield _TASKS.get(Task(model.task), "regression") + "\n"
+    yield "scale\n" if model.parameters.get("scale", False) else "no_scale\n"
     for name, default in DEFAULTS.items():
-        if name not in ("task", "scale") and (value := model.parameters.get(name, default)) != default:
-            if isinstance(value, bool):
-                lines.append(key_line(name if value else _WHEN_OFF[name], ()))
-            else:
-                lines.append(key_line(name, [f"'{value}'" if name == "delimiter" else value]))
-    return "".join([*lines, *_kernel(model.kernel)]).encode()
+        value = model.parameters.get(name, default)
+        if name in ("task", "scale") or value == default:
+            continue
+        if value is True:
+            yield key_line(name, ())
+        elif value is False:
+            yield key_line(_WHEN_OFF[name], ())
+        elif name == "delimiter":
+            yield key_line(name, [f"'{value}'"])
+        else:
+            yield key_line(name, [value])
 
 
 def _kernel(kernel: kernels.Kernel) -> Iterator[str]:
@@ -60,23 +73,33 @@ def example_set(model: Model, order: str | None = None, delimiter: str = " ") ->
     """The bare `.svm` file. `order` is `sparse` or the training set's letters, to which the alphas are appended."""
     assert model.coefficients is not None
     data = Dataset(model.vectors, model.targets, alpha=model.coefficients[0], is_checked=True)
-    order = order or ("sparse" if isinstance(model.vectors, Sparse) else "xy")
-    order = order_for(order, model.nb_ins, model.targets is not None, True)
-    head = f"# svm example set\ndimension {model.nb_ins}\nnumber {len(data)}\nb {wording.number(model.intercepts[0])}\n"
+    if not order:
+        order = _SPARSE if isinstance(model.vectors, Sparse) else "xy"
+    order = order_for(order, model.nb_ins, has_targets=model.targets is not None, has_alphas=True)
+    header = [
+        "# svm example set",
+        f"dimension {model.nb_ins}",
+        f"number {len(data)}",
+        f"b {wording.number(model.intercepts[0])}",
+    ]
+    # A set that names no delimiter inherits that of the parameters.
     if delimiter != " " or model.parameters.get("delimiter", " ") != " ":
-        head += f"delimiter '{delimiter}'\n"
-    yield f"{head}format {order}\n".encode()
+        header.append(f"delimiter '{delimiter}'")
+    header.append(f"format {order}")
+    yield "".join(f"{line}\n" for line in header).encode()
     # A dot that separates fields leaves the comma as the decimal mark.
-    marks = bytes.maketrans(b" .", delimiter.encode() + (b"," if delimiter == "." else b"."))
-    yield from (block.translate(marks) for block in rows(data, order))
+    decimal_mark = b"," if delimiter == "." else b"."
+    translation = bytes.maketrans(b" .", delimiter.encode() + decimal_mark)
+    for block in rows(data, order):
+        yield block.translate(translation)
 
 
 def order_for(order: str, width: int, has_targets: bool, has_alphas: bool) -> str:
     """The order with a letter for each thing that the rows have, and for no other."""
-    if order == "sparse" or not width:
-        return "sparse"
-    has = "x" + "y" * has_targets + "a" * has_alphas
-    return "".join(letter for letter in dict.fromkeys(order + "a") if letter in has)
+    if order == _SPARSE or not width:
+        return _SPARSE
+    is_present = {"x": True, "y": has_targets, "a": has_alphas}
+    return "".join(letter for letter in dict.fromkeys(order + "a") if is_present.get(letter))
 
 
 def data_header(nb_rows: int, width: int, order: str) -> bytes:
@@ -84,26 +107,36 @@ def data_header(nb_rows: int, width: int, order: str) -> bytes:
 
 
 def rows(data: Dataset, order: str) -> Iterator[bytes]:
-    def dense(some: slice) -> bytes:
-        part = data[some]
-        columns = {"y": part.y, "a": part.alpha}
-        texts = (
-            text.fields(part.features) if (values := columns.get(letter)) is None else text.tagged(b" ", values)
-            for letter in order
-        )
-        return text.lines(*texts, trim=True)
+    """A line for each example. `order` is `sparse`, or letters: x the features, y the target and a the alpha."""
+    if order == _SPARSE:
+        return text.blocks(data.features, lambda block: _sparse_lines(data[block]), dense=False)
+    return text.blocks(data.features, lambda block: _dense_lines(data[block], order), dense=True)
 
-    def sparse(some: slice) -> bytes:
-        part = data[some]
-        features, tails = text.stored(part.features), []
-        if part.y is not None:
-            tails.append(text.tagged(b" y:", part.y))
-        if part.alpha is not None:
-            # mySVM leaves out an alpha of 0, but a row must not come to nothing, nor a model to targets alone.
-            always = part.y is None or not len(features.data)
-            tails.append(text.tagged(b" a:", part.alpha, (part.alpha.view(np.int64) != 0) | always))
-        if not tails:
-            features = text.with_zeros(features, np.flatnonzero(np.diff(features.indptr) == 0), 0)
-        return text.lines(text.pairs(features, 1), *tails, trim=True)
 
-    return text.blocks(data.features, sparse if order == "sparse" else dense, dense=order != "sparse")
+def _dense_lines(data: Dataset, order: str) -> bytes:
+    columns = {"y": data.y, "a": data.alpha}
+    parts = []
+    for letter in order:
+        if (values := columns.get(letter)) is not None:
+            parts.append(text.tagged(b" ", values))
+        else:
+            parts.append(text.fields(data.features))
+    return text.lines(*parts, trim=True)
+
+
+def _sparse_lines(data: Dataset) -> bytes:
+    features = text.stored(data.features)
+    tails = []
+    if data.y is not None:
+        tails.append(text.tagged(b" y:", data.y))
+    if data.alpha is not None:
+        # mySVM leaves out an alpha of 0, but a row must not come to nothing, nor a model to targets alone.
+        writes_all = data.y is None or not len(features.data)
+        # Compared by its bits, so that -0.0 is written and keeps its sign.
+        is_nonzero = data.alpha.view(np.int64) != 0
+        tails.append(text.tagged(b" a:", data.alpha, wanted=is_nonzero | writes_all))
+    if not tails:
+        # A row of nothing would be an empty line, which readers skip.
+        empty_rows = np.flatnonzero(np.diff(features.indptr) == 0)
+        features = text.with_zeros(features, empty_rows, column=0)
+    return text.lines(text.pairs(features, base=1), *tails, trim=True)

@@ -11,8 +11,12 @@ def model_file(model: Model) -> Iterator[bytes]:
     """Of two classes the second must be the positive one. A polynomial's gamma goes to its `gamma_place`."""
     assert model.coefficients is not None
     classes = [f"{name} {size}" for name, size in zip(model.classes, model.class_sizes, strict=True)]
-    head = [f"ovo {model.nb_ins} {model.nb_classes}", _kernel(model.kernel, states_gamma=model.gamma_place == "kernel")]
-    yield "\n".join([*head, *(classes[::-1] if len(classes) == 2 else classes), ""]).encode()
+    if len(classes) == 2:
+        # The exporter lists two classes in reverse, the positive one first.
+        classes.reverse()
+    kernel = _kernel_line(model.kernel, states_gamma=model.gamma_place == "kernel")
+    header = [f"ovo {model.nb_ins} {model.nb_classes}", kernel, *classes]
+    yield "".join(f"{line}\n" for line in header).encode()
     yield from text.long_line(model.coefficients.ravel())
     yield from text.dense_lines(model.vectors)
     yield from text.long_line(model.intercepts)
@@ -21,7 +25,7 @@ def model_file(model: Model) -> Iterator[bytes]:
         yield f"gamma {gamma}\n".encode()
 
 
-def _kernel(kernel: Kernel, *, states_gamma: bool) -> str:
+def _kernel_line(kernel: Kernel, *, states_gamma: bool) -> str:
     match kernel:
         case Rbf(gamma):
             return f"rbf {float(gamma)!r}"

@@ -8,10 +8,13 @@ from ovoparse.model import Ranges
 
 
 def range_file(ranges: Ranges) -> Iterator[bytes]:
-    def line(values: tuple[float, ...]) -> str:
-        return " ".join(map(wording.number, values)) + "\n"
-
+    """The section `y`, if the target is scaled, and the section `x` with a line for each feature."""
     if ranges.target:
-        yield f"y\n{line(ranges.target[:2])}{line(ranges.target[2:])}".encode()
-    yield f"x\n{line(ranges.bounds)}".encode()
+        bounds, extremes = ranges.target[:2], ranges.target[2:]
+        yield b"y\n" + _line(bounds) + _line(extremes)
+    yield b"x\n" + _line(ranges.bounds)
     yield text.lines(text.numbers(ranges.indices), text.tagged(b" ", ranges.low), text.tagged(b" ", ranges.high))
+
+
+def _line(values: tuple[float, ...]) -> bytes:
+    return " ".join(map(wording.number, values)).encode() + b"\n"

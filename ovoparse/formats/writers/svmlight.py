@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ovoparse.diagnostics import wording
+from ovoparse.diagnostics.source import encode
 from ovoparse.formats.writers import text
 from ovoparse.model import Dataset, Model
 from ovoparse.model.kernels import Kernel, Polynomial, Rbf, Sigmoid, UserKernel
@@ -13,29 +14,38 @@ ZERO_BASED = b"# Column indices are zero-based\n"
 """scikit-learn's comment, without which index 0 is an error."""
 CUSTOM_KERNEL = "4"
 
+_DEFAULT_PARAMETERS: dict[str, float | str] = {"d": 3, "g": 1, "s": 1, "r": 1, "u": "empty"}
+"""The header has every flag, and those that the kernel does not use have SVMlight's defaults."""
+
 
 def model_file(model: Model) -> Iterator[bytes]:
+    """The model must have a single decision value."""
     assert model.coefficients is not None
-    coefficients, vectors = model.coefficients[0], text.stored(model.vectors)
-    kind, given = _kernel(model.kernel)
-    values = {"d": 3, "g": 1, "s": 1, "r": 1, "u": "empty"} | given
-    head = [
-        "SVM-light Version V6.02",
-        f"{kind} # kernel type",
-        f"{values['d']} # kernel parameter -d",
-        *(f"{wording.number(float(str(values[flag])))} # kernel parameter -{flag}" for flag in "gsr"),
-        f"{values['u']}# kernel parameter -u",
-        f"{model.nb_ins} # highest feature index",
-        f"{model.nb_svs} # number of training documents",
-        f"{model.nb_svs + 1} # number of support vectors plus 1",
-        f"{wording.number(-model.intercepts[0])} # threshold b, each following line is a SV (starting with alpha*y)",
-    ]
-    yield "\n".join([*head, ""]).encode("utf-8", "surrogateescape")
+    coefficients = model.coefficients[0]
+    vectors = text.stored(model.vectors)
+    yield encode("".join(f"{line}\n" for line in _header(model)))
 
-    def work(some: slice) -> bytes:
-        return text.lines(text.numbers(coefficients[some]), text.pairs(vectors[some], 1), b" #")
+    def write(block: slice) -> bytes:
+        return text.lines(text.numbers(coefficients[block]), text.pairs(vectors[block], base=1), b" #")
 
-    yield from text.blocks(vectors, work, dense=False)
+    yield from text.blocks(vectors, write, dense=False)
+
+
+def _header(model: Model) -> Iterator[str]:
+    kernel_type, given = _kernel(model.kernel)
+    parameters = _DEFAULT_PARAMETERS | given
+    yield "SVM-light Version V6.02"
+    yield f"{kernel_type} # kernel type"
+    yield f"{parameters['d']} # kernel parameter -d"
+    for flag in "gsr":
+        yield f"{wording.number(float(str(parameters[flag])))} # kernel parameter -{flag}"
+    # SVMlight reads this value up to the `#`, so a blank would become part of it.
+    yield f"{parameters['u']}# kernel parameter -u"
+    yield f"{model.nb_ins} # highest feature index"
+    yield f"{model.nb_svs} # number of training documents"
+    yield f"{model.nb_svs + 1} # number of support vectors plus 1"
+    threshold = wording.number(-model.intercepts[0])
+    yield f"{threshold} # threshold b, each following line is a SV (starting with alpha*y)"
 
 
 def _kernel(kernel: Kernel) -> tuple[str, dict[str, float | str]]:
@@ -55,27 +65,28 @@ def _kernel(kernel: Kernel) -> tuple[str, dict[str, float | str]]:
 
 def rows(data: Dataset) -> Iterator[bytes]:
     """A line for each example. Targets must be numbers or lists of labels, and comments one line each."""
+    return text.blocks(data.features, lambda block: _lines(data[block]), dense=False)
 
-    def work(some: slice) -> bytes:
-        part = data[some]
-        features, parts = text.stored(part.features), []
-        bare = np.diff(features.indptr) == 0
-        if part.y is not None and part.y.dtype == object:
-            parts.append(text.words([",".join(map(str, labels)).encode() for labels in part.y]))
-            bare &= np.fromiter(map(len, part.y), np.int64) == 0
-        elif part.y is not None:
-            parts.append(text.numbers(part.y))
-            bare[:] = False
-        if part.qid is not None:
-            parts.append(text.tagged(b" qid:", part.qid))
-        if part.sid is not None:
-            parts.append(text.tagged(b" sid:", part.sid, part.sid != 0))
-        if part.cost is not None:
-            parts.append(text.tagged(b" cost:", part.cost))
-        # A row of nothing would be an empty line, which readers skip.
-        parts.append(text.pairs(text.with_zeros(features, np.flatnonzero(bare), 0), data.index_base))
-        if part.remarks is not None:
-            parts.append(text.words([b" " + remark.rstrip(b"\r") if remark else b"" for remark in part.remarks]))
-        return text.lines(*parts, trim=part.y is None)
 
-    return text.blocks(data.features, work, dense=False)
+def _lines(data: Dataset) -> bytes:
+    features = text.stored(data.features)
+    is_empty = np.diff(features.indptr) == 0
+    parts = []
+    if data.y is not None and data.y.dtype == object:
+        parts.append(text.words([",".join(map(str, labels)).encode() for labels in data.y]))
+        is_empty &= np.fromiter(map(len, data.y), np.int64) == 0
+    elif data.y is not None:
+        parts.append(text.numbers(data.y))
+        is_empty[:] = False
+    if data.qid is not None:
+        parts.append(text.tagged(b" qid:", data.qid))
+    if data.sid is not None:
+        parts.append(text.tagged(b" sid:", data.sid, wanted=data.sid != 0))
+    if data.cost is not None:
+        parts.append(text.tagged(b" cost:", data.cost))
+    # A row of nothing would be an empty line, which readers skip.
+    features = text.with_zeros(features, np.flatnonzero(is_empty), column=0)
+    parts.append(text.pairs(features, data.index_base))
+    if data.remarks is not None:
+        parts.append(text.words([b" " + comment.rstrip(b"\r") if comment else b"" for comment in data.remarks]))
+    return text.lines(*parts, trim=data.y is None)

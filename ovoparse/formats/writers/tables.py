@@ -13,28 +13,32 @@ from ovoparse.model import Dataset
 
 
 def default_heading(column: int) -> str:
+    """The heading of a feature that has no name. Columns count from 0, and headings from 1."""
     return f"x{column + 1}"
 
 
 def headings(names: Sequence[str], width: int, has_labels: bool) -> list[str]:
     """Each feature's name, or a default for one that would not be read back as the name of that feature alone."""
-    given = [*names[:width], *[""] * (width - len(names))]
+    given = list(names[:width])
+    given += [""] * (width - len(given))
     counts = Counter(name.lower() for name in given)
-    taken, result = set(counts), []
-    # `y` or `outcome` is a feature beside a column that is plainly the label, and `y` beside `x` too.
-    in_context = meanings(given)
-    for column, name in enumerate(given):
-        is_feature = is_feature_heading(name) or _is_feature_here(name, in_context[column], has_labels)
-        if not (is_feature and counts[name.lower()] == 1):
-            name = default_heading(column)
-            while name in taken:
-                name += "_"
-            taken.add(name)
-        result.append(name)
+    taken = set(counts)
+    result = []
+    for column, (name, meaning) in enumerate(zip(given, meanings(given), strict=True)):
+        is_feature = is_feature_heading(name) or _is_feature_here(name, meaning, has_labels)
+        if is_feature and counts[name.lower()] == 1:
+            result.append(name)
+            continue
+        default = default_heading(column)
+        while default in taken:
+            default += "_"
+        taken.add(default)
+        result.append(default)
     return result
 
 
 def _is_feature_here(name: str, meaning: Meaning, has_labels: bool) -> bool:
+    """`y` or `outcome` is a feature beside a column that is plainly the label, and `y` beside `x` too."""
     if meaning is Meaning.LIKELY_LABEL:
         return has_labels and name.isalpha()
     return meaning is Meaning.NOTHING and name.lower() == "y"
@@ -52,14 +56,17 @@ def saver_header(nb_rows: int, width: int) -> bytes:
 
 
 def rows(data: Dataset, *, quotes: bool) -> Iterator[bytes]:
-    def work(some: slice) -> bytes:
-        values = text.fields(data.features[some], b",")
+    """A line for each example, with its label first. With `quotes`, labels that are text are CSV cells."""
+
+    def write(block: slice) -> bytes:
+        values = text.fields(data.features[block], separator=b",")
         if data.y is None:
             return text.lines(values, trim=True)
         if data.y.dtype.kind == "f":
-            return text.lines(text.numbers(data.y[some]), values)
-        names, codes = np.unique(data.y[some], return_inverse=True)
+            return text.lines(text.numbers(data.y[block]), values)
+        # Labels are few, so each is quoted once.
+        names, name_of_row = np.unique(data.y[block], return_inverse=True)
         cells = [encode(cell(name) if quotes else name) for name in names.tolist()]
-        return text.lines(text.words([cells[code] for code in codes.tolist()]), values)
+        return text.lines(text.words([cells[name] for name in name_of_row.tolist()]), values)
 
-    return text.blocks(data.features, work, dense=True)
+    return text.blocks(data.features, write, dense=True)
