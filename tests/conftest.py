@@ -1,4 +1,4 @@
-"""Fixtures that choose the way in which runs are read."""
+"""Fixtures that choose the path on which runs are read."""
 
 import pytest
 from hypothesis import settings
@@ -10,12 +10,14 @@ settings.load_profile("seeded")
 
 
 def choose_way(patch, fast, chunk=None):
+    """Reads every run on the bulk path if `fast`, in chunks of `chunk` bytes, and else on the token path."""
     patch.setattr(chunking, "takes_bulk_path", lambda _size: fast)
-    for name in ("CHUNK", "FIRST_CHUNK") if chunk else ():
-        patch.setattr(chunking, name, chunk)
+    if chunk:
+        patch.setattr(chunking, "CHUNK", chunk)
+        patch.setattr(chunking, "FIRST_CHUNK", chunk)
 
 
-@pytest.fixture(params=["lark", "fast"])
+@pytest.fixture(params=["token_path", "bulk_path"])
 def either_way(request, monkeypatch):
-    """Runs a test with Lark alone, and again the fast way in small chunks."""
-    choose_way(monkeypatch, request.param == "fast", chunk=64)
+    """Runs a test on the token path, and again on the bulk path in small chunks."""
+    choose_way(monkeypatch, fast=request.param == "bulk_path", chunk=64)

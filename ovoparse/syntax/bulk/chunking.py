@@ -1,4 +1,4 @@
-"""Chooses between Lark alone and the fast way, and cuts a run into chunks for the threads."""
+"""Chooses between the token path and the bulk path, and cuts a run into chunks for the threads."""
 
 import sys
 from collections.abc import Callable, Generator, Iterator
@@ -12,23 +12,31 @@ from ovoparse.system.threads import ordered_map
 Result = TypeVar("Result")
 
 CHUNK = 3 << 20
+"""The largest chunk, in bytes. Each thread holds several arrays of this length at a time."""
 FIRST_CHUNK = 1 << 15
+"""The first chunk of a run that may stop early, in bytes."""
+_MIN_CHUNKS = 4
+"""A run of known length is cut into at least so many chunks, so that a file of a few MB uses threads too."""
+_FIRST_CHUNKS_PER_JOB = 8
+"""But into none smaller than so many first chunks, since a thread must have enough to do to be worth starting."""
+_MAX_OVERSHOOT = 1 / 4
+"""Where a run may stop early, a chunk is at most this share of what has been read, so that little is read in vain."""
+
 SMALL = 400
-"""Below this many bytes Lark alone is the quicker way."""
+"""Below this many bytes the token path is the quicker."""
 IMPORT_WORTH = 24_000
-"""Lark alone reads about this many bytes in the time that importing pyarrow takes."""
+"""The token path reads about this many bytes in the time that importing pyarrow takes."""
 
-
-class _Spent:
-    bytes = 0
+_bytes_so_far = 0
 
 
 def takes_bulk_path(size: int) -> bool:
-    """Import pyarrow only once the slow way would have cost as much, in this file or over many."""
+    """Import pyarrow only once the token path would have cost as much, in this file or over many."""
+    global _bytes_so_far
     if size < SMALL:
         return False
-    _Spent.bytes += size
-    return "pyarrow.compute" in sys.modules or _Spent.bytes > IMPORT_WORTH
+    _bytes_so_far += size
+    return "pyarrow.compute" in sys.modules or _bytes_so_far > IMPORT_WORTH
 
 
 def chunks(
@@ -37,29 +45,42 @@ def chunks(
     end: int,
     cut: Callable[[int], int],
     work: Callable[[int, int], Result],
+    *,
     may_stop: bool,
-    most: int = 0,
+    most: int | None = None,
 ) -> Generator[Result, None, None]:
-    """`work` on each chunk in order. `cut` gives the first place for a cut from an offset on.
+    """Calls `work` with the start and end of each chunk, on all threads, and gives the results in order.
 
-    Where the run may stop before `end`, chunks start small, which bounds the work done past its end.
+    `cut` gives the first place for a cut from an offset on. With `may_stop`, the run may be over before `end`.
+    `most` is the largest size of a chunk, in place of `CHUNK`.
     """
 
-    def ranges(position: int) -> Iterator[tuple[int, int]]:
+    def chunk_end(position: int) -> int:
+        if may_stop:
+            size = max(FIRST_CHUNK, int((position - start) * _MAX_OVERSHOOT))
+        else:
+            size = max(FIRST_CHUNK * _FIRST_CHUNKS_PER_JOB, (end - start) // _MIN_CHUNKS)
+        size = min(size, most or CHUNK, end - position)
+        return min(end, cut(position + size))
+
+    def jobs(position: int) -> Iterator[tuple[int, int]]:
         while position < end:
-            size = max(FIRST_CHUNK, (position - start) // 4) if may_stop else max(8 * FIRST_CHUNK, (end - start) // 4)
-            # The last chunks are smaller, so that the threads finish together.
-            size = min(size, max(CHUNK // 3 + 1, (end - position) // 3))
-            stop = min(end, cut(min(end, position + min(most or CHUNK, size))))
+            stop = chunk_end(position)
             yield position, stop
             position = stop
 
+    def run(job: tuple[int, int]) -> tuple[Result, int]:
+        position, stop = job
+        return work(position, stop), stop
+
     rest = start
     if may_stop and start < end:
-        _, rest = next(ranges(start))
+        # Many such runs end in their first chunk, and then no thread is started.
+        rest = chunk_end(start)
         yield work(start, rest)
-    with closing(ordered_map(lambda job: (job[1], work(*job)), ranges(rest))) as results:
-        for done, result in results:
+    with closing(ordered_map(run, jobs(rest))) as results:
+        for result, done in results:
             yield result
+            # For a later window of a streamed file, whoever reads the windows knows the progress.
             if not source.offset:
                 progress(f"reading {source.name}", done, len(source.data))

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ovoparse.ast.arrays import Indices
 from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.diagnostics.report import EXPLAINED
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
+from ovoparse.syntax.bulk.ascii import NON_ASCII
 
-_LOOKS_NUMERIC = np.isin(np.arange(256), [*b"0123456789+-.", *range(128, 256)])
+_MAY_START_NUMBER = np.isin(np.arange(256), [*b"0123456789+-.", *NON_ASCII])
+"""For each byte, whether it can open a number, or one that was pasted with a typographic minus or blank."""
 
 
 @light_dataclass
@@ -28,16 +29,39 @@ class RunBounds:
     stops: Callable[[int], bool] | None
     limit: int | None = None
 
+    @property
+    def may_stop(self) -> bool:
+        """Whether the run can be over before `end`."""
+        return self.stops is not None or self.limit is not None
+
+    def stops_at(self, position: int) -> bool:
+        """Whether text that is no item ends the run here, and so is no fault."""
+        return self.stops is not None and self.stops(position)
+
+    def room(self, nb_read: int) -> int | None:
+        """How many more items the run may take, if it has a limit."""
+        return None if self.limit is None else self.limit - nb_read
+
+    def share_before(self, position: int) -> float:
+        """How much of the run's text lies before a position, from 0 to 1."""
+        return (position - self.start) / (self.end - self.start)
+
     def first_stop(self, starts: Indices) -> int:
-        """How many of these faulty items come before the run's end, without a look at each."""
+        """How many of the faulty items at `starts` come before the run's end.
+
+        There may be millions, so `stops` is not asked about those that start as a number does.
+        """
         if self.stops is None:
             return len(starts)
-        first: NDArray[np.uint8] = np.frombuffer(self.source.data, np.uint8)[starts]
-        wordy = np.flatnonzero(~_LOOKS_NUMERIC[first])
-        return next((int(i) for i in wordy if self.stops(int(starts[i]))), len(starts))
+        first_bytes = np.frombuffer(self.source.data, np.uint8)[starts]
+        for item in np.flatnonzero(~_MAY_START_NUMBER[first_bytes]):
+            if self.stops(int(starts[item])):
+                return int(item)
+        return len(starts)
 
 
 def count_unexplained(report: Report, count: int, first: Callable[[], Span], noun: str) -> None:
+    """Adds faulty lines or tokens to the one error that counts them. `first` gives the place of the first."""
     if count:
         report.tally(
             Code.MORE_FAULTS,

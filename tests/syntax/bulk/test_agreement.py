@@ -1,4 +1,4 @@
-"""The fast way and Lark alone give the same AST and the same diagnostics, at any chunk size."""
+"""The bulk path and the token path give the same AST and the same diagnostics, at any chunk size."""
 
 import re
 from dataclasses import fields, is_dataclass
@@ -14,7 +14,7 @@ from ovoparse import api, pipeline
 from ovoparse.ast import Numbers, Rows, bits
 from ovoparse.diagnostics import InvalidFile, Report, Span
 from ovoparse.formats import registry
-from ovoparse.syntax.bulk import arrow
+from ovoparse.syntax.bulk import converting
 from tests.conftest import choose_way
 from tests.samples import NAMES, ruin, samples
 from tests.support import as_bytes
@@ -78,11 +78,11 @@ def test_a_carriage_return_before_a_delimiter_is_a_blank():
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_fast_way_is_taken(name, monkeypatch):
-    """Otherwise the tests above would compare Lark with itself."""
+def test_the_bulk_path_is_taken(name, monkeypatch):
+    """Otherwise the tests above would compare the token path with itself."""
     choose_way(monkeypatch, fast=True)
-    monkeypatch.setattr("ovoparse.syntax.bulk.rows.RowRun._read_line", None)
-    monkeypatch.setattr("ovoparse.syntax.bulk.numbers.NumberRun._read_item", None)
+    monkeypatch.setattr("ovoparse.syntax.bulk.rows.run._Reading._read_line", None)
+    monkeypatch.setattr("ovoparse.syntax.bulk.numbers.items.ItemReader.read", None)
     monkeypatch.setattr("ovoparse.formats.csv.CsvReader._by_lines", None)
     assert ovoparse.check(as_bytes(samples(0)[name])) == []
 
@@ -100,12 +100,12 @@ def test_files_full_of_zeros(seed, chunk, zero):
 def test_arrows_cast_takes_nothing_that_the_grammar_refuses():
     """A run of the shared NUMBER is checked by the cast alone."""
     terminals = registry.grammar_of(registry.format_named("ovo")).lexer.terminals
-    assert arrow.DECIMAL in [terminal.regex for terminal in terminals.values()]
+    assert converting.DECIMAL in [terminal.regex for terminal in terminals.values()]
     short = ("".join(signs) for size in range(1, 6) for signs in product("1+-.e", repeat=size))
     others = (f"{start}{chr(byte)}{end}" for byte in range(33, 256) for start in ("", "0", "1.") for end in ("", "1"))
     for word in (text.encode("latin-1") for text in (*short, *others, "nan(1)", "0x1p3", "infinit")):
-        value = arrow.decimals(np.frombuffer(word, np.uint8), np.array([0]), np.array([len(word)]))
-        assert value is None or re.fullmatch(arrow.DECIMAL, word)
+        value = converting.decimals(np.frombuffer(word, np.uint8), np.array([0]), np.array([len(word)]))
+        assert value is None or re.fullmatch(converting.DECIMAL, word)
 
 
 @given(st.lists(st.integers(0, 3000), max_size=60))
@@ -125,4 +125,4 @@ SPELLINGS = st.one_of(
 def test_values_are_those_of_float_to_the_bit(words):
     ends = np.cumsum([len(word) + 1 for word in words]) - 1
     starts, text = ends - [len(word) for word in words], np.frombuffer(" ".join(words).encode(), np.uint8)
-    assert arrow.numbers("float", text, starts, ends).tobytes() == np.array(list(map(float, words))).tobytes()
+    assert converting.floats(text, starts, ends).tobytes() == np.array(list(map(float, words))).tobytes()
