@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.checks.kernels import parameters_of
 from ovoparse.formats.writers import text
 from ovoparse.formats.writers.text import key_line
 from ovoparse.model import Model
 from ovoparse.model.decision import Density, Platt
-from ovoparse.model.kernels import Precomputed
 from ovoparse.model.matrix import Sparse
 
 _ROWS_WITH_INDEX_0 = 2
@@ -39,7 +37,7 @@ def model_file(model: Model) -> Iterator[bytes]:
 def _written_vectors(model: Model) -> tuple[Sparse, int]:
     """The pairs that each row has, and the index of the first column."""
     vectors = text.stored(model.vectors)
-    if isinstance(model.kernel, Precomputed):
+    if model.kernel.is_lookup:
         # Such a row is `0:` and the serial number of its training example.
         serials = vectors.indices.astype(np.float64) + model.index_base
         return replace(vectors, data=serials, indices=np.zeros(len(serials), np.int64)), 0
@@ -63,8 +61,8 @@ def _header(model: Model) -> Iterator[str]:
     stated = model.parameters.get("svm_type")
     yield key_line("svm_type", [stated if stated in svm_types else svm_types[0]])
     yield key_line("kernel_type", [model.kernel.kind])
-    for name in parameters_of(model.kernel.kind):
-        yield key_line(name, [getattr(model.kernel, name)])
+    for name, value in model.kernel.parameter_values.items():
+        yield key_line(name, [value])
     is_classifier = model.task == Task.CLASSIFICATION
     # LIBSVM writes 2 where there are no classes.
     yield key_line("nr_class", [model.nb_classes if is_classifier else 2])

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.checks.settings import DEFAULTS
 from ovoparse.diagnostics import wording
 from ovoparse.formats.mysvm.kernels import SPELLING, TYPES
+from ovoparse.formats.mysvm.settings import DEFAULTS
 from ovoparse.formats.writers import text
 from ovoparse.formats.writers.text import key_line
 from ovoparse.model import Dataset, Model, kernels

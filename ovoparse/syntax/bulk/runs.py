@@ -6,10 +6,10 @@ import numpy as np
 
 from ovoparse.ast.arrays import Indices
 from ovoparse.diagnostics import Code, Report, Source, Span
-from ovoparse.diagnostics.report import EXPLAINED
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.ascii import NON_ASCII
+from ovoparse.syntax.parser.budget import MAX_EXPLAINED
 
 _MAY_START_NUMBER = np.isin(np.arange(256), [*b"0123456789+-.", *NON_ASCII])
 """For each byte, whether it can open a number, or one that was pasted with a typographic minus or blank."""
@@ -68,5 +68,5 @@ def count_unexplained(report: Report, count: int, first: Callable[[], Span], nou
             count,
             first,
             lambda total: f"{counted(total, f'more {noun}')} from here on cannot be read either",
-            help=f"only the first {EXPLAINED} syntax errors are explained; mend those and check again",
+            help=f"only the first {MAX_EXPLAINED} syntax errors are explained; mend those and check again",
         )

@@ -14,6 +14,7 @@ from ovoparse import api, pipeline
 from ovoparse.ast import Numbers, Rows, bits
 from ovoparse.diagnostics import InvalidFile, Report, Span
 from ovoparse.formats import registry
+from ovoparse.loading import load_files
 from ovoparse.syntax.bulk import converting
 from tests.conftest import choose_way
 from tests.samples import NAMES, ruin, samples
@@ -47,7 +48,7 @@ def outcome(text, fast, chunk=None, **options):
         choose_way(patch, fast, chunk)
         report, request = Report(), api.request_for("any", options)
         try:
-            document = pipeline.parse_sources(pipeline.load_sources([text], request, report), request, report)
+            document = pipeline.parse(load_files([text], request, report), request, report)
         except InvalidFile:
             document = None
         return plain(document), ovoparse.check(text, **options)
@@ -83,7 +84,7 @@ def test_the_bulk_path_is_taken(name, monkeypatch):
     choose_way(monkeypatch, fast=True)
     monkeypatch.setattr("ovoparse.syntax.bulk.rows.run._Reading._read_line", None)
     monkeypatch.setattr("ovoparse.syntax.bulk.numbers.items.ItemReader.read", None)
-    monkeypatch.setattr("ovoparse.formats.csv.CsvReader._by_lines", None)
+    monkeypatch.setattr("ovoparse.formats.csv.CsvReader._read_by_lines", None)
     assert ovoparse.check(as_bytes(samples(0)[name])) == []
 
 
@@ -99,7 +100,7 @@ def test_files_full_of_zeros(seed, chunk, zero):
 
 def test_arrows_cast_takes_nothing_that_the_grammar_refuses():
     """A run of the shared NUMBER is checked by the cast alone."""
-    terminals = registry.grammar_of(registry.format_named("ovo")).lexer.terminals
+    terminals = registry.format_named("ovo").compiled_grammar().lexer.terminals
     assert converting.DECIMAL in [terminal.regex for terminal in terminals.values()]
     short = ("".join(signs) for size in range(1, 6) for signs in product("1+-.e", repeat=size))
     others = (f"{start}{chr(byte)}{end}" for byte in range(33, 256) for start in ("", "0", "1.") for end in ("", "1"))

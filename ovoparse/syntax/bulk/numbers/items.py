@@ -9,6 +9,7 @@ from ovoparse.syntax.bulk.runs import RunBounds, count_unexplained
 from ovoparse.syntax.grammar.ebnf import Kind
 from ovoparse.syntax.grammar.regexes import byte_class
 from ovoparse.syntax.grammar.rewrite import RunRule
+from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexer
 from ovoparse.syntax.parser.tables import State
 from ovoparse.syntax.parser.typos import named_cause, unexpected
@@ -96,7 +97,7 @@ class ItemReader:
     def _report_fault(self, word: Span, *, is_number: bool) -> tuple[Span, list[object]]:
         """Gives all the text that the fault covers, and the values that it stands for, with None for an unknown one."""
         lexer, state, report = self._syntax.lexer, self._syntax.state, self._report
-        if not report.explains:
+        if not can_explain(report):
             count_unexplained(report, 1, lambda: word, "token")
             return word, [None]
         if is_number:

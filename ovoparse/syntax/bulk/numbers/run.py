@@ -17,6 +17,7 @@ from ovoparse.syntax.bulk.runs import RunBounds, count_unexplained
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
 from ovoparse.syntax.grammar.rewrite import RunRule
+from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexer
 from ovoparse.syntax.parser.tables import State
 from ovoparse.syntax.parser.typos import ParseError, named_cause
@@ -169,7 +170,7 @@ class _Reading:
         """The first listed item from `first` on that needs the token path, or else the number of listed items."""
         refused = chunk.refused[np.searchsorted(chunk.refused, first) :]
         # Once errors are only counted, a refused item matters only if the run ends there.
-        passed = 0 if self._report.explains else self._bounds.first_stop(chunk.starts[refused])
+        passed = 0 if can_explain(self._report) else self._bounds.first_stop(chunk.starts[refused])
         stop = int(refused[passed]) if passed < len(refused) else len(chunk.starts)
         room = self._bounds.room(len(self.numbers))
         if room is None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ovoparse.diagnostics import Code, Report, Source, Span
-from ovoparse.diagnostics.report import EXPLAINED
 from ovoparse.syntax.bulk.builders import RowValues
 from ovoparse.syntax.bulk.rows.lines import Field, LineParser
+from ovoparse.syntax.parser.budget import MAX_EXPLAINED, can_explain
 from ovoparse.syntax.parser.lexer import Lexer
 from ovoparse.syntax.parser.tables import END, State
 from ovoparse.syntax.parser.typos import ParseError, all_commas, named_cause, unexpected
@@ -19,11 +19,11 @@ def explain_row(parser: LineParser, line: Span, report: Report) -> RowValues | N
     repaired = []
     position = line.start
     for error in _syntax_errors(parser, line):
-        if report.syntax_errors > EXPLAINED and (whole := _as_one_repair(parser, error, line)):
+        if report.syntax_errors > MAX_EXPLAINED and (whole := _as_one_repair(parser, error, line)):
             whole.report(report)
             return None
         error.report(report)
-        if not report.explains:
+        if not can_explain(report):
             break
         if error.repair:
             repaired += [data[position : error.repair.span.start], error.meant]

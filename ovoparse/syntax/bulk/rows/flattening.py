@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ovoparse.syntax.bulk.ascii import SPACE
 from ovoparse.syntax.grammar import regexes
-from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Node, Ref, Repeat, Seq, Term, Terminal
+from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Kind, Node, Ref, Repeat, Seq, Term, Terminal
 from ovoparse.syntax.grammar.regexes import NotPlain
 from ovoparse.syntax.parser.lexer import Lexer
 
@@ -89,7 +89,7 @@ class FlatRow:
             other.literal == mark and other.no_space_before and other.priority > 0
             for other in self._lexer.terminals.values()
         )
-        if mark and len(mark) == 1 and has_twin and self._lexer.roles.fields[role] == "float":
+        if mark and len(mark) == 1 and has_twin and self._lexer.roles.fields[role] == Kind.FLOAT:
             return EmptyField(mark, role)
         raise NotPlain(f"{role} has no text of its own")
 

@@ -11,7 +11,7 @@ from ovoparse.syntax.bulk.rows.flattening import EmptyField, FlatRow
 from ovoparse.syntax.bulk.rows.pattern import PatternWriter
 from ovoparse.syntax.bulk.rows.role_table import FIRST_MARK, NB_CODES, RoleTable, role_table
 from ovoparse.syntax.grammar import regexes
-from ovoparse.syntax.grammar.ebnf import Ebnf, Terminal
+from ovoparse.syntax.grammar.ebnf import Ebnf, Kind, Terminal
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
 from ovoparse.syntax.parser.lexer import Lexer
 
@@ -53,7 +53,7 @@ def compile_row(ebnf: Ebnf, start: str, lexer: Lexer) -> RowPlan:
     ignored_comment = next((terminal for terminal in lexer.remarks if terminal.is_comment), None)
     empty_line = _line_end(lexer.blanks, ignored_comment)
     mark_codes = {mark: code for code, mark in enumerate(row.marks, FIRST_MARK)}
-    reals = [symbol for symbol in row.symbols.values() if lexer.roles.fields.get(symbol.role) == "float"]
+    reals = [symbol for symbol in row.symbols.values() if lexer.roles.fields.get(symbol.role) == Kind.FLOAT]
     return RowPlan(
         line=f"{fields}{_line_end(lexer.blanks, row.comment)}|{empty_line}",
         empty_line=empty_line,

@@ -17,6 +17,7 @@ from ovoparse.syntax.bulk.runs import RunBounds, count_unexplained
 from ovoparse.syntax.grammar.ebnf import Ebnf
 from ovoparse.syntax.grammar.regexes import TOO_LARGE, NotPlain
 from ovoparse.syntax.grammar.rewrite import RunRule
+from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.lexer import Lexer
 from ovoparse.syntax.parser.tables import State
 
@@ -144,14 +145,14 @@ class _Reading:
             if stop == len(chunk):
                 return None
             start = int(chunk.starts[stop])
-            if not self._report.explains or not self._read_line(start):
+            if not can_explain(self._report) or not self._read_line(start):
                 return start
             first = stop + 1
 
     def _next_stop(self, chunk: Rows, refused: Indices) -> int:
         """The first of the refused rows that needs a look, or else the number of rows."""
         # Once errors are only counted, a refused row matters only if the run ends there.
-        passed = 0 if self._report.explains else self._bounds.first_stop(chunk.starts[refused])
+        passed = 0 if can_explain(self._report) else self._bounds.first_stop(chunk.starts[refused])
         if passed < len(refused):
             return int(refused[passed])
         return len(chunk)
@@ -182,7 +183,7 @@ class _Reading:
 
         values = None if fields is None else parser.values(fields)
         if values is None:
-            if not self._report.explains:
+            if not can_explain(self._report):
                 count_unexplained(self._report, 1, lambda: Span(source, start, start).whole_line, "line")
             elif fields is None:
                 values = explain_row(parser, Span(source, start, end), self._report)
