@@ -17,7 +17,8 @@ _TASKS = {Task.CLASSIFICATION: "pattern", Task.ONE_CLASS: "distribution"}
 _WHEN_OFF = {"biased": "unbiased"}
 """The word that turns off a switch which is on by default."""
 _SPARSE = "sparse"
-_TYPE_OF = {kind: type for type, (kind, _, _) in reversed(list(TYPES.items()))} | {"affine": "lintransform"}
+_TYPE_OF = {entry[0]: name for name, entry in TYPES.items()} | {kernels.Affine.kind: "lintransform"}
+"""mySVM's type for each kind of kernel. Of its two affine types, this is the one that takes any inner kernel."""
 
 
 def model_file(model: Model) -> Iterator[bytes]:
@@ -50,23 +51,34 @@ def _parameters(model: Model) -> Iterator[str]:
 
 
 def _kernel(kernel: kernels.Kernel) -> Iterator[str]:
-    type, parts = _TYPE_OF[kernel.kind], kernel.children
+    """A section for the kernel, and then those of the kernels inside it."""
+    type_name = _TYPE_OF[kernel.kind]
+    inner_kernels = kernel.children
     if isinstance(kernel, kernels.UserKernel):
-        type = kernel.name.lower()
+        type_name = kernel.name.lower()
     elif isinstance(kernel, kernels.Affine) and kernel.inner == kernels.Linear():
-        type, parts = "lin_dot", ()
-    yield f"@kernel\ntype {type}\n"
+        # This type has the dot product built in.
+        type_name = "lin_dot"
+        inner_kernels = ()
+    yield f"@kernel\ntype {type_name}\n"
+    yield from _kernel_keys(kernel, type_name)
+    for inner in inner_kernels:
+        yield from _kernel(inner)
+
+
+def _kernel_keys(kernel: kernels.Kernel, type_name: str) -> Iterator[str]:
     if isinstance(kernel, kernels.UserKernel):
         for name, value in kernel.parameters.items():
-            yield key_line(" ".join(name.rsplit("_", 1)) if type == "user2" else name, [value])
+            # The parameters of `user2` have a slot's number after their key, which is a word of its own.
+            key = " ".join(name.rsplit("_", 1)) if type_name == "user2" else name
+            yield key_line(key, [value])
     elif isinstance(kernel, kernels.Sum):
-        yield key_line("number_parts", [len(parts)])
-        yield from (key_line("range", part[:2]) for part in kernel.parts)
+        yield key_line("number_parts", [len(kernel.parts)])
+        for first, last, _ in kernel.parts:
+            yield key_line("range", [first, last])
     else:
-        for key, name in TYPES[type][1].items():
+        for key, name in TYPES[type_name][1].items():
             yield key_line(SPELLING.get(name, key), [getattr(kernel, name)])
-    for part in parts:
-        yield from _kernel(part)
 
 
 def example_set(model: Model, order: str | None = None, delimiter: str = " ") -> Iterator[bytes]:

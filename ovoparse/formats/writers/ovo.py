@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ovoparse.formats.writers import text
 from ovoparse.model import Model
-from ovoparse.model.kernels import Kernel, Polynomial, Rbf
+from ovoparse.model.kernels import Kernel, Linear, Polynomial, Rbf
 
 
 def model_file(model: Model) -> Iterator[bytes]:
@@ -27,9 +27,11 @@ def model_file(model: Model) -> Iterator[bytes]:
 
 def _kernel_line(kernel: Kernel, *, states_gamma: bool) -> str:
     match kernel:
+        case Linear():
+            return "linear"
         case Rbf(gamma):
             return f"rbf {float(gamma)!r}"
         case Polynomial(degree, gamma, coef0):
             opening = f"polynomial gamma {float(gamma)!r}" if states_gamma else "polynomial"
             return f"{opening} {degree}.0 {float(coef0)!r}"
-    return "linear"
+    raise ValueError(f"an OVO file cannot hold the kernel {kernel.kind}")

@@ -8,7 +8,7 @@ from ovoparse.diagnostics import wording
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats.writers import text
 from ovoparse.model import Dataset, Model
-from ovoparse.model.kernels import Kernel, Polynomial, Rbf, Sigmoid, UserKernel
+from ovoparse.model.kernels import Kernel, Linear, Polynomial, Rbf, Sigmoid, UserKernel
 
 ZERO_BASED = b"# Column indices are zero-based\n"
 """scikit-learn's comment, without which index 0 is an error."""
@@ -32,8 +32,9 @@ def model_file(model: Model) -> Iterator[bytes]:
 
 
 def _header(model: Model) -> Iterator[str]:
-    kernel_type, given = _kernel(model.kernel)
-    parameters = _DEFAULT_PARAMETERS | given
+    kernel = model.kernel
+    kernel_type = CUSTOM_KERNEL if isinstance(kernel, UserKernel) else kernel.type_number
+    parameters = _DEFAULT_PARAMETERS | _by_flag(kernel)
     yield "SVM-light Version V6.02"
     yield f"{kernel_type} # kernel type"
     yield f"{parameters['d']} # kernel parameter -d"
@@ -48,19 +49,21 @@ def _header(model: Model) -> Iterator[str]:
     yield f"{threshold} # threshold b, each following line is a SV (starting with alpha*y)"
 
 
-def _kernel(kernel: Kernel) -> tuple[str, dict[str, float | str]]:
-    """The type, and the parameters by their flags."""
+def _by_flag(kernel: Kernel) -> dict[str, float | str]:
+    """The kernel's parameters. SVMlight's -g is the gamma of an RBF kernel alone, and -s that of the others."""
     match kernel:
+        case Linear():
+            return {}
         case Polynomial(degree, gamma, coef0):
-            return "1", {"d": degree, "s": gamma, "r": coef0}
+            return {"d": degree, "s": gamma, "r": coef0}
         case Rbf(gamma):
-            return "2", {"g": gamma}
+            return {"g": gamma}
         case Sigmoid(gamma, coef0):
-            return "3", {"s": gamma, "r": coef0}
+            return {"s": gamma, "r": coef0}
         case UserKernel(parameters=given):
             flags = {"d": "degree", "g": "gamma", "s": "factor", "r": "coef0", "u": "custom"}
-            return CUSTOM_KERNEL, {flag: given[name] for flag, name in flags.items() if name in given}
-    return "0", {}
+            return {flag: given[name] for flag, name in flags.items() if name in given}
+    raise ValueError(f"an SVMlight model cannot hold the kernel {kernel.kind}")
 
 
 def rows(data: Dataset) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ovoparse.ast.arrays import Flags, Indices, Text, indices
-from ovoparse.syntax.bulk.ascii import NEWLINE
+from ovoparse.diagnostics.source import NEWLINE
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 

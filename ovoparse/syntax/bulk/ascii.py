@@ -1,6 +1,5 @@
 """Names for the bytes that the bulk path looks for."""
 
-NEWLINE = ord("\n")
 SPACE = ord(" ")
 COMMA = ord(",")
 POINT = ord(".")

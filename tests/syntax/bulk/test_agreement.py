@@ -84,7 +84,7 @@ def test_the_bulk_path_is_taken(name, monkeypatch):
     choose_way(monkeypatch, fast=True)
     monkeypatch.setattr("ovoparse.syntax.bulk.rows.run._Reading._read_line", None)
     monkeypatch.setattr("ovoparse.syntax.bulk.numbers.items.ItemReader.read", None)
-    monkeypatch.setattr("ovoparse.formats.csv.CsvReader._read_by_lines", None)
+    monkeypatch.setattr("ovoparse.formats.csv.reader.CsvReader._read_by_lines", None)
     assert ovoparse.check(as_bytes(samples(0)[name])) == []
 
 

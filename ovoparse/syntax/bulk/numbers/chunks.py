@@ -7,9 +7,10 @@ import numpy as np
 from ovoparse.ast import bits
 from ovoparse.ast.arrays import Floats, Indices, Text, indices, one_of
 from ovoparse.ast.bits import Bits
+from ovoparse.diagnostics.source import NEWLINE
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk import arrow, converting
-from ovoparse.syntax.bulk.ascii import COMMA, NEWLINE, POINT, SPACE, ZERO
+from ovoparse.syntax.bulk.ascii import COMMA, POINT, SPACE, ZERO
 from ovoparse.syntax.bulk.numbers.items import ItemSyntax
 from ovoparse.syntax.bulk.numbers.listing import Listing, all_tokens, tokens_after_marks, tokens_between_zeros
 

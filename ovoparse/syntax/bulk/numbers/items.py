@@ -3,16 +3,17 @@
 import re
 
 from ovoparse.diagnostics import Report, Span
-from ovoparse.syntax.bulk.ascii import NEWLINE
+from ovoparse.diagnostics.source import NEWLINE
 from ovoparse.syntax.bulk.numbers.builder import NumbersBuilder
 from ovoparse.syntax.bulk.runs import RunBounds, count_unexplained
 from ovoparse.syntax.grammar.ebnf import Kind
 from ovoparse.syntax.grammar.regexes import byte_class
 from ovoparse.syntax.grammar.rewrite import RunRule
 from ovoparse.syntax.parser.budget import can_explain
+from ovoparse.syntax.parser.errors import unexpected
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexer
 from ovoparse.syntax.parser.tables import State
-from ovoparse.syntax.parser.typos import named_cause, unexpected
+from ovoparse.syntax.parser.typos import named_cause
 from ovoparse.syntax.parser.values import convert, report_unconvertible
 
 _MORE_WORDS = re.compile(rb"(?:[ \t]++[^\s0-9+.-][^\s0-9]*+(?!\S))*+")

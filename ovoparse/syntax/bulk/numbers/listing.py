@@ -9,7 +9,7 @@ from ovoparse.ast.arrays import Indices, Text, indices
 from ovoparse.ast.bits import Bits
 
 _LISTED_EVERY = 256
-"""In every so many words of flags, the zeros are listed too. After a fault, the token path reads on to a listed item."""
+"""After a fault the token path reads on to a listed item, so in every so many words of flags zeros are listed too."""
 
 
 class Listing(NamedTuple):

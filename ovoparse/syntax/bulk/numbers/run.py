@@ -18,9 +18,10 @@ from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
 from ovoparse.syntax.grammar.rewrite import RunRule
 from ovoparse.syntax.parser.budget import can_explain
+from ovoparse.syntax.parser.errors import ParseError
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexer
 from ovoparse.syntax.parser.tables import State
-from ovoparse.syntax.parser.typos import ParseError, named_cause
+from ovoparse.syntax.parser.typos import named_cause
 
 # The bulk path is imported only when it is taken, since pyarrow takes longer to import than a small file to check.
 if TYPE_CHECKING:

@@ -13,8 +13,9 @@ import numpy as np
 
 from ovoparse.ast.arrays import Column, Flags, Indices, Places, Rows, Text, indices
 from ovoparse.diagnostics import Source
+from ovoparse.diagnostics.source import NEWLINE
 from ovoparse.syntax.bulk import arrow, converting
-from ovoparse.syntax.bulk.ascii import COMMA, NEWLINE, POINT, SPACE
+from ovoparse.syntax.bulk.ascii import COMMA, POINT, SPACE
 from ovoparse.syntax.bulk.converting import Refused
 from ovoparse.syntax.bulk.rows.plan import RowPlan
 from ovoparse.syntax.bulk.rows.role_table import BLANK, COMMENT, FIRST_ROLE, LINE_END, UNKNOWN

@@ -6,9 +6,10 @@ from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.syntax.bulk.builders import RowValues
 from ovoparse.syntax.bulk.rows.lines import Field, LineParser
 from ovoparse.syntax.parser.budget import MAX_EXPLAINED, can_explain
+from ovoparse.syntax.parser.errors import ParseError, unexpected
 from ovoparse.syntax.parser.lexer import Lexer
 from ovoparse.syntax.parser.tables import END, State
-from ovoparse.syntax.parser.typos import ParseError, all_commas, named_cause, unexpected
+from ovoparse.syntax.parser.typos import all_commas, named_cause
 from ovoparse.syntax.parser.values import convert, report_unconvertible
 
 
@@ -103,7 +104,7 @@ def _syntax_errors(parser: LineParser, line: Span) -> Iterator[ParseError]:
 
 def _resumed(lexer: Lexer, state: State, data: bytes, position: int, end: int) -> State | None:
     """A state that takes the text after a bad word: as if the word were not there, or were any one token."""
-    after_one_token = [move.target for _, move, _, _ in lexer.options(state)]
+    after_one_token = [option.move.target for option in lexer.options(state)]
     for candidate in (state, *after_one_token):
         if lexer.is_whole(candidate):
             move, _, _ = lexer.scan(candidate, data, position, end)

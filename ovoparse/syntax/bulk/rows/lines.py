@@ -7,7 +7,7 @@ from functools import cached_property
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.builders import RowValues
 from ovoparse.syntax.grammar.ebnf import Kind
-from ovoparse.syntax.parser.lexer import Lexer, Token
+from ovoparse.syntax.parser.lexer import Lexeme, Lexer
 from ovoparse.syntax.parser.tables import END, State
 from ovoparse.syntax.parser.values import convert
 
@@ -83,7 +83,7 @@ class LineParser:
         last_move, _, _ = tokens[-1]
         return last_move.target is state
 
-    def _tokens(self, data: bytes, position: int, end: int, *, skims: bool) -> list[Token] | None:
+    def _tokens(self, data: bytes, position: int, end: int, *, skims: bool) -> list[Lexeme] | None:
         """The row's tokens, less any that were skimmed, or None if it is faulty."""
         tokens = []
         state = self.start
@@ -97,7 +97,7 @@ class LineParser:
             state = move.target
         return tokens
 
-    def _fields_of(self, data: bytes, tokens: list[Token]) -> list[Field]:
+    def _fields_of(self, data: bytes, tokens: list[Lexeme]) -> list[Field]:
         """A field is the last token with a value before its rule is reduced. Without one it is its last mark."""
         # An LALR parser reduces a rule when it sees the next token, so the end of the input is fed as well.
         last_move, _, _ = tokens[-1]

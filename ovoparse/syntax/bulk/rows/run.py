@@ -8,8 +8,8 @@ import numpy as np
 
 from ovoparse.ast.arrays import Indices, Places, Rows, indices
 from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.diagnostics.source import NEWLINE
 from ovoparse.syntax.bulk import chunking
-from ovoparse.syntax.bulk.ascii import NEWLINE
 from ovoparse.syntax.bulk.builders import RowsBuilder
 from ovoparse.syntax.bulk.rows.faults import explain_row, explain_value
 from ovoparse.syntax.bulk.rows.lines import LONG_ROW, LineParser
