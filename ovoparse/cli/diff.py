@@ -9,6 +9,7 @@ from ovoparse.api import ReadOptions
 from ovoparse.cli import terminal
 from ovoparse.cli.options import ReadingArguments, read_options, reading_options
 from ovoparse.cli.status import Status
+from ovoparse.formats.base import FileKind
 from ovoparse.inspection import LIMIT, TOLERANCE, Side, batches_for, compare
 
 
@@ -55,7 +56,7 @@ def command(
     b = Side.read(files_b, _options(for_models, format_b))
     batches = None
     if data is not None:
-        batches = batches_for(a, b, data, read_options(reading, "data"))
+        batches = batches_for(a, b, data, read_options(reading, FileKind.DATA))
     found = compare(a, b, batches, tolerance=tolerance, ignore_names=ignore_names, limit=limit)
     terminal.say(f"{found.to_json() if as_json else found}\n")
     if not found.equivalent:
@@ -74,7 +75,7 @@ def _split(files: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
 def _options(reading: ReadingArguments, own_format: str | None) -> ReadOptions:
     """One model's own format takes the place of those that are named for both."""
     if own_format is None:
-        return read_options(reading, "model")
+        return read_options(reading, FileKind.MODEL)
     if own_format.endswith(".lark"):
-        return read_options({**reading, "formats": [], "grammars": [own_format]}, "model")
-    return read_options({**reading, "formats": [own_format], "grammars": []}, "model")
+        return read_options({**reading, "formats": [], "grammars": [own_format]}, FileKind.MODEL)
+    return read_options({**reading, "formats": [own_format], "grammars": []}, FileKind.MODEL)

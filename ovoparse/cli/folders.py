@@ -11,10 +11,10 @@ from ovoparse.api import ReadOptions
 from ovoparse.cli import terminal
 from ovoparse.diagnostics import Code, Diagnostic, InvalidFile, Severity
 from ovoparse.diagnostics.wording import printable
-from ovoparse.formats import strangers
-from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably
-from ovoparse.formats.opening import Opening
-from ovoparse.formats.registry import builtin_formats
+from ovoparse.formats.base import FileKind
+from ovoparse.formats.csv import CSV
+from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably, strangers
+from ovoparse.formats.detection.opening import Opening
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.request import chosen_format, refusal_of
 from ovoparse.system.binary import Stranger
@@ -104,7 +104,7 @@ class Search:
         if self._format and is_certain(self._format, file.head, file.name):
             return None
         found = identify(file.head, file.name)
-        if found is builtin_formats()["csv"] and promised_kind(file.name) != "any":
+        if found is CSV and promised_kind(file.name) != FileKind.ANY:
             # A table with words in it is not what is left of a model that has lost its header.
             found = strangers.unrecognised(Opening(file.head))
         if not isinstance(found, Stranger) or found.may_be_ours:

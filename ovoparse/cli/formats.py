@@ -5,6 +5,7 @@ import click
 from ovoparse.cli import terminal
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import registry
+from ovoparse.formats.base import FileKind
 
 
 @click.command("formats")
@@ -20,7 +21,7 @@ def command(grammars: bool) -> None:
             about = str(format.grammar or "")
         elif name in plugins.formats:
             about += " (plug-in)"
-        kind = "model, data" if format.kind == "any" else format.kind
+        kind = "model, data" if format.kind == FileKind.ANY else format.kind
         terminal.say(printable(f"{name:{width}}  {kind:11}  {about}".rstrip()) + "\n")
     for name, reason in plugins.broken.items():
         terminal.show_warning(f"the plug-in {name} is broken and is left out: {reason}")

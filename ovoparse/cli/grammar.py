@@ -12,12 +12,18 @@ from ovoparse.cli.status import Status
 from ovoparse.diagnostics import Report, render
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import Format, FormatTransformer, registry
+from ovoparse.formats.base import FileKind
 from ovoparse.formats.lint.building import examine_grammar
 from ovoparse.formats.lint.meaning import ignored_rules
 from ovoparse.formats.lint.speed import paces
 from ovoparse.syntax.compiled import Grammar
 
-_KINDS = {"model": "a model", "data": "data", "ranges": "ranges", "any": "models and data"}
+_KINDS = {
+    FileKind.MODEL: "a model",
+    FileKind.DATA: "data",
+    FileKind.RANGES: "ranges",
+    FileKind.ANY: "models and data",
+}
 
 
 @click.command("grammar")
@@ -50,7 +56,7 @@ def _describe(path: str, format: Format, grammar: Grammar) -> None:
 
 def _show_sample(path: str, options: api.ReadOptions) -> Status:
     report = Report()
-    checked = api.examine([path], api.request_for("any", options), report)
+    checked = api.read_files([path], api.request_for(FileKind.ANY, options), report)
     terminal.say(f"\n{printable(path)}\n")
     if checked:
         terminal.say(ast_text(checked.document))

@@ -117,11 +117,11 @@ class _Choice(NamedTuple):
     kind: FileKind
 
 
-def read_options(reading: ReadingArguments, kind: FileKind = "any") -> ReadOptions:
+def read_options(reading: ReadingArguments, kind: FileKind = FileKind.ANY) -> ReadOptions:
     """The API's keywords for a file of one kind: of the formats and grammars named, the one that fits it."""
     fitting = _fitting(_choices(reading), kind)
     if len(fitting) > 1:
-        purpose = "" if kind == "any" else f" for the {kind}"
+        purpose = "" if kind == FileKind.ANY else f" for the {kind}"
         raise click.UsageError(f"give one format or grammar{purpose}")
     # Click gives None for an option that was left out, where the API has defaults of its own.
     given = {name: value for name, value in reading.items() if value is not None}
@@ -150,7 +150,7 @@ def _kind_of_format(name: str) -> FileKind:
 
 def _fitting(choices: Sequence[_Choice], kind: FileKind) -> list[_Choice]:
     """Those of the very kind. Only if there are none does a format count that holds both models and data."""
-    exact = [choice for choice in choices if kind in ("any", choice.kind)]
+    exact = [choice for choice in choices if kind in (FileKind.ANY, choice.kind)]
     if exact:
         return exact
-    return [choice for choice in choices if choice.kind == "any"][:1]
+    return [choice for choice in choices if choice.kind == FileKind.ANY][:1]

@@ -13,6 +13,7 @@ from ovoparse.cli.options import ReadingArguments, read_options, reading_options
 from ovoparse.cli.predictions import Asked, Printer
 from ovoparse.cli.scores import scores_for
 from ovoparse.diagnostics import Report
+from ovoparse.formats.base import FileKind
 from ovoparse.model import Dataset, Model, Ranges
 from ovoparse.request import Request
 
@@ -90,8 +91,8 @@ def _read_model(files: Sequence[str], reading: ReadingArguments) -> tuple[Model,
     """The model, and the example sets that follow it in its own file."""
     report = Report()
     # --zero-based speaks of the data, and --model-base of the model.
-    options = read_options({**reading, "zero_based": False}, "model")
-    checked = api.read_model(files[:-1] or files, api.request_for("model", options), report)
+    options = read_options({**reading, "zero_based": False}, FileKind.MODEL)
+    checked = api.read_model(files[:-1] or files, api.request_for(FileKind.MODEL, options), report)
     terminal.raise_or_warn(report)
     assert checked is not None and checked.model is not None
     if len(files) == 1 and not checked.data:
@@ -100,8 +101,8 @@ def _read_model(files: Sequence[str], reading: ReadingArguments) -> tuple[Model,
 
 
 def _data_request(model: Model, ranges: Ranges | None, reading: ReadingArguments) -> Request:
-    options = read_options(reading, "data")
-    request = api.request_for("data", {**options, "gamma": None, "model": model})
+    options = read_options(reading, FileKind.DATA)
+    request = api.request_for(FileKind.DATA, {**options, "gamma": None, "model": model})
     if ranges is None:
         return request
     # Scaling drops and fills features, so the raw data need not have the model's width.

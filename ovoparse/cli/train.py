@@ -17,6 +17,7 @@ from ovoparse.cli.status import Status
 from ovoparse.diagnostics import Report
 from ovoparse.diagnostics.wording import printable, printable_lines
 from ovoparse.formats import registry
+from ovoparse.formats.base import FileKind
 from ovoparse.model import Model
 from ovoparse.system.output import require_writable
 from ovoparse.training import results, run, saving
@@ -94,7 +95,7 @@ def _refuse_idle_options(gamma: float | None, format: str, width: int | None) ->
 
 def _read_problem(files: Sequence[str], reading: ReadingArguments) -> tuple[Inputs, Problem]:
     report = Report()
-    request = api.request_for("data", read_options(reading, "data"))
+    request = api.request_for(FileKind.DATA, read_options(reading, FileKind.DATA))
     inputs, problem = run.read_problem(files, request, report)
     terminal.raise_or_warn(report)
     return inputs, problem
@@ -105,7 +106,7 @@ def _check_format(name: str, output: str | None) -> None:
         kind = registry.format_named(name).kind
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--to") from None
-    if kind not in ("model", "any"):
+    if kind not in (FileKind.MODEL, FileKind.ANY):
         raise click.BadParameter(f"{name} is not a format for models", param_hint="--to")
     if name != "mysvm" and not output:
         raise click.UsageError("--to needs -o MODEL")

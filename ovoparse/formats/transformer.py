@@ -25,13 +25,12 @@ from lark.exceptions import VisitError
 from ovoparse.ast import Document, KernelNode, Numbers, Repetition, Value
 from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar, Unsupported
 from ovoparse.ast.vocabulary import GAMMA_WORDS, LISTS, TASKS, UNSUPPORTED, Convention, Count, Key, Role, RowKind, Task
-from ovoparse.diagnostics import Code, Report, Span
+from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import assembly
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, ROLES
 from ovoparse.syntax.grammar.ebnf import Kind
-from ovoparse.syntax.parser.actions import RunSelector, every_run
 from ovoparse.syntax.parser.state import Loop, Token
 from ovoparse.syntax.parser.values import convert, report_unconvertible
 from ovoparse.syntax.tree import Node, TreeToken, shaped
@@ -238,22 +237,8 @@ class FormatTransformer(TreeTransformer[Document | None]):
             raise wrapped.orig_exc from None
         return None if document is None else self.finish(document)
 
-    @classmethod
-    def run_selector(cls, earlier: Sequence[Document]) -> RunSelector:
-        """How to choose among runs, for a format whose headers change the syntax of its rows."""
-        return every_run
 
-    @classmethod
-    def join(cls, documents: Sequence[Document], report: Report) -> Document:
-        """The one document that the files of a set make."""
-        first = documents[0]
-        for extra in documents[1:]:
-            message = f"a {first.format} file is complete in itself, so this one has no place"
-            report.add(Code.WRONG_KIND, extra.span, message)
-        return first
-
-
-_MEMBERS = frozenset({"context", "finish", "value_of", "build", "run_selector", "join", "transform"})
+_MEMBERS = frozenset({"context", "finish", "value_of", "build", "transform"})
 """A user's rule may have any name, and must not be taken for one of these."""
 
 

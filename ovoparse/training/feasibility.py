@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ovoparse.diagnostics import Code, Report, Severity
+from ovoparse.formats.mysvm.settings import TaskWord
 from ovoparse.model.kernels import Linear
 from ovoparse.training.problem import Problem
 from ovoparse.training.search import MOST_STEPS, nb_steps
-from ovoparse.training.settings import Goal, Settings
+from ovoparse.training.settings import Settings
 
 
 class _Objection(NamedTuple):
@@ -49,8 +50,8 @@ def _beyond_libsvm(settings: Settings) -> Iterator[_Objection]:
     for name in ("quadraticLoss+", "quadraticLoss-"):
         if settings.by_name[name]:
             yield _Objection(name, "LIBSVM has only the linear loss, so it cannot train with a quadratic one")
-    if settings.balances_cost and settings.goal != Goal.PATTERN:
-        yield _Objection("balance_cost", f"balance_cost weighs two classes, and {settings.goal} has none")
+    if settings.balances_cost and settings.task != TaskWord.PATTERN:
+        yield _Objection("balance_cost", f"balance_cost weighs two classes, and {settings.task} has none")
     if settings.tolerance == 0:
         yield _Objection("convergence_epsilon", "LIBSVM needs a convergence_epsilon above 0")
 
@@ -61,12 +62,12 @@ def _nothing_to_learn(settings: Settings) -> Iterator[_Objection]:
             yield _Objection(name, "with no loss on one side every alpha is 0, so there is nothing to learn")
     if settings.nu == 0:
         yield _Objection("nu", "with nu 0 every alpha is 0, so there is nothing to learn")
-    if settings.goal == Goal.DISTRIBUTION and settings.nu is None:
+    if settings.task == TaskWord.DISTRIBUTION and settings.nu is None:
         yield _Objection("task", "distribution needs nu, the share of the examples that may lie outside")
 
 
 def _losses_in_use(settings: Settings) -> tuple[str, ...]:
-    if settings.goal == Goal.DISTRIBUTION:
+    if settings.task == TaskWord.DISTRIBUTION:
         # All examples are of one class, so a value can only be too low.
         return ("L-",)
     if settings.balances_cost:
@@ -79,7 +80,7 @@ def _hopeless_search(settings: Settings) -> Iterator[_Objection]:
     if not search.is_on:
         return
     if not settings.has_c:
-        yield _Objection("search_C", f"there is no C to search for: {settings.goal} with nu has none")
+        yield _Objection("search_C", f"there is no C to search for: {settings.task} with nu has none")
     elif settings.by_name["loo_estim"] and not settings.nb_chunks:
         yield _Objection("loo_estim", "LIBSVM has no leave-one-out estimate to judge each C by; use cross_validation")
     if nb_steps(search) > MOST_STEPS and not search.patience:
@@ -89,23 +90,23 @@ def _hopeless_search(settings: Settings) -> Iterator[_Objection]:
 
 def _idle_in_the_loss(settings: Settings) -> Iterator[_Objection]:
     """A setting at the value that changes nothing is no mistake, and is passed over."""
-    goal = settings.goal
+    task = settings.task
     if reason := _why_epsilon_is_idle(settings):
         for name in ("epsilon+", "epsilon-"):
             if settings.by_name[name] != 0:
                 yield _Objection(name, reason)
-    if settings.balances_cost and goal == Goal.PATTERN:
+    if settings.balances_cost and task == TaskWord.PATTERN:
         for name in ("L+", "L-"):
             if settings.by_name[name] != 1:
                 yield _Objection(name, "balance_cost takes its place")
     # `L` sets both sides, so an L+ that equals L- may not have been asked for.
-    if goal == Goal.DISTRIBUTION and settings.loss_above not in (1, settings.loss_below):
+    if task == TaskWord.DISTRIBUTION and settings.loss_above not in (1, settings.loss_below):
         yield _Objection("L+", "distribution has no negative alphas")
 
 
 def _why_epsilon_is_idle(settings: Settings) -> str | None:
-    if settings.goal != Goal.REGRESSION:
-        return f"{settings.goal} has no tube"
+    if settings.task != TaskWord.REGRESSION:
+        return f"{settings.task} has no tube"
     if settings.nu is not None:
         return "nu finds the width of the tube"
     return None
@@ -114,7 +115,7 @@ def _why_epsilon_is_idle(settings: Settings) -> str | None:
 def _idle_otherwise(problem: Problem) -> Iterator[_Objection]:
     settings = problem.settings
     if not settings.has_c and settings.C not in (0, 1):
-        yield _Objection("C", f"{settings.goal} with nu has no C")
+        yield _Objection("C", f"{settings.task} with nu has no C")
     if settings.by_name["print_w"] and not isinstance(problem.kernel, Linear):
         yield _Objection("print_w", "only the dot kernel has weights")
     # A search that would be judged by the estimate is refused instead.

@@ -4,19 +4,19 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 from ovoparse import pipeline
 from ovoparse.ast import Document, KernelNode, Table, Value
+from ovoparse.ast.parts import Scalar
 from ovoparse.ast.vocabulary import Convention
-from ovoparse.checks.document import check_headers, check_structure
 from ovoparse.checks.kernels import check_kernel
-from ovoparse.diagnostics import NOWHERE, Code, Report, Source, Span
-from ovoparse.formats import Format, registry
+from ovoparse.diagnostics import NOWHERE, Code, Report, Span
 from ovoparse.formats.detection import detect
+from ovoparse.formats.mysvm.format import MYSVM
 from ovoparse.formats.mysvm.kernels import SPELLING
-from ovoparse.formats.mysvm.rows import inherited
-from ovoparse.formats.mysvm.transformer import MySvmTransformer
+from ovoparse.formats.mysvm.rows import SPARSE, RowKey, inherited
+from ovoparse.loading import LoadedFile, load_file
 from ovoparse.model import Dataset
 from ovoparse.model.matrix import widened
 from ovoparse.request import Request
@@ -46,7 +46,7 @@ class ExampleSet:
 class Inputs:
     """`parameter_files` hold the sections and nothing else. They are None if a section has no such file."""
 
-    settings: Mapping[str, Value[Any]] | None
+    settings: Mapping[str, Value[Scalar]] | None
     kernel: KernelNode | None
     training: ExampleSet
     further: tuple[ExampleSet, ...]
@@ -54,41 +54,67 @@ class Inputs:
     paths: tuple[str, ...]
 
 
+class _File(NamedTuple):
+    sections: Document
+    """Its parameters and its kernel, without its examples."""
+    sets: list[ExampleSet]
+    path: str | None = None
+    """Its name, if it can be opened again by that."""
+
+
 def read_inputs(sources: Sequence[Readable], request: Request, report: Report) -> Inputs | None:
     """None if the files have errors."""
     if not sources:
         raise TypeError("no source is given")
-    heads: list[Document] = []
-    sets: list[ExampleSet] = []
-    parameter_files: list[str | None] = []
-    paths: list[str] = []
+    files: list[_File] = []
     for source in sources:
-        with opened(source) as file:
-            own = _request_for(file, replace(request, earlier=tuple(heads)), sets)
-            text = pipeline.load(file, own, report)
-        is_path = isinstance(source, str | os.PathLike) and os.fspath(source) == file.name
-        paths += paths_of(source)
-        if (found := _read_file(text, own, report)) is None:
+        file = _read_source(source, request, files, report)
+        if file is None:
             return None
-        head, more = found
-        heads.append(head)
-        sets += more
-        if head.settings is not None or head.kernel:
-            parameter_files.append(file.name if is_path and os.path.isfile(file.name) and not more else None)
-    joined = MySvmTransformer.join(heads, report)
-    check_headers(joined, report)
+        files.append(file)
+    sections = MYSVM.join([file.sections for file in files], report)
+    MYSVM.check(sections, report)
+    sets = _sets_of(files)
     if not sets:
-        if not report.errors:
-            help = "name the training data too: ovoparse train param.dat train.dat"
-            report.add(Code.TRAINING_DATA, heads[-1].span, "there is no example set to train on", help=help)
+        _report_no_set(files[-1], report)
         return None
-    training = _with_kernel_width(sets[0], joined.kernel, report)
-    for other in sets[1:]:
+    first, *further = sets
+    training = _with_kernel_width(first, sections.kernel, report)
+    for other in further:
         _check_width(other, training, report)
     if report.errors:
         return None
-    reusable = None if None in parameter_files else tuple(filter(None, parameter_files))
-    return Inputs(joined.settings, joined.kernel, training, tuple(sets[1:]), reusable, tuple(paths))
+    return Inputs(
+        settings=sections.settings,
+        kernel=sections.kernel,
+        training=training,
+        further=tuple(further),
+        parameter_files=_parameter_files(files),
+        paths=tuple(path for source in sources for path in paths_of(source)),
+    )
+
+
+def _sets_of(files: Sequence[_File]) -> list[ExampleSet]:
+    return [examples for file in files for examples in file.sets]
+
+
+def _report_no_set(last: _File, report: Report) -> None:
+    # A set with errors is no set either, and has been reported.
+    if not report.errors:
+        help = "name the training data too: ovoparse train param.dat train.dat"
+        report.add(Code.TRAINING_DATA, last.sections.span, "there is no example set to train on", help=help)
+
+
+def _parameter_files(files: Sequence[_File]) -> tuple[str, ...] | None:
+    paths = []
+    for file in files:
+        if file.sections.settings is None and not file.sections.kernel:
+            continue
+        # Beside a model, a file with examples in it would make those the model.
+        if file.path is None or file.sets:
+            return None
+        paths.append(file.path)
+    return tuple(paths)
 
 
 def paths_of(source: object) -> tuple[str, ...]:
@@ -101,51 +127,79 @@ def paths_of(source: object) -> tuple[str, ...]:
     return ()
 
 
-def _request_for(file: Input, request: Request, sets: Sequence[ExampleSet]) -> Request:
+def _read_source(source: Readable, request: Request, earlier: Sequence[_File], report: Report) -> _File | None:
+    request = replace(request, earlier=tuple(file.sections for file in earlier))
+    if sets := _sets_of(earlier):
+        request = _like(sets[0].data, request)
+    with opened(source) as opened_file:
+        request = _with_format(opened_file, request)
+        loaded = load_file(opened_file, request, report)
+    file = _read_file(loaded, request, report)
+    is_path = isinstance(source, str | os.PathLike) and os.fspath(source) == opened_file.name
+    if file and is_path and os.path.isfile(opened_file.name):
+        return file._replace(path=opened_file.name)
+    return file
+
+
+def _like(training: Dataset, request: Request) -> Request:
+    """A further set is read as the model will need it."""
+    options = replace(
+        request.options,
+        nb_ins=training.shape[1],
+        any_width=True,
+        zero_based=request.options.zero_based or training.index_base == 0,
+        feature_names=training.feature_names,
+    )
+    return replace(request, options=options)
+
+
+def _with_format(file: Input, request: Request) -> Request:
     """A format that the user names is that of the data, and mySVM's row defaults are for mySVM's rows."""
-    mysvm, detected, options = registry.format_named("mysvm"), detect(file.head), request.options
-    if sets:
-        first = sets[0].data
-        zero_based = options.zero_based or first.index_base == 0
-        options = replace(
-            options, nb_ins=first.shape[1], any_width=True, zero_based=zero_based, feature_names=first.feature_names
-        )
-    request = replace(request, options=options)
-    if detected is mysvm:
-        return replace(request, format=mysvm)
+    detected = detect(file.head)
+    if detected is MYSVM:
+        return replace(request, format=MYSVM)
     if detected is None:
-        is_foreign = options.label_column is not None or bool(_CSV_NAME.search(file.name))
+        is_foreign = request.options.label_column is not None or bool(_CSV_NAME.search(file.name))
     else:
-        is_foreign = inherited(request.earlier, "format") != "sparse"
-    return replace(request, earlier=()) if is_foreign else replace(request, beside=mysvm)
+        # Sparse rows look the same in SVMlight's format and in mySVM's.
+        is_foreign = inherited(request.earlier, RowKey.FORMAT) != SPARSE
+    if is_foreign:
+        return replace(request, earlier=())
+    return replace(request, beside=MYSVM)
 
 
-def _read_file(
-    text: tuple[Source, Format], request: Request, report: Report
-) -> tuple[Document, list[ExampleSet]] | None:
-    """The file's sections, and its example sets."""
-    trial = report.copy()
-    found = _parts(text, request, trial)
+def _read_file(loaded: LoadedFile, request: Request, report: Report) -> _File | None:
+    """A set that is there to be predicted lacks the label column of the training data, and is read without it."""
     options = request.options
-    if trial.errors > report.errors and options.nb_ins is not None and options.label_column is not None:
-        # The label column of the training data is missing from a set that is there to be predicted.
-        other = report.copy()
-        unlabelled = _parts(text, replace(request, options=replace(options, label_column=None)), other)
-        if other.errors == report.errors:
-            found, trial = unlabelled, other
+    trial = report.copy()
+    file = _sections_and_sets(loaded, request, trial)
+    is_further_set = options.nb_ins is not None
+    if trial.errors > report.errors and is_further_set and options.label_column is not None:
+        second_trial = report.copy()
+        without_label = replace(request, options=replace(options, label_column=None))
+        unlabelled = _sections_and_sets(loaded, without_label, second_trial)
+        if second_trial.errors == report.errors:
+            report.replace_with(second_trial)
+            return unlabelled
     report.replace_with(trial)
-    return found
+    return file
 
 
-def _parts(text: tuple[Source, Format], request: Request, report: Report) -> tuple[Document, list[ExampleSet]] | None:
-    if (document := pipeline.parse_sources([text], request, report)) is None:
+def _sections_and_sets(loaded: LoadedFile, request: Request, report: Report) -> _File | None:
+    document = pipeline.parse([loaded], request, report)
+    if document is None:
         return None
-    # Alphas make a set a model elsewhere. Here they are only left over from an earlier run.
-    trained = (document.model.vectors,) if document.model and document.model.vectors else ()
-    rows = replace(document, model=None, data=(*trained, *document.data), settings=None, kernel=None)
-    checked = check_structure(rows, request.options, report)
-    sets = [ExampleSet(*pair) for pair in zip(checked.data, checked.document.data, strict=False)]
-    return replace(document, model=None, data=()), sets
+    tables = document.data
+    if document.model and document.model.vectors:
+        # Alphas make a set a model elsewhere. Here they are only left over from an earlier run.
+        tables = (document.model.vectors, *tables)
+    # The sections are checked later, once those of all the files have been joined.
+    examples = replace(document, model=None, data=tables, settings=None, kernel=None)
+    checked = pipeline.check(examples, loaded.format, request.options, report)
+    reading = pipeline.lower(checked, loaded.format, request.options, report)
+    # With errors there is no data, and so there are no sets.
+    sets = [ExampleSet(data, table) for data, table in zip(reading.data, reading.document.data, strict=False)]
+    return _File(replace(document, model=None, data=()), sets)
 
 
 def _with_kernel_width(training: ExampleSet, kernel: KernelNode | None, report: Report) -> ExampleSet:

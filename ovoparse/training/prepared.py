@@ -9,6 +9,7 @@ import numpy as np
 
 from ovoparse.ast.vocabulary import Task
 from ovoparse.diagnostics import Code, InvalidFile
+from ovoparse.formats.mysvm.settings import TaskWord
 from ovoparse.lowering.models import with_scaling
 from ovoparse.model import Model
 from ovoparse.model.evaluator import Evaluator
@@ -17,7 +18,6 @@ from ovoparse.model.matrix import Floats, Integers, Matrix, Sparse, square_norms
 from ovoparse.model.operands import CANCELLATION, Operands
 from ovoparse.model.packed_vectors import PackedVectors
 from ovoparse.training.problem import Problem, refusal
-from ovoparse.training.settings import Goal
 
 MOST_GRAM_ROWS = 16_384
 """A Gram matrix of this many rows takes 2 GiB."""
@@ -27,7 +27,11 @@ _DENSE_FROM = 0.25
 """Sparse rows with at least this share of their cells filled go in as dense ones."""
 _FEW_CELLS = 1 << 16
 """So do those that make a matrix this small."""
-_TASKS = {Goal.PATTERN: Task.CLASSIFICATION, Goal.REGRESSION: Task.REGRESSION, Goal.DISTRIBUTION: Task.ONE_CLASS}
+_TASKS = {
+    TaskWord.PATTERN: Task.CLASSIFICATION,
+    TaskWord.REGRESSION: Task.REGRESSION,
+    TaskWord.DISTRIBUTION: Task.ONE_CLASS,
+}
 
 SolverInput = Any
 """What scikit-learn takes for X: an array, or a SciPy sparse matrix."""
@@ -67,7 +71,7 @@ def untrained(problem: Problem, rows: Integers | slice) -> Model:
     """The rows and their scaling, as a reader of the saved model will find it again."""
     data = problem.examples.data
     model = Model(
-        task=_TASKS[problem.settings.goal],
+        task=_TASKS[problem.settings.task],
         kernel=problem.kernel,
         vectors=problem.rows[rows],
         coefficients=None,

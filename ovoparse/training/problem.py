@@ -8,16 +8,16 @@ from numpy.typing import NDArray
 
 from ovoparse.ast import Value
 from ovoparse.ast.parts import Scalar
-from ovoparse.checks.kernels import build_kernel
-from ovoparse.checks.settings import with_defaults
+from ovoparse.lowering.kernels import build_kernel
 from ovoparse.diagnostics import Code, InvalidFile, Report, Span, wording
 from ovoparse.diagnostics.wording import counted, listed, quote
+from ovoparse.formats.mysvm.settings import TaskWord, with_defaults
 from ovoparse.model import Dataset
 from ovoparse.model.kernels import Kernel, KernelFunction, Linear
 from ovoparse.model.labels import as_number
 from ovoparse.model.matrix import Floats, Integers, Matrix, all_finite, values_of
 from ovoparse.training.inputs import ExampleSet, Inputs
-from ovoparse.training.settings import Goal, Settings
+from ovoparse.training.settings import Settings
 
 Label = float | str
 
@@ -65,9 +65,9 @@ def pose(inputs: Inputs, user_kernel: KernelFunction | None) -> Problem:
     stated = inputs.settings or {}
     values = with_defaults(stated)
     if inputs.settings is None and _are_two_classes(examples.data):
-        values["task"] = Goal.PATTERN.value
+        values["task"] = TaskWord.PATTERN.value
     settings = Settings.of(values)
-    targets, classes = _targets(examples, settings.goal)
+    targets, classes = _targets(examples, settings.task)
     return Problem(
         stated=stated,
         settings=settings,
@@ -107,16 +107,16 @@ def _is_finite(data: Dataset) -> bool:
     return all(all_finite(part) for part in parts if part is not None and part.dtype == np.float64)
 
 
-def _targets(examples: ExampleSet, goal: Goal) -> tuple[Floats | None, tuple[str, ...]]:
+def _targets(examples: ExampleSet, task: TaskWord) -> tuple[Floats | None, tuple[str, ...]]:
     """The numbers that the solver gets, and the names of the classes."""
     labels = examples.data.y
     are_numbers = labels is not None and labels.dtype == np.float64
-    if goal == Goal.DISTRIBUTION:
+    if task == TaskWord.DISTRIBUTION:
         # It learns from the features alone. Numeric targets are only kept, for the saved model's rows.
         return (labels if are_numbers else None), _ONE_CLASS_NAMES
     if labels is None:
         raise _no_targets(examples)
-    if goal == Goal.PATTERN:
+    if task == TaskWord.PATTERN:
         positive, negative = _two_labels(examples, labels)
         classes = _class_name(examples.data, positive), _class_name(examples.data, negative)
         return np.where(labels == positive, 1.0, -1.0), classes

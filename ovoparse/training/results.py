@@ -43,7 +43,7 @@ def _headline(training: Training, settings: Settings) -> str:
     # A mySVM model keeps all its training rows, most of them with an alpha of 0.
     examples = counted(len(model.vectors), "example")
     support_vectors = counted(int(np.count_nonzero(model.coefficients)), "support vector")
-    headline = f"{settings.goal} with {' and '.join(values)} on {examples}: {support_vectors}"
+    headline = f"{settings.task} with {' and '.join(values)} on {examples}: {support_vectors}"
     return headline if training.converged else f"{headline}, not converged"
 
 

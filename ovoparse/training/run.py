@@ -10,6 +10,8 @@ import numpy as np
 
 from ovoparse import api
 from ovoparse.diagnostics import Code, InvalidFile, Report, Severity
+from ovoparse.formats.base import FileKind
+from ovoparse.formats.mysvm.settings import TaskWord
 from ovoparse.model import Model
 from ovoparse.request import Request
 from ovoparse.system.input import Readable
@@ -18,7 +20,7 @@ from ovoparse.training.feasibility import check_problem
 from ovoparse.training.inputs import ExampleSet, Inputs, paths_of, read_inputs
 from ovoparse.training.outcome import Folds, Prediction, Training, Trial
 from ovoparse.training.problem import Problem, pose, refusal
-from ovoparse.training.settings import Goal, Settings
+from ovoparse.training.settings import Settings
 from ovoparse.training.solver import Fit, libsvm
 from ovoparse.training.validation import Trainer, folds_of
 
@@ -32,7 +34,7 @@ def train(*sources: Readable, seed: int = 0, **options: Unpack[api.ReadOptions])
     `seed` shuffles the rows for cross-validation. Raises `InvalidFile`; warnings go through `warnings`.
     """
     report = Report()
-    inputs, problem = read_problem(sources, api.request_for("data", options), report)
+    inputs, problem = read_problem(sources, api.request_for(FileKind.DATA, options), report)
     inputs = replace(inputs, paths=inputs.paths + paths_of(options.get("grammar")))
     training = carry_out(inputs, problem, seed, report)
     report.raise_or_warn()
@@ -135,7 +137,7 @@ def _check_threshold(problem: Problem, fit: Fit, report: Report) -> None:
 
 def _check_folds(problem: Problem, folds: Folds, report: Report) -> None:
     targets = problem.targets
-    if problem.settings.goal != Goal.PATTERN or targets is None:
+    if problem.settings.task != TaskWord.PATTERN or targets is None:
         return
     if count := sum(not np.ptp(targets[trained]) for trained, _ in folds):
         report.add(

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ovoparse.audit.unstated import default_kernel_is_wrong
-from ovoparse.checks.settings import DEFAULTS
+from ovoparse.audit.default_kernel import default_kernel_is_wrong
 from ovoparse.conversion import dump
 from ovoparse.conversion.files import Writable, write
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats.mysvm.rows import PARTS
+from ovoparse.formats.mysvm.settings import DEFAULTS, objective_of
 from ovoparse.formats.writers import mysvm
 from ovoparse.model import Model
 from ovoparse.model.labels import as_number
@@ -22,7 +22,7 @@ from ovoparse.training.prepared import untrained
 from ovoparse.training.problem import Problem
 
 _OF_THE_RUN = ("cross_validation", "cv_inorder", "cv_window", "search_C", "cmin", "cmax", "cdelta", "search_stop")
-_LETTERS = {role: letter for letter, role in PARTS.items()}
+_LETTERS: dict[str, str] = {role: letter for letter, role in PARTS.items()}
 
 
 def save(model: Model, inputs: Inputs, target: Writable, format: str, width: int | None) -> None:
@@ -67,7 +67,7 @@ def renames_classes(model: Model) -> bool:
 def companions(model: Model, inputs: Inputs) -> tuple[str, ...] | None:
     """The files that a bare `.svm` needs beside it, or None if it must have its sections in it."""
     # Where no kernel is stated, a reader refuses a model that is off its margin, as with costs or an early stop.
-    if inputs.kernel is None and default_kernel_is_wrong(model):
+    if inputs.kernel is None and default_kernel_is_wrong(model, objective_of(model.parameters)):
         return None
     return inputs.parameter_files
 

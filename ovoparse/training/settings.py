@@ -2,30 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
-
-class Goal(StrEnum):
-    """mySVM's words for the three tasks."""
-
-    PATTERN = "pattern"
-    REGRESSION = "regression"
-    DISTRIBUTION = "distribution"
-
-
-class SearchMode(StrEnum):
-    """How `search_C` goes from one C to the next, by the first letter of its word."""
-
-    NONE = "n"
-    ADD = "a"
-    MULTIPLY = "m"
-    GOLDEN_SECTION = "g"
+from ovoparse.formats.mysvm.settings import Search, TaskWord
 
 
 @dataclass(frozen=True)
-class Search:
-    mode: SearchMode
+class SearchPlan:
+    mode: Search
     lowest: float
     highest: float
     step: float
@@ -34,14 +18,14 @@ class Search:
 
     @property
     def is_on(self) -> bool:
-        return self.mode != SearchMode.NONE
+        return self.mode != Search.NONE
 
 
 @dataclass(frozen=True)
 class Settings:
     """Of each pair, `above` is for a value that is too high (mySVM's +), and `below` for one that is too low."""
 
-    goal: Goal
+    task: TaskWord
     C: float
     nu: float | None
     loss_above: float
@@ -50,7 +34,7 @@ class Settings:
     epsilon_below: float
     balances_cost: bool
     scales: bool
-    search: Search
+    search: SearchPlan
     nb_chunks: int
     """Of the cross-validation, or 0 if there is none."""
     window: int
@@ -64,15 +48,15 @@ class Settings:
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Settings":
-        search = Search(
-            mode=SearchMode(values["search_C"]),
+        search = SearchPlan(
+            mode=Search(values["search_C"]),
             lowest=values["cmin"],
             highest=values["cmax"],
             step=values["cdelta"],
             patience=values["search_stop"],
         )
         return Settings(
-            goal=Goal(values["task"]),
+            task=TaskWord(values["task"]),
             C=values["C"],
             nu=values["nu"],
             loss_above=values["L+"],
@@ -95,13 +79,13 @@ class Settings:
     @property
     def has_c(self) -> bool:
         """With nu, only a regression has a C besides."""
-        if self.goal == Goal.REGRESSION:
+        if self.task == TaskWord.REGRESSION:
             return True
-        return self.goal == Goal.PATTERN and self.nu is None
+        return self.task == TaskWord.PATTERN and self.nu is None
 
     @property
     def copies(self) -> int:
         """How many times the solver gets each row: twice where a regression weighs its two sides differently."""
-        if self.goal == Goal.REGRESSION and self.loss_above != self.loss_below:
+        if self.task == TaskWord.REGRESSION and self.loss_above != self.loss_below:
             return 2
         return 1

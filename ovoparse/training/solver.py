@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ovoparse.diagnostics import Code
+from ovoparse.formats.mysvm.settings import TaskWord
 from ovoparse.model import Model
 from ovoparse.model.matrix import Floats
 from ovoparse.training.prepared import Prepared, SolverInput
 from ovoparse.training.problem import Problem, refusal
-from ovoparse.training.settings import Goal
 
 Estimator = Any
 """One of scikit-learn's wrappers of LIBSVM, which have no types."""
@@ -66,12 +66,12 @@ def libsvm() -> ModuleType:
 def solve(prepared: Prepared, C: float) -> Fit:
     """A C of 0 or less is the automatic one."""
     C = _effective_c(prepared, C)
-    match prepared.problem.settings.goal:
-        case Goal.PATTERN:
+    match prepared.problem.settings.task:
+        case TaskWord.PATTERN:
             fit = _classification(prepared, C)
-        case Goal.REGRESSION:
+        case TaskWord.REGRESSION:
             fit = _regression(prepared, C)
-        case Goal.DISTRIBUTION:
+        case TaskWord.DISTRIBUTION:
             fit = _one_class(prepared, C)
     fit = _without_tiny_alphas(fit, prepared.problem)
     if prepared.shift is None:
@@ -200,7 +200,7 @@ def _nu(prepared: Prepared, weights: Floats, room: float) -> float:
     assert nu is not None
     count = len(prepared.costs)
     if nu * count > room * (1 + 1e-12):
-        bound_by = "the smaller class" if problem.settings.goal == Goal.PATTERN else "the weight of the loss"
+        bound_by = "the smaller class" if problem.settings.task == TaskWord.PATTERN else "the weight of the loss"
         message = f"nu is {nu:g}, but on {count:,} training examples {bound_by} allows at most {room / count:.4g}"
         raise refusal(Code.UNTRAINABLE, problem.span("nu"), message)
     # At the very limit every alpha is at its bound, and LIBSVM finds no b.
@@ -238,7 +238,7 @@ def _most_steps(problem: Problem) -> int:
 
 def _advice(problem: Problem) -> str:
     settings = problem.settings
-    if settings.nu is not None and settings.goal == Goal.PATTERN:
+    if settings.nu is not None and settings.task == TaskWord.PATTERN:
         return "where the classes overlap, a low nu leaves no margin; raise it"
     advice = "the kernel's values or C may be too large or too small"
     return advice if settings.scales else f"{advice}; try `scale`"

@@ -9,6 +9,7 @@ from typing import SupportsInt
 import numpy as np
 
 from ovoparse.diagnostics import Code
+from ovoparse.formats.mysvm.settings import TaskWord
 from ovoparse.model.matrix import Floats, Integers
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import thread_count
@@ -16,7 +17,7 @@ from ovoparse.training.outcome import Folds, Score, Trial
 from ovoparse.training.prepared import MOST_GRAM_ROWS, Prepared, kernel_values, prepare
 from ovoparse.training.problem import Problem, refusal
 from ovoparse.training.search import is_adaptive, nb_steps
-from ovoparse.training.settings import Goal, Settings
+from ovoparse.training.settings import Settings
 from ovoparse.training.solver import Fit, solve
 from ovoparse.training.workers import side_by_side
 
@@ -137,9 +138,9 @@ class Trainer:
 
 
 def _figures(problem: Problem, rows: Integers, values: Floats) -> dict[str, float]:
-    if problem.settings.goal == Goal.DISTRIBUTION or problem.targets is None:
+    if problem.settings.task == TaskWord.DISTRIBUTION or problem.targets is None:
         return {"inside": float(np.mean(values > 0))}
-    if problem.settings.goal == Goal.PATTERN:
+    if problem.settings.task == TaskWord.PATTERN:
         return _classification_figures(values, problem.targets[rows])
     return _regression_figures(values - problem.targets[rows], problem.settings)
 
