@@ -17,6 +17,12 @@ def choose_way(patch, fast, chunk=None):
         patch.setattr(chunking, "FIRST_CHUNK", chunk)
 
 
+def forbid_token_path(patch):
+    """Makes a test fail if any row or free number of a run is left to the token path."""
+    patch.setattr("ovoparse.syntax.bulk.rows.run._Reading._read_line", None)
+    patch.setattr("ovoparse.syntax.bulk.numbers.items.ItemReader.read", None)
+
+
 @pytest.fixture(params=["token_path", "bulk_path"])
 def either_way(request, monkeypatch):
     """Runs a test on the token path, and again on the bulk path in small chunks."""
