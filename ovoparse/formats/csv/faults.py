@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ovoparse.checks.cardinality import surplus
+from ovoparse.checks.miscounts import surplus
 from ovoparse.diagnostics import Code, Repair, Report, Span
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.formats import registry
