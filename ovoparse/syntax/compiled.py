@@ -1,71 +1,103 @@
-"""A grammar made ready to parse with: its tables, its scanner and the readers of its runs."""
+"""A grammar made ready to parse with: its LALR tables, its lexer and the readers of its runs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
+from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.numbers import NumberRun
 from ovoparse.syntax.bulk.rows import RowRun
-from ovoparse.syntax.grammar.ebnf import Ref, Roles, Term, Terminal
+from ovoparse.syntax.grammar.ebnf import Ref, Roles, Term, with_number_roles
 from ovoparse.syntax.grammar.loading import load
 from ovoparse.syntax.grammar.optional_fields import with_optional_fields
 from ovoparse.syntax.grammar.recursion import without_list_recursion
-from ovoparse.syntax.grammar.rewrite import rewrite
+from ovoparse.syntax.grammar.rewrite import RunRule, rewrite
+from ovoparse.syntax.grammar.terminals import Terminal
 from ovoparse.syntax.parser.lexer import Lexer
 from ovoparse.syntax.parser.tables import Automaton
 
 Run = RowRun | NumberRun
+TerminalChange = Callable[[Terminal], Terminal]
+
+
+@light_dataclass
+class Rewrites:
+    """Which rewrites a grammar gets. The shipped grammars are written to suit the defaults."""
+
+    flattens_lists: bool = False
+    """A recursive rule that is only a list becomes a repetition, and so one node of the tree."""
+    joins_free_numbers: bool = True
+    """Outside rows, numeric fields that stand side by side are read as one list, for the counts to divide."""
+    one_by_one: frozenset[str] = frozenset()
+    """The roles whose numbers make no runs."""
+    optional_fields: frozenset[str] = frozenset()
+    """The fields whose rules may read no value, and are then absent."""
+
+
+_DEFAULT_REWRITES = Rewrites()
 
 
 class Grammar:
-    """With `flat_lists`, a recursive rule that is only a list becomes a repetition, and so one node of the tree."""
+    """`written` is the grammar as its author means it, and `rewritten` is the one that the parser follows."""
 
-    def __init__(
-        self,
-        path: Path,
-        text: str,
-        roles: Roles,
-        one_by_one: frozenset[str] = frozenset(),
-        flat_lists: bool = False,
-        optional_fields: frozenset[str] = frozenset(),
-    ) -> None:
-        self.path, self.roles, self.one_by_one = path, roles, one_by_one
-        self.written = load(path, text)
-        if flat_lists:
+    def __init__(self, path: Path, text: str, roles: Roles, rewrites: Rewrites = _DEFAULT_REWRITES) -> None:
+        self.path = path
+        self.roles = roles
+        self.rewrites = rewrites
+        self.written = with_number_roles(load(path, text), roles)
+        if rewrites.flattens_lists:
             self.written = without_list_recursion(self.written, roles)
-        self.rewritten = rewrite(with_optional_fields(self.written, optional_fields, roles), roles, one_by_one)
+        self.rewritten = rewrite(
+            with_optional_fields(self.written, rewrites.optional_fields, roles),
+            roles,
+            one_by_one=rewrites.one_by_one,
+            joins_free_numbers=rewrites.joins_free_numbers,
+        )
         self.automaton = Automaton(self.rewritten)
         self.start = self.automaton.start(self.written.start)
-        self.lexer = self._lexer(self.written.start, lambda terminal: terminal)
+        self.lexer = self._lexer(self.written.start)
         self.titles = {key: roles.titles[rule.name] for key, rule in self.rewritten.runs.items()}
-        self._runs: dict[tuple[str, object], Run] = {}
+        """What messages call the token of each run."""
+        self._readers: dict[tuple[str, object], Run] = {}
 
-    def run(self, key: str, variant: object = None, change: Callable[[Terminal], Terminal] | None = None) -> Run:
-        """The reader of a run. A `variant` has each of its terminals put through `change`."""
-        if (key, variant) not in self._runs:
-            rule = self.rewritten.runs[key]
-            state = self.automaton.start(rule.start)
-            if rule.is_rows:
-                lexer = self._lexer(rule.start, change or (lambda terminal: terminal))
-                self._runs[key, variant] = RowRun(rule, self.rewritten.ebnf, state, lexer)
-            else:
-                self._runs[key, variant] = NumberRun(rule, state, self.lexer)
-        return self._runs[key, variant]
+    def run(self, key: str, variant: object = None, change: TerminalChange | None = None) -> Run:
+        """The reader of a run. One whose terminals are put through `change` is kept under the name `variant`."""
+        if (key, variant) not in self._readers:
+            self._readers[key, variant] = self._reader(self.rewritten.runs[key], change)
+        return self._readers[key, variant]
 
     def overrunning(self) -> frozenset[str]:
         """The roles of the runs of numbers that would also take the start of what can follow them."""
-        terminals, found = self.written.terminals, set()
+        terminals = self.written.terminals
+        roles = set()
         for key, rule in self.rewritten.runs.items():
-            after = [terminals[name] for name in self.automaton.followers(key) if name in terminals]
-            if rule.mark:
-                found |= {rule.name for terminal in after if terminal.literal == terminals[rule.mark].literal}
-            elif not rule.is_rows:
-                found |= {rule.name for terminal in after if terminal.is_number}
-        return frozenset(found)
+            followers = [terminals[name] for name in self.automaton.followers(key) if name in terminals]
+            if not rule.is_rows and any(self._would_take(rule, follower) for follower in followers):
+                roles.add(rule.name)
+        return frozenset(roles)
 
-    def _lexer(self, start: str, change: Callable[[Terminal], Terminal]) -> Lexer:
-        """A scanner knows only the terminals of its own part, since those decide where a word ends."""
-        ebnf, runs = self.rewritten.ebnf, self.rewritten.runs
+    def _would_take(self, rule: RunRule, follower: Terminal) -> bool:
+        terminals = self.written.terminals
+        if rule.mark:
+            return follower.literal == terminals[rule.mark].literal
+        if follower.is_literal or follower.takes_words:
+            return False
+        return follower.is_number or follower.overlaps(terminals[rule.number])
+
+    def _reader(self, rule: RunRule, change: TerminalChange | None) -> Run:
+        state = self.automaton.start(rule.start)
+        if rule.is_rows:
+            return RowRun(rule, self.rewritten.ebnf, state, self._lexer(rule.start, change))
+        return NumberRun(rule, state, self.lexer)
+
+    def _lexer(self, start: str, change: TerminalChange | None = None) -> Lexer:
+        """A lexer knows only the terminals that its start rule can reach, since those decide where a word ends."""
+        ebnf = self.rewritten.ebnf
         keys = [node.key for node in ebnf.walk(Ref(start)) if isinstance(node, Term)]
-        keys += [part for key in keys if key in runs for part in (runs[key].number, runs[key].mark) if part]
-        terminals: Mapping[str, Terminal] = {key: change(ebnf.terminals[key]) for key in keys if key in ebnf.terminals}
+        # A run of numbers has no lexer of its own.
+        runs = [self.rewritten.runs[key] for key in keys if key in self.rewritten.runs]
+        for run in runs:
+            keys += filter(None, (run.number, run.mark))
+        terminals = {key: ebnf.terminals[key] for key in keys if key in ebnf.terminals}
+        if change is not None:
+            terminals = {key: change(terminal) for key, terminal in terminals.items()}
         return Lexer(terminals, ebnf.ignored, self.roles)

@@ -158,3 +158,39 @@ def test_neighbouring_fields_may_have_different_terminals(codes, fields, row):
 )
 def test_a_grammar_that_reads_a_small_file_reads_a_large_one(codes, rules, text):
     assert codes(rules, text) == []
+
+
+POINTED = "\nweight: F\nintercept: F\nvalue: F\ncoefficient: F\nF: /[0-9]+\\.[0-9]+/"
+
+
+@pytest.mark.parametrize(
+    ("rules", "text"),
+    [
+        ("start: weight+ intercept _NL", "1 2 3\n"),
+        ("start: weight+ intercept _NL" + POINTED, "1.0 2.0 3.0\n"),
+        ('start: coefficient+ ";" value+ intercept _NL' + POINTED, "1.0 ; 1.0 2.0 3.0\n"),
+        ('start: nb_ins value+ ";" coefficient+ intercept _NL' + POINTED, "2 1.0 2.0 ; 1.0 3.0\n"),
+        ("start: list _NL\nlist: weight list | weight intercept", "1 2 3\n"),
+        ("start: list intercept _NL\nlist: list weight | weight", "1 2 3\n"),
+    ],
+)
+def test_a_last_number_needs_no_count_to_be_told_from_those_before(codes, rules, text, tmp_path):
+    assert codes(rules, text) == []
+    model = ovoparse.load_model(text.encode(), grammar=tmp_path / "invented.lark")
+    assert model.decision_function([[1, 10]]).tolist() == [24]
+
+
+@pytest.mark.parametrize(
+    ("rules", "code"),
+    [
+        ("start: weight+ intercept+ _NL", "grammar-incomplete"),
+        ("start: (weight+ intercept _NL)+", "grammar-misuse"),
+    ],
+)
+def test_numbers_that_nothing_tells_apart_are_refused(codes, rules, code):
+    assert codes(rules, "1 2 3\n") == [code]
+
+
+def test_a_role_says_that_a_terminal_is_a_number(codes):
+    rules = "start: nb_ins weight+ intercept+ _NL\nweight: F\nintercept: F\nF: /[0-9]+\\.[0-9]+|NA/"
+    assert codes(rules, "2 1.0 2.0 3.0\n") == []

@@ -1,58 +1,83 @@
-"""Says which parts of a grammar are read the fast way, and why the others are not."""
+"""Says which parts of a grammar are read on the bulk path, and why the others are not."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from ovoparse.ast.vocabulary import Role
 from ovoparse.syntax.bulk.rows import RowRun
-from ovoparse.syntax.compiled import Grammar
-from ovoparse.syntax.grammar.ebnf import Ebnf, Node, Ref, Repeat, Times
-from ovoparse.syntax.grammar.rewrite import is_line
+from ovoparse.syntax.compiled import Grammar, Run
+from ovoparse.syntax.grammar.ebnf import Ebnf, Node, Ref, can_repeat
+from ovoparse.syntax.grammar.lines import is_line
+
+_NUMEROUS_ROLES = frozenset({Role.VALUE, Role.WEIGHT, Role.NUMBER, Role.COEFFICIENT})
+"""A file can have enough of these for their speed to matter."""
 
 
-def paces(grammar: Grammar) -> Iterator[tuple[str, bool, str]]:
-    """For each repeated row or number: its rule's name, whether it is fast, and a remark or the reason."""
-    rewritten = grammar.rewritten
-    for key, rule in rewritten.runs.items():
-        run = grammar.run(key)
-        if not isinstance(run, RowRun):
-            yield ", ".join(rule.parts) or rule.name, not run.obstacle, run.obstacle or "free numbers"
-        elif isinstance(run.plan, str) or run.obstacle:
-            yield rule.name, False, str(run.obstacle)
-        else:
-            yield (
-                rule.name,
-                True,
-                "; ".join(["rows", *(f"but for those in which {why}" for why in dict.fromkeys(run.plan.left_out))]),
-            )
-    in_runs = {name for rule in rewritten.runs.values() for name in (rule.name, *rule.parts)}
-    yield from ((name, False, why) for name, why in _left_to_lark(grammar).items() if name not in in_runs)
+class Speed(NamedTuple):
+    """Of a row or a number that repeats."""
+
+    name: str
+    is_fast: bool
+    remark: str
+    """What it is if it is fast, and otherwise the reason."""
 
 
-def _left_to_lark(grammar: Grammar) -> dict[str, str]:
+def paces(grammar: Grammar) -> Iterator[Speed]:
+    in_runs: set[str] = set()
+    for key, rule in grammar.rewritten.runs.items():
+        in_runs |= {rule.name, *rule.parts}
+        yield _speed_of(grammar.run(key))
+    for name, reason in _reasons_for_token_path(grammar).items():
+        if name not in in_runs:
+            yield Speed(name, is_fast=False, remark=reason)
+
+
+def _speed_of(run: Run) -> Speed:
+    if not isinstance(run, RowRun):
+        name = ", ".join(run.rule.parts) or run.rule.name
+        return Speed(name, is_fast=not run.obstacle, remark=run.obstacle or "free numbers")
+    if isinstance(run.plan, str) or run.obstacle:
+        return Speed(run.rule.name, is_fast=False, remark=str(run.obstacle))
+    exceptions = [f"but for those in which {reason}" for reason in dict.fromkeys(run.plan.left_out)]
+    return Speed(run.rule.name, is_fast=True, remark="; ".join(["rows", *exceptions]))
+
+
+def _reasons_for_token_path(grammar: Grammar) -> dict[str, str]:
     """Each row and each repeated number, with the reason that holds if it is in no run."""
     ebnf = grammar.written
-    lines = {key for key, rule in ebnf.rules.items() if rule.name in grammar.roles.rows and is_line(ebnf, key)}
+    rows = ebnf.keys_of(grammar.roles.rows)
+    lines = [key for key in rows if is_line(ebnf, key)]
     reasons = {}
-    for node in ebnf.walk(Ref(ebnf.start), lines):
-        if isinstance(node, Ref) and (name := ebnf.rules[node.key].name) in grammar.roles.rows:
-            reasons[name] = (
-                f"it is not repeated by itself, as in {name}+, or its fields do not show how often a count repeats"
-                if node.key in lines
-                else "it is not one line that ends in _NL, or it has a count of its own"
-            )
+    for node in ebnf.walk(Ref(ebnf.start), skipped=lines):
+        if isinstance(node, Ref) and node.key in rows:
+            name = ebnf.rules[node.key].name
+            reasons[name] = _reason_for_row(name, is_one_line=node.key in lines)
         elif _repeats(ebnf, node):
-            inside = (ebnf.rules[inner.key].name for inner in ebnf.walk(node, lines) if isinstance(inner, Ref))
-            for name in (name for name in inside if name in ("value", "weight", "number", "coefficient")):
-                reasons[name] = (
-                    "what follows it starts as one more would"
-                    if name in grammar.one_by_one
-                    else f'it is not one terminal that repeats as in `{name}+` or `("," {name})*`'
-                )
+            for name in _numerous_roles_under(ebnf, node, skipped=lines):
+                reasons[name] = _reason_for_number(name, grammar)
     # A row of several lines has one coefficient, or a few.
-    has_rows = not reasons.keys().isdisjoint(grammar.roles.rows)
-    return {name: why for name, why in reasons.items() if name != "coefficient" or not has_rows}
+    if not reasons.keys().isdisjoint(grammar.roles.rows):
+        reasons.pop(Role.COEFFICIENT, None)
+    return reasons
 
 
 def _repeats(ebnf: Ebnf, node: Node) -> bool:
-    if isinstance(node, Ref):
-        return ebnf.is_recursive(node.key)
-    return isinstance(node, Times) or (isinstance(node, Repeat) and node.most != 1)
+    return can_repeat(node) or (isinstance(node, Ref) and ebnf.is_recursive(node.key))
+
+
+def _numerous_roles_under(ebnf: Ebnf, node: Node, skipped: list[str]) -> list[str]:
+    """In the grammar's order."""
+    names = (ebnf.rules[inner.key].name for inner in ebnf.walk(node, skipped) if isinstance(inner, Ref))
+    return [name for name in names if name in _NUMEROUS_ROLES]
+
+
+def _reason_for_row(name: str, *, is_one_line: bool) -> str:
+    if is_one_line:
+        return f"it is not repeated by itself, as in {name}+, or its fields do not show how often a count repeats"
+    return "it is not one line that ends in _NL, or it has a count of its own"
+
+
+def _reason_for_number(name: str, grammar: Grammar) -> str:
+    if name in grammar.rewrites.one_by_one:
+        return "what follows it starts as one more would"
+    return f'it is not one terminal that repeats as in `{name}+` or `("," {name})*`'

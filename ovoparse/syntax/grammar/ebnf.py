@@ -1,13 +1,19 @@
-"""A grammar as plain nodes, with its templates applied and its imports resolved."""
+"""A grammar as plain nodes, with its templates applied and its imports resolved.
 
-import re
+Rules and terminals go by generated keys (`r3`, `T5`), since imports, aliases and templates can give several rules
+one name.
+"""
+
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import cached_property
 
 from ovoparse.light_dataclass import light_dataclass
-from ovoparse.syntax.grammar import regexes
+from ovoparse.syntax.grammar.terminals import Terminal as Terminal
+
+JOINED = "number"
+"""The role of numbers whose fields stand side by side, so that only a count can tell them apart."""
 
 
 class Kind(StrEnum):
@@ -18,139 +24,50 @@ class Kind(StrEnum):
     TEXT = auto()
 
 
-JOINED = "number"
-"""The role of numbers whose fields stand side by side, so that only a count can tell them apart."""
-_NUMBER = re.compile(rb"(?i)[+-]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?|nan|inf|infinity)")
-_LEFT, _RIGHT = rb"(?<![ \t])", rb"(?![ \t])"
-
-
 @light_dataclass
 class Roles:
-    """The rule names that mean something to the caller: fields, the rows that hold them, and their titles."""
+    """The rule names that mean something to the caller. They are all that `syntax` knows of a format's subject."""
 
     fields: Mapping[str, Kind]
+    """The rules that read one of many values, in a list or a row."""
     rows: frozenset[str]
+    """The rules whose fields belong together."""
     titles: Mapping[str, str]
-
-
-@dataclass(frozen=True)
-class Terminal:
-    """A `mark` is punctuation or a keyword, and carries no value. `string` is the text of a quoted one."""
-
-    name: str = field(compare=False)
-    regex: bytes
-    priority: int = 0
-    is_literal: bool = False
-    string: bytes | None = None
-
-    @cached_property
-    def _parsed(self) -> tuple[bool, regexes.Parsed, bool]:
-        return regexes.parse(self.regex)
-
-    @property
-    def no_space_before(self) -> bool:
-        return self.string is None and self._parsed[0]
-
-    @property
-    def no_space_after(self) -> bool:
-        return self.string is None and self._parsed[2]
-
-    @property
-    def parts(self) -> regexes.Parsed:
-        return self._parsed[1]
-
-    @cached_property
-    def literal(self) -> bytes | None:
-        return self.string or regexes.literal(self.parts)
-
-    @cached_property
-    def alphabet(self) -> regexes.Bytes:
-        return regexes.alphabet(self.parts)
-
-    @cached_property
-    def first_bytes(self) -> regexes.Bytes:
-        return frozenset(self.string[:1]) if self.string else regexes.first_bytes(self.parts)[0]
-
-    @cached_property
-    def is_newline(self) -> bool:
-        return bool(self.first_bytes & {10, 13}) and self.takes(b"\n") and not self.takes(b"x")
-
-    @property
-    def has_value(self) -> bool:
-        return not self.is_literal and not self.is_newline
-
-    @cached_property
-    def is_number(self) -> bool:
-        """Whether it reads numbers, even if it insists on a point, a sign, an exponent or so many digits."""
-        if self.is_literal or self.takes(b"x"):
-            return False
-        return self.takes(b"1") or (bool(self.examples) and all(map(_NUMBER.fullmatch, self.examples)))
-
-    @cached_property
-    def examples(self) -> list[bytes]:
-        """Some texts that it takes, with digits wherever it allows them."""
-        return [text for text in regexes.examples(self.parts) if self.takes(text)]
-
-    @property
-    def takes_fractions(self) -> bool:
-        return not self.alphabet.isdisjoint(b".,")
-
-    @cached_property
-    def is_only_number(self) -> bool:
-        """Whether it has no letters but those of an exponent, `nan` and `infinity`."""
-        return self.is_number and self.takes(b"1") and self.alphabet <= frozenset(b"0123456789+-.eEnNaAiIfFtTyY")
-
-    @property
-    def looks_around(self) -> bool:
-        return self.string is None and re.search(rb"\(\?<?[=!]|\\[bB]", self.regex) is not None
-
-    @property
-    def is_quoted(self) -> bool:
-        return self.first_bytes <= frozenset(b"\"'")
-
-    @cached_property
-    def is_comment(self) -> bool:
-        """Whether it opens with one sign and takes the rest of the line."""
-        return len(self.first_bytes) == 1 and self.alphabet == regexes.ALL - {10}
-
-    @property
-    def is_keyword(self) -> bool:
-        return self.string is not None and re.search(rb"[A-Za-z\x80-\xff]", self.string) is not None
-
-    def takes(self, text: bytes) -> bool:
-        return re.fullmatch(self.regex, text) is not None
-
-    def spelt(self, text: bytes) -> "Terminal":
-        """The same mark with another text."""
-        regex = _LEFT * self.no_space_before + re.escape(text) + _RIGHT * self.no_space_after
-        return replace(self, regex=regex, string=self.string and text)
-
-    def without(self, text: bytes) -> "Terminal":
-        return replace(self, regex=regexes.explicit(self.parts, frozenset(text)).encode())
+    """What messages call each field, each row and each value that a file states once."""
 
 
 @dataclass(frozen=True)
 class Term:
+    """A use of a terminal."""
+
     key: str
 
 
 @dataclass(frozen=True)
 class Ref:
+    """A use of a rule."""
+
     key: str
 
 
 @dataclass(frozen=True)
 class Seq:
+    """`a b c`"""
+
     items: tuple["Node", ...]
 
 
 @dataclass(frozen=True)
 class Alt:
+    """`a | b | c`"""
+
     items: tuple["Node", ...]
 
 
 @dataclass(frozen=True)
 class Repeat:
+    """`item?`, `item*`, `item+` or `item~2..5`. `most` is None if there is no limit."""
+
     item: "Node"
     least: int
     most: int | None
@@ -167,18 +84,25 @@ class Times:
 Node = Term | Ref | Seq | Alt | Repeat | Times
 
 
+def can_repeat(node: Node) -> bool:
+    """Whether a node is a repetition that is more than an option."""
+    return isinstance(node, Times) or (isinstance(node, Repeat) and node.most != 1)
+
+
 @dataclass(frozen=True)
 class Rule:
-    """`name` has no import prefix. A rule without one leaves no node in the tree."""
-
     name: str
+    """The name of its node in the tree, without an import's prefix. Empty if it leaves no node."""
     body: Node
     written: str
+    """What the grammar's author calls it."""
     priority: int | None = None
 
 
 @light_dataclass
 class Ebnf:
+    """Only what can be reached from `start`, which is a rule's key."""
+
     start: str
     rules: Mapping[str, Rule]
     terminals: Mapping[str, Terminal]
@@ -188,11 +112,22 @@ class Ebnf:
     def names(self) -> frozenset[str]:
         return frozenset(rule.name for rule in self.rules.values() if rule.name)
 
+    def keys_of(self, names: Iterable[str]) -> list[str]:
+        """The keys of the rules that have one of these names."""
+        wanted = frozenset(names)
+        return [key for key, rule in self.rules.items() if rule.name in wanted]
+
+    def body_of(self, name: str) -> Alt:
+        """All that the rules of one name can read."""
+        return Alt(tuple(rule.body for rule in self.rules.values() if rule.name == name))
+
     def walk(self, node: Node, skipped: Iterable[str] = ()) -> Iterator[Node]:
-        """The node and all that it can reach, each rule once, but for what is in the `skipped` rules."""
-        seen, waiting = set(skipped), [node]
+        """The node and all that it can reach, depth first. It enters each rule once, and none of the keys `skipped`."""
+        seen = set(skipped)
+        waiting = [node]
         while waiting:
-            yield (node := waiting.pop())
+            node = waiting.pop()
+            yield node
             match node:
                 case Seq(items) | Alt(items):
                     waiting += reversed(items)
@@ -202,11 +137,36 @@ class Ebnf:
                     seen.add(key)
                     waiting.append(self.rules[key].body)
 
+    def names_under(self, node: Node, skipped: Iterable[str] = ()) -> set[str]:
+        """The names of the rules that `walk` meets."""
+        keys = (inner.key for inner in self.walk(node, skipped) if isinstance(inner, Ref))
+        return {self.rules[key].name for key in keys} - {""}
+
+    def terminals_under(self, node: Node) -> list[Terminal]:
+        return [self.terminals[inner.key] for inner in self.walk(node) if isinstance(inner, Term)]
+
+    def counts_under(self, node: Node) -> set[str]:
+        """The names of the rules that the `times` in a node repeat by."""
+        return {inner.count for inner in self.walk(node) if isinstance(inner, Times)}
+
+    def names_in(self, name: str) -> set[str]:
+        """The names of the rules inside those of one name, at any depth."""
+        return self.names_under(self.body_of(name))
+
     def terminals_in(self, name: str) -> list[Terminal]:
-        """The terminals with a value in the rules of one name."""
-        nodes = (node for rule in self.rules.values() if rule.name == name for node in self.walk(rule.body))
-        found = (self.terminals[node.key] for node in nodes if isinstance(node, Term))
-        return [terminal for terminal in found if not terminal.is_literal]
+        """The terminals inside the rules of one name, but for the literals."""
+        return [terminal for terminal in self.terminals_under(self.body_of(name)) if not terminal.is_literal]
 
     def is_recursive(self, key: str) -> bool:
         return Ref(key) in self.walk(self.rules[key].body)
+
+
+def with_number_roles(ebnf: Ebnf, roles: Roles) -> Ebnf:
+    """The grammar in which each terminal knows whether the rule of a numeric field uses it."""
+    numeric_fields = [name for name, kind in roles.fields.items() if kind != Kind.TEXT]
+    terminals = dict(ebnf.terminals)
+    for key in ebnf.keys_of(numeric_fields):
+        for node in ebnf.walk(Ref(key)):
+            if isinstance(node, Term):
+                terminals[node.key] = replace(terminals[node.key], has_number_role=True)
+    return replace(ebnf, terminals=terminals)

@@ -1,50 +1,149 @@
-"""Has Lark read a grammar file and its imports, and turns the result into plain nodes."""
+"""Has Lark read a grammar file and its imports, and turns the result into plain nodes.
 
+Only this module uses the structures that Lark does not document for loading a grammar. It is also the only one that
+knows the wording of Lark's errors, which carry their details nowhere else.
+"""
+
+import re
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import lark
 from lark import Tree
-from lark.exceptions import GrammarError
+from lark.exceptions import GrammarError, LarkError, UnexpectedInput
 from lark.grammar import Symbol
 from lark.lexer import Pattern, PatternStr
 from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPattern, _parse_grammar
 
-from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Node, Ref, Repeat, Rule, Seq, Term, Terminal, Times
+from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Node, Ref, Repeat, Rule, Seq, Term, Times
+from ovoparse.syntax.grammar.terminals import Terminal
 
-TIMES = "times"
+LARKS_FOLDER = Path(lark.__file__).with_name("grammars")
+"""Where `%import common` looks."""
+
+BUILD_ERRORS = (LarkError, re.error, AssertionError, RecursionError, UnicodeError, OSError, ValueError, OverflowError)
+"""What a faulty grammar can raise while it is loaded and compiled. Lark checks some things only by assertions."""
+
+_TIMES = "times"
 _MAX_RULES = 5000
+"""A template that applies itself to a growing argument would make rules without end."""
+_BOUNDS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+
+
+# ---- Files
 
 
 @cache
 def builtin_folder() -> Path:
     """The shipped grammars: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parents[2]
-    return package / "grammars" if (package / "grammars").is_dir() else package.parent / "grammars"
+    if (package / "grammars").is_dir():
+        return package / "grammars"
+    return package.parent / "grammars"
 
 
 def find_import(importer: Path, relative_to: str | None, name: str) -> Path:
-    """`%import .x` looks beside the importing file; `%import x` among the shipped grammars first."""
+    """`%import .x` looks in `relative_to`; `%import x` among the shipped grammars, then beside `importer`."""
     if relative_to is not None:
         return Path(relative_to, name)
-    return builtin_folder() / name if (builtin_folder() / name).exists() else importer.parent / name
+    shipped = builtin_folder() / name
+    if shipped.exists():
+        return shipped
+    return importer.parent / name
 
 
 def read_grammar(path: Path) -> str:
+    # Some editors on Windows put a byte-order mark first.
     return path.read_text("utf-8-sig")
 
 
-def check_syntax(text: str) -> None:
-    _parse_grammar(text, "")  # type: ignore[no-untyped-call]
+# ---- Lark's errors
 
 
-def build(path: Path, text: str) -> Any:
-    """Lark's own reading of a grammar. Its faults are raised as Lark raises them."""
+class NotationError(NamedTuple):
+    """Where a text leaves Lark's notation. `line` and `column` count from 1."""
 
+    line: int
+    column: int
+    reason: str | None
+    """Lark's diagnosis, where it has more to say than that the text is unexpected."""
+
+
+def notation_error(text: str) -> NotationError | None:
+    """The first syntax error of one file, whose imports are not followed."""
+    try:
+        _parse_grammar(text, "")  # type: ignore[no-untyped-call]
+    except LarkError as error:
+        # Lark raises a GrammarError while it handles its parser's, and only the latter has the place.
+        cause = error if isinstance(error, UnexpectedInput) else error.__context__
+        diagnosis = re.match(r"(?!Unexpected)(.*?), at line", str(error))
+        return NotationError(
+            line=max(getattr(cause, "line", 1), 1),
+            column=max(getattr(cause, "column", 1), 1),
+            reason=diagnosis[1] if diagnosis else None,
+        )
+    return None
+
+
+class BuildFailure(NamedTuple):
+    """What one of the `BUILD_ERRORS` says."""
+
+    message: str
+    name: str = ""
+    """The rule or terminal that the message names."""
+    quoted: str = ""
+    """A piece of the grammar that the message quotes."""
+    is_undefined_use: bool = False
+    """A rule uses `name`, and nothing defines it."""
+    is_unknown_name: bool = False
+    """The same, or else a directive such as `%override` names what nothing defines."""
+    rivals: tuple[str, ...] = ()
+    """For a reduce/reduce conflict, the symbols of the rules that can end at one place."""
+
+
+def describe_failure(error: BaseException) -> BuildFailure:
+    message = str(error).strip()
+    if message.startswith(("Reduce/Reduce", "Rules defined twice")):
+        first_conflict = message.split("\n\nReduce")[0]
+        rivals = re.findall(r"<(\w+) :", first_conflict) or ["start"]
+        return BuildFailure(message, rivals=tuple(rivals))
+    name = ""
+    if named := re.search(r"'(?P<in_quotes>\w+)'|(?:rule|terminal|name) (?P<at_end>\w+)$", message):
+        name = _plain_name(named["in_quotes"] or named["at_end"])
+        if named["in_quotes"]:
+            message = message.replace(named["in_quotes"], name)
+    quoted = re.search(r'^/.*/|~-?[0-9]+\.\.-?[0-9]+|""|%ignore', message)
+    return BuildFailure(
+        message,
+        name=name,
+        quoted=quoted[0] if quoted else "",
+        is_undefined_use="not defined" in message,
+        is_unknown_name=any(words in message for words in ("not defined", "nonexisting", "wasn't defined")),
+    )
+
+
+# ---- From Lark's trees to plain nodes
+
+
+def load(path: Path, text: str) -> Ebnf:
+    """Raises one of the `BUILD_ERRORS` for a faulty grammar."""
+    builder = _read_with_imports(path, text)
+    converter = _Converter(builder)
+    start = converter.start()
+    ignored = converter.ignored()
+    if not _skips_blanks(ignored):
+        ignored = tuple(dict.fromkeys((*ignored, *_inherited_ignores(builder))))
+    terminals = {key: terminal for terminal, key in converter.terminal_keys.items()}
+    return Ebnf(start.key, converter.rules, terminals, ignored)
+
+
+def _read_with_imports(path: Path, text: str) -> GrammarBuilder:
     def fetch(relative_to: object, name: str) -> tuple[str, str]:
-        found = find_import(path, relative_to if isinstance(relative_to, str) else None, name)
+        folder = relative_to if isinstance(relative_to, str) else None
+        found = find_import(path, folder, name)
         return str(found), read_grammar(found)
 
     builder = GrammarBuilder(import_paths=[fetch])
@@ -53,139 +152,191 @@ def build(path: Path, text: str) -> Any:
     return builder
 
 
-def plain_name(name: str) -> str:
-    """A symbol's name without the prefix that an indirect import gives it."""
-    last = name.rsplit("__", 1)[-1]
-    return "_" + last if name.startswith("_") and not last.startswith("_") else last
+def _skips_blanks(ignored: tuple[Terminal, ...]) -> bool:
+    return any(terminal.takes(b" ") for terminal in ignored)
 
 
-def load(path: Path, text: str) -> Ebnf:
-    builder = build(path, text)
-    nodes = _Nodes(builder.build())
-    if "start" not in nodes.definitions:
-        raise GrammarError("the grammar has no rule named start")
-    start = nodes.rule("start", ()).key
-    ignored = nodes.ignored()
-    if not any(terminal.takes(b" ") for terminal in ignored):
-        ignored = tuple(dict.fromkeys((*ignored, *_inherited_ignores(builder))))
-    return Ebnf(start, nodes.rules, {key: terminal for terminal, key in nodes.keys.items()}, ignored)
-
-
-def _inherited_ignores(builder: Any) -> tuple[Terminal, ...]:
+def _inherited_ignores(builder: GrammarBuilder) -> tuple[Terminal, ...]:
     """Lark does not hand `%ignore` down. A dialect that skips no blanks itself also ignores what its origin does."""
-    found: tuple[Terminal, ...] = ()
-    for name in builder.used_files:
-        text = read_grammar(Path(name)) if isinstance(name, str) else ""
-        if "%ignore" in text and not any(terminal.takes(b" ") for terminal in found):
-            found += _Nodes(build(Path(name), text).build()).ignored()
-    return found
+    inherited: tuple[Terminal, ...] = ()
+    # Lark's own grammars are listed too, but not by a path.
+    paths = [Path(name) for name in builder.used_files if isinstance(name, str)]
+    for path in paths:
+        text = read_grammar(path)
+        if "%ignore" in text and not _skips_blanks(inherited):
+            inherited += _Converter(_read_with_imports(path, text)).ignored()
+    return inherited
 
 
-class _Nodes:
-    """Converts the rules that can be reached, and gives each rule and terminal a key."""
+def _plain_name(name: str) -> str:
+    """A symbol's name without the prefix that an indirect import gives it: `_ovo__entry` is `_entry`."""
+    last = name.rsplit("__", 1)[-1]
+    if name.startswith("_") and not last.startswith("_"):
+        return "_" + last
+    return last
 
-    def __init__(self, grammar: Any) -> None:
-        self.grammar = grammar
-        self.definitions = {str(name): rest for name, *rest in grammar.rule_defs}
+
+class _Use(NamedTuple):
+    """A rule, or a template with its arguments. Each different use becomes one rule."""
+
+    name: str
+    arguments: tuple[Node, ...] = ()
+
+
+class _Converter:
+    """Converts the rules that can be reached, and gives each rule and terminal a key.
+
+    Its `tree` parameters are Lark's trees of the grammar's text, and `bound` has a template's arguments by name.
+    """
+
+    def __init__(self, builder: GrammarBuilder) -> None:
+        grammar: Any = builder.build()
+        self._rule_definitions = {str(name): definition for name, *definition in grammar.rule_defs}
+        self._terminal_definitions = dict(grammar.term_defs)
+        self._ignored_names = grammar.ignore
         self.rules: dict[str, Rule] = {}
-        self.keys: dict[Terminal, str] = {}
-        self._terminals = dict(grammar.term_defs)
-        self._named: dict[str, Terminal] = {}
-        self._made: dict[tuple[str, tuple[Node, ...]], Ref] = {}
+        self.terminal_keys: dict[Terminal, str] = {}
+        self._terminals_by_name: dict[str, Terminal] = {}
+        self._refs: dict[_Use, Ref] = {}
+        self._nb_keys = 0
+
+    def start(self) -> Ref:
+        if "start" not in self._rule_definitions:
+            raise GrammarError("the grammar has no rule named start")
+        return self._rule(_Use("start"))
 
     def ignored(self) -> tuple[Terminal, ...]:
-        return tuple(map(self._named_terminal, self.grammar.ignore))
+        return tuple(map(self._named_terminal, self._ignored_names))
 
-    def rule(self, name: str, arguments: tuple[Node, ...]) -> Ref:
-        if (name, arguments) in self._made:
-            return self._made[name, arguments]
-        parameters, tree, options = self.definitions[name]
-        if tree is None or len(parameters) != len(arguments):
-            raise GrammarError(f"rule '{name}' has no definition that fits this use")
-        if len(self._made) > _MAX_RULES:
-            raise GrammarError(f"template '{name}' never ends")
-        ref = self._made[name, arguments] = Ref(f"r{len(self._made)}")
-        bound = dict(zip(parameters, arguments, strict=True))
-        written = plain_name(name)
-        shown = "" if written.startswith("_") else written
-        plain = [option for option in tree.children if option.data != "alias"]
-        renamed = [option for option in tree.children if option.data == "alias"]
-        if not renamed:
-            self.rules[ref.key] = Rule(shown, self._node(tree, bound), written, options.priority)
-            return ref
-        # An alias takes the place of the rule's name, so each becomes a rule of its own.
-        choices = [self._node(option, bound) for option in renamed]
-        if plain:
-            choices.append(self._extra(shown, self._node(Tree("expansions", plain), bound)))
-        self.rules[ref.key] = Rule("", Alt(tuple(choices)), written, options.priority)
+    def _new_ref(self) -> Ref:
+        self._nb_keys += 1
+        return Ref(f"r{self._nb_keys - 1}")
+
+    def _rule(self, use: _Use) -> Ref:
+        if use in self._refs:
+            return self._refs[use]
+        parameters, tree, options = self._rule_definitions[use.name]
+        if tree is None or len(parameters) != len(use.arguments):
+            raise GrammarError(f"rule '{use.name}' has no definition that fits this use")
+        if self._nb_keys > _MAX_RULES:
+            raise GrammarError(f"template '{use.name}' never ends")
+        # The key is known before the body is converted, since the body may use the rule itself.
+        ref = self._refs[use] = self._new_ref()
+        bound = dict(zip(parameters, use.arguments, strict=True))
+        written = _plain_name(use.name)
+        name = "" if written.startswith("_") else written
+        if any(alternative.data == "alias" for alternative in tree.children):
+            self.rules[ref.key] = Rule("", self._with_aliases(name, tree, bound), written, options.priority)
+        else:
+            self.rules[ref.key] = Rule(name, self._node(tree, bound), written, options.priority)
         return ref
 
-    def _extra(self, name: str, body: Node) -> Ref:
-        ref = self._made[f" {len(self._made)}", ()] = Ref(f"r{len(self._made)}")
-        self.rules[ref.key] = Rule(name, body, name)
+    def _with_aliases(self, name: str, tree: Any, bound: Mapping[str, Node]) -> Alt:
+        """An alias takes the place of the rule's name, so each becomes a rule, and the other alternatives one more."""
+        choices = [self._node(choice, bound) for choice in tree.children if choice.data == "alias"]
+        if others := [choice for choice in tree.children if choice.data != "alias"]:
+            body = self._node(Tree("expansions", others), bound)
+            choices.append(self._new_rule(name, body))
+        return Alt(tuple(choices))
+
+    def _new_rule(self, name: str, body: Node) -> Ref:
+        ref = self._new_ref()
+        self.rules[ref.key] = Rule(name, body, written=name)
         return ref
 
     def _node(self, tree: Any, bound: Mapping[str, Node]) -> Node:
         if isinstance(tree, Symbol):
-            if tree.name in bound:
-                return bound[tree.name]
-            return self._term(self._named_terminal(tree.name)) if tree.is_term else self.rule(tree.name, ())
-        first = tree.children[0] if tree.children else None
-        match tree.data:
-            case "expansions" | "expansion":
-                items = tuple(self._node(child, bound) for child in tree.children)
-                return items[0] if len(items) == 1 else Alt(items) if tree.data == "expansions" else Seq(items)
-            case "alias":
-                return self._extra(plain_name(tree.children[1].name), self._node(first, bound))
-            case "maybe":
-                return Repeat(self._node(first, bound), 0, 1)
-            case "expr":
-                sign, *limits = tree.children[1:]
-                signs = {"?": (0, 1), "*": (0, None), "+": (1, None)}
-                least, most = (int(limits[0]), int(limits[-1])) if limits else signs[sign]
-                if most is not None and not 0 <= least <= most:
-                    raise GrammarError(f"the range ~{least}..{most} is empty")
-                return Repeat(self._node(first, bound), least, most)
-            case "template_usage":
-                arguments = tuple(self._node(child, bound) for child in tree.children[1:])
-                return self._template(tree.children[0].name, arguments)
-            case "value":
-                return self._node(first, bound)
+            return self._symbol(tree, bound)
+        match tree.data, tree.children:
+            case "expansions" | "expansion" | "value", [only]:
+                return self._node(only, bound)
+            case "expansions", choices:
+                return Alt(self._nodes(choices, bound))
+            case "expansion", items:
+                return Seq(self._nodes(items, bound))
+            case "alias", [body, alias]:
+                return self._new_rule(_plain_name(alias.name), self._node(body, bound))
+            case "maybe", [item]:
+                return Repeat(self._node(item, bound), least=0, most=1)
+            case "expr", [item, operator, *limits]:
+                least, most = _bounds(operator, limits)
+                return Repeat(self._node(item, bound), least, most)
+            case "template_usage", [template, *arguments]:
+                return self._template(_Use(template.name, self._nodes(arguments, bound)))
+        # What is left is a quoted text, a regular expression or a range of characters.
         pattern = _pattern(Tree("value", [tree]))
-        return self._term(_terminal(pattern.value, pattern, 0))
+        return self._term(_terminal(pattern.value, pattern, priority=0))
 
-    def _template(self, name: str, arguments: tuple[Node, ...]) -> Node:
-        if plain_name(name) != TIMES:
-            return self.rule(name, arguments)
-        counts = [plain_name(name) for (name, _), ref in self._made.items() if (ref,) == arguments[1:]]
+    def _nodes(self, trees: list[Any], bound: Mapping[str, Node]) -> tuple[Node, ...]:
+        return tuple(self._node(tree, bound) for tree in trees)
+
+    def _symbol(self, symbol: Symbol, bound: Mapping[str, Node]) -> Node:
+        if symbol.name in bound:
+            return bound[symbol.name]
+        if symbol.is_term:
+            return self._term(self._named_terminal(symbol.name))
+        return self._rule(_Use(symbol.name))
+
+    def _template(self, use: _Use) -> Node:
+        """`times` is no ordinary template: whatever its definition, it becomes a counted repetition."""
+        if _plain_name(use.name) != _TIMES:
+            return self._rule(use)
+        item, *others = use.arguments
+        counts = [_plain_name(known.name) for known, ref in self._refs.items() if [ref] == others]
         if not counts or counts[0].startswith("_"):
-            raise GrammarError(
-                f"'{TIMES}' takes an item and the rule that reads its count, whose name has no _ in front"
-            )
-        return Times(arguments[0], counts[0])
+            message = f"'{_TIMES}' takes an item and the rule that reads its count, whose name has no _ in front"
+            raise GrammarError(message)
+        return Times(item, counts[0])
 
     def _named_terminal(self, name: str) -> Terminal:
-        if name not in self._named:
-            tree, priority = self._terminals[name]
+        if name not in self._terminals_by_name:
+            tree, priority = self._terminal_definitions[name]
             if tree is None:
                 raise GrammarError(f"terminal '{name}' is declared, but nothing defines it")
-            self._named[name] = _terminal(plain_name(name), _pattern(tree), priority)
-        return self._named[name]
+            self._terminals_by_name[name] = _terminal(_plain_name(name), _pattern(tree), priority)
+        return self._terminals_by_name[name]
 
     def _term(self, terminal: Terminal) -> Term:
-        return Term(self.keys.setdefault(terminal, f"T{len(self.keys)}"))
+        new_key = f"T{len(self.terminal_keys)}"
+        return Term(self.terminal_keys.setdefault(terminal, new_key))
+
+
+def _bounds(operator: str, limits: list[str]) -> tuple[int, int | None]:
+    """The least and the most repetitions of `?`, `*`, `+`, `~3` or `~2..5`."""
+    if not limits:
+        return _BOUNDS[operator]
+    least, most = int(limits[0]), int(limits[-1])
+    if not 0 <= least <= most:
+        raise GrammarError(f"the range ~{least}..{most} is empty")
+    return least, most
 
 
 def _pattern(tree: Any) -> Pattern:
+    # The transformers work in place, and terminals that use each other share their trees.
     pattern: Pattern = (PrepareLiterals() * TerminalTreeToPattern()).transform(deepcopy(tree))
     return pattern
 
 
 def _terminal(name: str, pattern: Pattern, priority: int) -> Terminal:
+    """A terminal that is written inside a rule has its own text for a `name`."""
     string = pattern.value.encode() if isinstance(pattern, PatternStr) else None
-    is_literal = string is not None or (name.startswith("_") and name.isidentifier())
-    terminal = Terminal(name, pattern.to_regexp().encode(), priority, is_literal, string)
+    is_hidden = name.startswith("_") and name.isidentifier()
+    terminal = Terminal(
+        name,
+        regex=pattern.to_regexp().encode(),
+        priority=priority,
+        is_literal=string is not None or is_hidden,
+        string=string,
+    )
     if not string and terminal.takes(b""):
-        what = f"terminal '{name}'" if name.isidentifier() and "IGNORE_" not in name else f"/{pattern.value}/"
-        raise GrammarError(f"{what} can match empty text" if pattern.value else "%ignore needs a terminal")
+        raise GrammarError(_empty_match_message(name, pattern))
     return terminal
+
+
+def _empty_match_message(name: str, pattern: Pattern) -> str:
+    if not pattern.value:
+        return "%ignore needs a terminal"
+    # Lark makes up the name `__IGNORE_0` for a pattern that stands after `%ignore`.
+    if name.isidentifier() and "IGNORE_" not in name:
+        return f"terminal '{name}' can match empty text"
+    return f"/{pattern.value}/ can match empty text"

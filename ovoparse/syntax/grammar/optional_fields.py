@@ -38,4 +38,4 @@ def with_optional_fields(ebnf: Ebnf, names: frozenset[str], roles: Roles) -> Ebn
 def _is_helper_with_value(ebnf: Ebnf, key: str, roles: Roles) -> bool:
     if ebnf.rules[key].name in roles.titles or ebnf.is_recursive(key):
         return False
-    return any(isinstance(node, Term) and ebnf.terminals[node.key].has_value for node in ebnf.walk(Ref(key)))
+    return any(terminal.has_value for terminal in ebnf.terminals_under(Ref(key)))

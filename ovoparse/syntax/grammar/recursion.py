@@ -1,4 +1,7 @@
-"""Turns a list that is written as a recursive rule into a repetition, which has no depth and can be a run."""
+"""Turns a list that is written as a recursive rule into a repetition, which has no depth and can be a run.
+
+This is Arden's rule: `a: x a | y` is `x* y`, and `a: a x | y` is `y x*`. Here `x` is called a step and `y` a base.
+"""
 
 from dataclasses import replace
 
@@ -8,70 +11,85 @@ Items = tuple[Node, ...]
 """One alternative of a rule."""
 
 _MOST_ALTERNATIVES = 64
+"""Each option in a sequence doubles them. A rule with more is left as it is."""
 
 
 def without_list_recursion(ebnf: Ebnf, roles: Roles) -> Ebnf:
-    """`a: x a | y` becomes `x* y`, and `a: a x | y` becomes `y x*`. A row or a value keeps its rule."""
     for key, rule in ebnf.rules.items():
-        if rule.name not in roles.titles and ebnf.is_recursive(key) and (body := _as_repetition(ebnf, key)):
+        # Each node of a row or a value means something, so these must keep their number.
+        if rule.name in roles.titles or not ebnf.is_recursive(key):
+            continue
+        body = _as_repetition(ebnf, Ref(key))
+        # A rule may also use itself in the middle, or through another.
+        if body is not None and Ref(key) not in ebnf.walk(body):
             ebnf = replace(ebnf, rules={**ebnf.rules, key: replace(rule, body=body)})
     return ebnf
 
 
-def _as_repetition(ebnf: Ebnf, key: str) -> Node | None:
-    itself = Ref(key)
-    alternatives = _alternatives(ebnf.rules[key].body, itself, ebnf)
-    ends = [items for items in alternatives if itself not in items]
+def _as_repetition(ebnf: Ebnf, itself: Ref) -> Node | None:
+    """None unless the rule uses itself always last, or always first."""
+    alternatives = _alternatives(ebnf, ebnf.rules[itself.key].body, itself)
+    bases = [items for items in alternatives if itself not in items]
     recursive = [items for items in alternatives if itself in items]
-    if not ends or not recursive or len(alternatives) > _MOST_ALTERNATIVES:
+    if not bases or not recursive or len(alternatives) > _MOST_ALTERNATIVES or (itself,) in recursive:
         return None
-    if all(items[-1] == itself and len(items) > 1 for items in recursive):
-        body = _right([items[:-1] for items in recursive], ends)
-    elif all(items[0] == itself and len(items) > 1 for items in recursive):
-        body = _left([items[1:] for items in recursive], ends)
-    else:
-        return None
-    return None if itself in ebnf.walk(body) else body
+    if all(items[-1] == itself for items in recursive):
+        return _right_recursive([items[:-1] for items in recursive], bases)
+    if all(items[0] == itself for items in recursive):
+        return _left_recursive([items[1:] for items in recursive], bases)
+    return None
 
 
-def _right(passes: list[Items], ends: list[Items]) -> Node:
-    if len(passes) == len(ends) == 1 and ends[0] and passes[0][: len(ends[0])] == ends[0]:
-        # `item "," list | item` is the same as `list "," item | item`.
-        return _left([passes[0][len(ends[0]) :] + ends[0]], ends)
-    if set(passes) == set(ends):
-        return Repeat(_either(passes), 1, None)
-    return _in_order((Repeat(_either(passes), 0, None), _either(ends)))
+def _right_recursive(steps: list[Items], bases: list[Items]) -> Node:
+    if len(steps) == len(bases) == 1:
+        step, base = steps[0], bases[0]
+        if base and step[: len(base)] == base:
+            # `item "," list | item` is `item ("," item)*`, which is the form that a run can have.
+            separator = step[len(base) :]
+            return _left_recursive([separator + base], bases)
+    if set(steps) == set(bases):
+        return Repeat(_either(steps), least=1, most=None)
+    return _in_order((Repeat(_either(steps), least=0, most=None), _either(bases)))
 
 
-def _left(passes: list[Items], starts: list[Items]) -> Node:
-    if set(passes) == set(starts):
-        return Repeat(_either(passes), 1, None)
-    return _in_order((_either(starts), Repeat(_either(passes), 0, None)))
+def _left_recursive(steps: list[Items], bases: list[Items]) -> Node:
+    if set(steps) == set(bases):
+        return Repeat(_either(steps), least=1, most=None)
+    return _in_order((_either(bases), Repeat(_either(steps), least=0, most=None)))
 
 
-def _alternatives(node: Node, itself: Ref, ebnf: Ebnf) -> list[Items]:
+def _alternatives(ebnf: Ebnf, node: Node, itself: Ref) -> list[Items]:
     """A node's alternatives, with the choices and options that hold `itself` multiplied out."""
-    if itself not in ebnf.walk(node, ebnf.rules):
-        return [node.items if isinstance(node, Seq) else (node,)]
+    if itself not in ebnf.walk(node, skipped=ebnf.rules):
+        return [node.items] if isinstance(node, Seq) else [(node,)]
     match node:
         case Alt(choices):
-            return [items for choice in choices for items in _alternatives(choice, itself, ebnf)]
-        case Repeat(item, 0, 1):
-            return [(), *_alternatives(item, itself, ebnf)]
+            return [items for choice in choices for items in _alternatives(ebnf, choice, itself)]
+        case Repeat(item, least=0, most=1):
+            return [(), *_alternatives(ebnf, item, itself)]
         case Seq(parts):
-            found: list[Items] = [()]
-            for part in parts:
-                found = [head + tail for head in found for tail in _alternatives(part, itself, ebnf)]
-                del found[_MOST_ALTERNATIVES + 1 :]
-            return found
+            return _product([_alternatives(ebnf, part, itself) for part in parts])
     return [(node,)]
+
+
+def _product(factors: list[list[Items]]) -> list[Items]:
+    product: list[Items] = [()]
+    for tails in factors:
+        product = [head + tail for head in product for tail in tails]
+        # One more than the limit is enough for the caller to give up.
+        del product[_MOST_ALTERNATIVES + 1 :]
+    return product
 
 
 def _in_order(items: Items) -> Node:
     kept = tuple(item for item in items if item != Seq(()))
-    return kept[0] if len(kept) == 1 else Seq(kept)
+    if len(kept) == 1:
+        return kept[0]
+    return Seq(kept)
 
 
 def _either(alternatives: list[Items]) -> Node:
     choices = tuple(map(_in_order, alternatives))
-    return choices[0] if len(choices) == 1 else Alt(choices)
+    if len(choices) == 1:
+        return choices[0]
+    return Alt(choices)

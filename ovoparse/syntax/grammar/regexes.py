@@ -1,161 +1,290 @@
-"""Looks inside a terminal's regular expression, and spells it so that Python and RE2 read it alike."""
+"""Looks inside a terminal's regular expression, and spells it so that Python and RE2 read it alike.
+
+Only this module uses `re._parser`, which Python does not document. `parse` turns its output into the plain parts
+below, and everything else works on those.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from re import _parser
-from typing import Any
+from typing import Any, NamedTuple
 
 Bytes = frozenset[int]
-Parsed = list[tuple[Any, Any]]
 
 ALL: Bytes = frozenset(range(256))
-_CATEGORIES = {"DIGIT": rb"\d", "SPACE": rb"\s", "WORD": rb"\w"}
-_MOST_EXAMPLES, _LONGEST_EXAMPLE = 64, 2000
-_LIKED_BYTES = b"1023456789.-+e"
-_TELLING_LETTERS = b"xX"
-"""A class that has these is one of words, whatever digits it has too."""
-
+NEWLINE = ord("\n")
 
 TOO_LARGE = "its counted repetitions make a pattern that is too large"
 
+_RE2_MOST_REPEATS = 1000
+"""RE2 refuses a larger bound in `{least,most}`."""
+_CATEGORIES = {"DIGIT": rb"\d", "SPACE": rb"\s", "WORD": rb"\w"}
+
+# Examples multiply with each choice and each bound, so both their number and their length are limited.
+_MOST_EXAMPLES = 64
+_LONGEST_EXAMPLE = 2000
+_NUMBER_BYTES = b"1023456789.-+e"
+"""An example takes the first of these that a class has, so that it is a number wherever it can be."""
+_WORD_LETTERS = b"xX"
+"""A class with one of these is for words, whatever digits it has too, and gets a second example to show it."""
+
 
 class NotPlain(Exception):
-    """Why something cannot be read the fast way."""
+    """Why something cannot be read on the bulk path."""
 
 
-def parse(regex: bytes) -> tuple[bool, Parsed, bool]:
-    """The expression's parts, and whether it forbids a blank before it and after it."""
-    parts = list(_parser.parse(regex))
-    left = bool(parts) and _forbids_blank(parts[0], -1)
-    right = len(parts) > left and _forbids_blank(parts[-1], 1)
-    return left, parts[left : len(parts) - right], right
+class OneByte(NamedTuple):
+    """A character, a class or a dot. `written` is the character, where it is one."""
+
+    members: Bytes
+    written: int | None = None
 
 
-def _forbids_blank(part: tuple[Any, Any], direction: int) -> bool:
-    kind, argument = part
-    if kind.name != "ASSERT_NOT" or argument[0] != direction or len(argument[1]) != 1:
-        return False
-    return alphabet(argument[1]) == frozenset(b" \t")
+class Group(NamedTuple):
+    """Brackets or a choice. An atomic group is not `plain`, since RE2 has none."""
+
+    choices: tuple["Parsed", ...]
+    is_plain: bool = True
 
 
-def literal(parts: Parsed) -> bytes | None:
-    plain = parts and all(kind.name == "LITERAL" for kind, _ in parts)
-    return bytes(byte for _, byte in parts) if plain else None
+class Repetition(NamedTuple):
+    """`most` is None if there is no limit. A lazy or possessive repetition is not `plain`."""
+
+    item: "Parsed"
+    least: int
+    most: int | None
+    is_plain: bool
 
 
-def _byte_set(kind: Any, argument: Any, folded: bool) -> Bytes | None:
-    """The bytes that a one-byte part takes, or None for any other part."""
-    match kind.name:
+class Assertion(NamedTuple):
+    """A lookaround, an anchor or a back-reference. What it demands is not analysed, except for a blank beside it."""
+
+    forbids_blank_before: bool = False
+    forbids_blank_after: bool = False
+
+
+Part = OneByte | Group | Repetition | Assertion
+Parsed = tuple[Part, ...]
+"""Parts that match one after the other."""
+
+
+class Expression(NamedTuple):
+    """A whole pattern. `(?<![ \\t])` at its start and `(?![ \\t])` at its end are flags here, and not among `parts`."""
+
+    parts: Parsed
+    no_space_before: bool
+    no_space_after: bool
+
+
+# ---- From Python's parse tree to plain parts
+
+
+def parse(regex: bytes) -> Expression:
+    parts = _parts(_parser.parse(regex), ignores_case=False)
+    no_space_before = bool(parts) and isinstance(parts[0], Assertion) and parts[0].forbids_blank_before
+    if no_space_before:
+        parts = parts[1:]
+    no_space_after = bool(parts) and isinstance(parts[-1], Assertion) and parts[-1].forbids_blank_after
+    if no_space_after:
+        parts = parts[:-1]
+    return Expression(parts, no_space_before, no_space_after)
+
+
+def _parts(operations: Any, *, ignores_case: bool) -> Parsed:
+    return tuple(_part(opcode.name, argument, ignores_case=ignores_case) for opcode, argument in operations)
+
+
+def _part(opcode: str, argument: Any, *, ignores_case: bool) -> Part:
+    match opcode:
         case "LITERAL":
-            one = bytes([argument])
-            return frozenset(one.lower() + one.upper() if folded else one)
+            return OneByte(_members(opcode, argument, ignores_case=ignores_case), written=argument)
+        case "NOT_LITERAL" | "ANY" | "IN":
+            return OneByte(_members(opcode, argument, ignores_case=ignores_case))
+        case "SUBPATTERN":
+            _number, added_flags, _removed_flags, inside = argument
+            ignores_case |= bool(added_flags & re.IGNORECASE)
+            return Group((_parts(inside, ignores_case=ignores_case),))
+        case "BRANCH":
+            _, choices = argument
+            return Group(tuple(_parts(choice, ignores_case=ignores_case) for choice in choices))
+        case "ATOMIC_GROUP":
+            return Group((_parts(argument, ignores_case=ignores_case),), is_plain=False)
+        case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
+            least, most, inside = argument
+            if most == _parser.MAXREPEAT:
+                most = None
+            item = _parts(inside, ignores_case=ignores_case)
+            return Repetition(item, least, most, is_plain=opcode == "MAX_REPEAT")
+        case "ASSERT_NOT":
+            direction, inside = argument
+            is_blank = len(inside) == 1 and alphabet(_parts(inside, ignores_case=False)) == frozenset(b" \t")
+            return Assertion(is_blank and direction < 0, is_blank and direction > 0)
+    return Assertion()
+
+
+def _members(opcode: str, argument: Any, *, ignores_case: bool) -> Bytes:
+    """The bytes that a character, a class or a member of a class takes."""
+    match opcode:
+        case "LITERAL":
+            return _in_either_case(bytes([argument]), ignores_case=ignores_case)
         case "NOT_LITERAL":
             return ALL - {argument}
         case "ANY":
-            return ALL - {10}
+            return ALL - {NEWLINE}
         case "RANGE":
-            span = bytes(range(argument[0], argument[1] + 1))
-            return frozenset(span.lower() + span.upper() + span if folded else span)
+            first, last = argument
+            return _in_either_case(bytes(range(first, last + 1)), ignores_case=ignores_case)
         case "CATEGORY":
-            found = frozenset(b"".join(re.findall(_CATEGORIES[argument.name.split("_")[-1]], bytes(range(256)))))
-            return ALL - found if "NOT" in argument.name else found
+            return _category(argument.name)
         case "IN":
-            members = frozenset().union(*(_byte_set(inner, value, folded) or () for inner, value in argument))
-            return ALL - members if argument[0][0].name == "NEGATE" else members
-    return None
+            listed = (_members(inner.name, value, ignores_case=ignores_case) for inner, value in argument)
+            members: Bytes = frozenset().union(*listed)
+            first_opcode, _ = argument[0]
+            return ALL - members if first_opcode.name == "NEGATE" else members
+    return frozenset()
 
 
-def _inner(kind: Any, argument: Any, folded: bool) -> tuple[list[Parsed], bool]:
-    """The sequences inside a group, a choice or a repetition."""
-    if kind.name == "SUBPATTERN":
-        return [argument[3]], folded or bool(argument[1] & re.IGNORECASE)
-    if kind.name == "BRANCH":
-        return argument[1], folded
-    if kind.name == "ATOMIC_GROUP":
-        return [argument], folded
-    return [argument[2]] if kind.name.endswith("_REPEAT") else [], folded
+def _in_either_case(text: bytes, *, ignores_case: bool) -> Bytes:
+    if ignores_case:
+        return frozenset(text + text.lower() + text.upper())
+    return frozenset(text)
 
 
-def alphabet(parts: Parsed, folded: bool = False) -> Bytes:
+def _category(name: str) -> Bytes:
+    """The bytes of `CATEGORY_DIGIT`, `CATEGORY_NOT_SPACE` and the like."""
+    pattern = _CATEGORIES[name.split("_")[-1]]
+    members = frozenset(b"".join(re.findall(pattern, bytes(range(256)))))
+    if "NOT" in name:
+        return ALL - members
+    return members
+
+
+# ---- Questions about a pattern
+
+
+def _inside(part: Part) -> tuple[Parsed, ...]:
+    if isinstance(part, Group):
+        return part.choices
+    if isinstance(part, Repetition):
+        return (part.item,)
+    return ()
+
+
+def literal(parts: Parsed) -> bytes | None:
+    """The one text that the parts spell, if they are all single characters."""
+    text = bytearray()
+    for part in parts:
+        if not isinstance(part, OneByte) or part.written is None:
+            return None
+        text.append(part.written)
+    return bytes(text) or None
+
+
+def alphabet(parts: Parsed) -> Bytes:
     """Every byte that a match can hold."""
+    found: set[int] = set()
+    for part in parts:
+        if isinstance(part, OneByte):
+            found |= part.members
+        for sequence in _inside(part):
+            found |= alphabet(sequence)
+    return frozenset(found)
 
-    def pieces() -> Iterator[Bytes]:
-        for kind, argument in parts:
-            yield _byte_set(kind, argument, folded) or frozenset()
-            sequences, inside = _inner(kind, argument, folded)
-            yield from (alphabet(sequence, inside) for sequence in sequences)
 
-    return frozenset().union(*pieces())
+def first_bytes(parts: Parsed) -> Bytes:
+    """The bytes that a match can start with."""
+    found: set[int] = set()
+    for part in parts:
+        if isinstance(part, OneByte):
+            found |= part.members
+        for sequence in _inside(part):
+            found |= first_bytes(sequence)
+        if not _can_be_empty(part):
+            break
+    return frozenset(found)
 
 
-def first_bytes(parts: Parsed, folded: bool = False) -> tuple[Bytes, bool]:
-    """The bytes that a match can start with, and whether it can be empty."""
-    found: Bytes = frozenset()
-    for kind, argument in parts:
-        if (single := _byte_set(kind, argument, folded)) is not None:
-            return found | single, False
-        sequences, inside = _inner(kind, argument, folded)
-        starts = [first_bytes(sequence, inside) for sequence in sequences]
-        found = found.union(*(first for first, _ in starts))
-        optional = kind.name.endswith("_REPEAT") and argument[0] == 0
-        if starts and not optional and not any(empty for _, empty in starts):
-            return found, False
-    return found, True
+def _can_be_empty(part: Part) -> bool:
+    if isinstance(part, Assertion) or (isinstance(part, Repetition) and part.least == 0):
+        return True
+    return any(all(map(_can_be_empty, sequence)) for sequence in _inside(part))
 
 
 def examples(parts: Parsed) -> list[bytes]:
-    """A few short texts of an expression: each choice and each option, taken and left. Lookarounds are passed over."""
+    """A few short texts of a pattern: each choice and each option, taken and left. Assertions are passed over."""
     texts = [b""]
-    for kind, argument in parts:
-        texts = [head + tail for head in texts for tail in _examples_of_part(kind, argument)]
+    for part in parts:
+        tails = _examples_of_part(part)
+        texts = [head + tail for head in texts for tail in tails]
         # An even sample keeps every part's choices in play.
-        texts = texts[:: len(texts) // _MOST_EXAMPLES + 1]
+        stride = len(texts) // _MOST_EXAMPLES + 1
+        texts = texts[::stride]
     return texts
 
 
-def _examples_of_part(kind: Any, argument: Any) -> list[bytes]:
-    if (single := _byte_set(kind, argument, False)) is not None:
-        liked = [byte for byte in _LIKED_BYTES if byte in single] or sorted(single)
-        letters = [byte for byte in _TELLING_LETTERS if byte in single]
-        return [bytes([byte]) for byte in liked[:1] + letters[:1]]
-    inside = [text for sequence in _inner(kind, argument, False)[0] for text in examples(sequence)]
-    if not kind.name.endswith("_REPEAT"):
+def _examples_of_part(part: Part) -> list[bytes]:
+    if isinstance(part, OneByte):
+        return _examples_of_class(part.members)
+    inside = [text for sequence in _inside(part) for text in examples(sequence)]
+    if not isinstance(part, Repetition):
         return inside or [b""]
-    least = argument[0]
-    if least * max(map(len, inside), default=0) > _LONGEST_EXAMPLE:
+    if part.least == 0:
+        return [b"", *inside]
+    longest = max(map(len, inside), default=0)
+    if part.least * longest > _LONGEST_EXAMPLE:
         return []
-    return [text * least for text in inside] if least else [b"", *inside]
+    return [text * part.least for text in inside]
+
+
+def _examples_of_class(members: Bytes) -> list[bytes]:
+    preferred = [byte for byte in _NUMBER_BYTES if byte in members] or sorted(members)
+    letters = [byte for byte in _WORD_LETTERS if byte in members]
+    return [bytes([byte]) for byte in preferred[:1] + letters[:1]]
+
+
+# ---- From plain parts back to a pattern
 
 
 def byte_class(members: Iterable[int]) -> str:
-    ranges: list[list[int]] = []
+    """A class of exactly these bytes."""
+    ranges: list[range] = []
     for byte in sorted(members):
-        if ranges and ranges[-1][1] == byte - 1:
-            ranges[-1][1] = byte
-        else:
-            ranges.append([byte, byte])
-    inside = "".join(f"\\x{low:02x}" + (f"-\\x{high:02x}" if high > low else "") for low, high in ranges)
-    return f"[{inside}]" if ranges else "[^\\x00-\\xff]"
+        start = byte
+        if ranges and ranges[-1].stop == byte:
+            start = ranges.pop().start
+        ranges.append(range(start, byte + 1))
+    if not ranges:
+        # There is no empty class, so this is the complement of the full one.
+        return "[^\\x00-\\xff]"
+    return "[" + "".join(map(_spell_range, ranges)) + "]"
 
 
-def explicit(parts: Parsed, without: Bytes = frozenset(), folded: bool = False) -> str:
-    """The expression with every class spelt out in bytes, less those `without`."""
+def _spell_range(members: range) -> str:
+    if len(members) == 1:
+        return f"\\x{members[0]:02x}"
+    return f"\\x{members[0]:02x}-\\x{members[-1]:02x}"
 
-    def spell(kind: Any, argument: Any) -> str:
-        if (single := _byte_set(kind, argument, folded)) is not None:
-            return byte_class(single - without)
-        if kind.name not in ("SUBPATTERN", "BRANCH", "MAX_REPEAT"):
-            raise NotPlain("uses a lookaround, an anchor, a back-reference or a lazy repetition")
-        sequences, inside = _inner(kind, argument, folded)
-        group = "(?:" + "|".join(explicit(sequence, without, inside) for sequence in sequences) + ")"
-        return group + times(argument[0], argument[1]) if kind.name == "MAX_REPEAT" else group
 
-    return "".join(spell(*part) for part in parts)
+def explicit(parts: Parsed, without: Bytes = frozenset()) -> str:
+    """The pattern with every class spelt out in bytes, less those `without`. Raises `NotPlain` for what RE2 lacks."""
+    return "".join(_spell_part(part, without) for part in parts)
+
+
+def _spell_part(part: Part, without: Bytes) -> str:
+    if isinstance(part, OneByte):
+        return byte_class(part.members - without)
+    if isinstance(part, Assertion) or not part.is_plain:
+        raise NotPlain("uses a lookaround, an anchor, a back-reference or a lazy repetition")
+    choices = "|".join(explicit(sequence, without) for sequence in _inside(part))
+    if isinstance(part, Repetition):
+        return f"(?:{choices}){times(part.least, part.most)}"
+    return f"(?:{choices})"
 
 
 def times(least: int, most: int | None) -> str:
-    if most is None or most == _parser.MAXREPEAT:
+    """The quantifier for these bounds."""
+    if most is None:
         return f"{{{least},}}"
-    if most > 1000:
-        raise NotPlain("repeats something a fixed number of times above 1,000")
+    if most > _RE2_MOST_REPEATS:
+        raise NotPlain(f"repeats something a fixed number of times above {_RE2_MOST_REPEATS:,}")
     return f"{{{least},{most}}}"
