@@ -30,7 +30,7 @@ def to_sklearn(
     _require_sklearn()
     from ovoparse.interop.exporting import estimator_of
 
-    return estimator_of(model, nb_ins, classes, sort_classes)
+    return estimator_of(model, nb_ins=nb_ins, classes=classes, sort_classes=sort_classes)
 
 
 def _require_sklearn() -> None:

@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model.intake import as_finite
+from ovoparse.model.labels import Labels
 from ovoparse.model.matrix import Floats, Matrix, Sparse, copied, require_finite, stack
 
 _PER_ROW = {"y": 0.0, "qid": 0, "sid": 0, "cost": 1.0, "remarks": None, "alpha": 0.0, "label_texts": None}
 """What a row may have, and what stands for it in a row that has none."""
+_NEVER_FILLED_IN = ("y", "label_texts")
+"""Any target that we put in would be a guess."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +31,7 @@ class Dataset:
     """
 
     features: Matrix
-    y: NDArray[Any] | None = None
+    y: Labels | None = None
     qid: NDArray[np.int64] | None = None
     sid: NDArray[np.int64] | None = None
     cost: Floats | None = None
@@ -39,7 +42,7 @@ class Dataset:
     """Whether the width is only the highest index that occurs, so that there may be more features."""
     format: str = field(default="", compare=False)
     feature_names: tuple[str, ...] = ()
-    label_texts: NDArray[Any] | None = None
+    label_texts: Labels | None = None
     """Each row's label as a table spelt it, such as `01`, in an array of objects."""
     passed_over: tuple[str, ...] = ()
     """What the file held that a Dataset does not, in words: "the title", "the column `id`"."""
@@ -49,18 +52,22 @@ class Dataset:
     def __post_init__(self) -> None:
         if self.is_checked:
             return
-        # A frozen dataclass can only be written to through its dictionary.
-        vars(self).update({name: copied(part) for name, part in self._sound_parts().items()}, is_checked=True)
+        # This is the way for a frozen dataclass to finish its own fields.
+        for name, part in self._sound_parts().items():
+            object.__setattr__(self, name, copied(part))
+        object.__setattr__(self, "is_checked", True)
         require_finite(self.features)
         for name in ("y", "cost", "alpha"):
-            if (part := getattr(self, name)) is not None and part.dtype == np.float64:
-                as_finite(part, name)
+            numbers = getattr(self, name)
+            if numbers is not None and numbers.dtype == np.float64:
+                as_finite(numbers, name)
 
     def rechecked(self) -> "Dataset":
         """The data after the checks that `dataclasses.replace` passes by. NaN stays, as `allow_nan` lets it in."""
         return replace(self, **self._sound_parts())
 
     def _sound_parts(self) -> dict[str, Any]:
+        # Data that comes from a file never needs this module, and is spared the import.
         from ovoparse.model.dataset_parts import sound_parts
 
         return sound_parts({part.name: getattr(self, part.name) for part in fields(self)})
@@ -71,8 +78,9 @@ class Dataset:
     def __getitem__(self, rows: slice) -> "Dataset":
         if not isinstance(rows, slice) or rows.step not in (None, 1):
             raise TypeError("a Dataset takes only a slice of consecutive rows")
-        parts = {name: part[rows] for name in ("features", *_PER_ROW) if (part := getattr(self, name)) is not None}
-        return replace(self, **parts)
+        parts = {name: getattr(self, name) for name in ("features", *_PER_ROW)}
+        sliced = {name: part[rows] for name, part in parts.items() if part is not None}
+        return replace(self, **sliced)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -86,29 +94,50 @@ class Dataset:
     @cached_property
     def comments(self) -> list[str | None]:
         """Each row's comment, or None."""
-        remarks = [None] * len(self) if self.remarks is None else self.remarks
-        return [None if r is None else r.removeprefix(b"#").strip().decode("utf-8", "surrogateescape") for r in remarks]
+        if self.remarks is None:
+            return [None] * len(self)
+        return [_comment_in(remark) for remark in self.remarks]
 
     def __repr__(self) -> str:
-        kind = f"sparse, indices from {self.index_base}" if isinstance(self.features, Sparse) else "dense"
+        facts = [f"{counted(len(self), 'example')} × {counted(self.shape[1], 'feature')}"]
+        if isinstance(self.features, Sparse):
+            facts.append(f"sparse, indices from {self.index_base}")
+        else:
+            facts.append("dense")
         extras = [name for name in ("y", "qid", "sid", "cost", "alpha") if getattr(self, name) is not None]
-        extras += ["comments"] * (self.remarks is not None)
-        held = f", with {', '.join(extras)}" if extras else ""
-        return f"<Dataset: {counted(len(self), 'example')} × {counted(self.shape[1], 'feature')}, {kind}{held}>"
+        if self.remarks is not None:
+            extras.append("comments")
+        if extras:
+            facts.append(f"with {', '.join(extras)}")
+        return f"<Dataset: {', '.join(facts)}>"
+
+
+def _comment_in(remark: bytes | None) -> str | None:
+    if remark is None:
+        return None
+    return remark.removeprefix(b"#").strip().decode("utf-8", "surrogateescape")
 
 
 def concatenate(parts: Sequence[Dataset]) -> Dataset:
     """The rows of all. There are targets only if every part has them."""
     if len(parts) == 1:
         return parts[0]
-    joined: dict[str, Any] = dict.fromkeys(_PER_ROW)
-    for name, default in _PER_ROW.items():
-        given = [getattr(part, name) for part in parts]
-        if (all if name in ("y", "label_texts") else any)(values is not None for values in given):
-            filled = [np.full(len(p), default) if v is None else v for p, v in zip(parts, given, strict=True)]
-            joined[name] = (
-                [remark for values in filled for remark in values] if name == "remarks" else np.concatenate(filled)
-            )
-    features = stack([part.features for part in parts], max(part.shape[1] for part in parts))
+    width = max(part.shape[1] for part in parts)
+    features = stack([part.features for part in parts], width)
     passed_over = tuple(dict.fromkeys(item for part in parts for item in part.passed_over))
-    return replace(parts[0], features=features, passed_over=passed_over, **joined)
+    per_row = {name: _joined(parts, name) for name in _PER_ROW}
+    return replace(parts[0], features=features, passed_over=passed_over, **per_row)
+
+
+def _joined(parts: Sequence[Dataset], name: str) -> Any:
+    """The field `name` of all the parts, or None."""
+    lacks_it = [getattr(part, name) is None for part in parts]
+    if all(lacks_it) or (any(lacks_it) and name in _NEVER_FILLED_IN):
+        return None
+    pieces = []
+    for part in parts:
+        values = getattr(part, name)
+        pieces.append(np.full(len(part), _PER_ROW[name]) if values is None else values)
+    if name == "remarks":
+        return [remark for piece in pieces for remark in piece]
+    return np.concatenate(pieces)

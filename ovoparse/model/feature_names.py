@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from ovoparse.model.matrix import Matrix, Sparse
 _MOST_SHOWN = 4
 
 
-def column_names(table: Any) -> tuple[str, ...]:
+def column_names(table: object) -> tuple[str, ...]:
     """Those of a pandas, Polars or Arrow table. Numbers alone, as pandas gives by default, are no names."""
+    # Ask the type, since a DataFrame has an attribute for each of its columns.
     attribute = "column_names" if hasattr(type(table), "column_names") else "columns"
     columns = list(getattr(table, attribute, ()))
     if not any(isinstance(column, str) for column in columns):
@@ -22,7 +22,7 @@ def column_names(table: Any) -> tuple[str, ...]:
     return tuple(map(str, columns))
 
 
-def named_columns(table: Any, rows: Matrix, stated: Any) -> tuple[str, ...]:
+def named_columns(table: object, rows: Matrix, stated: object) -> tuple[str, ...]:
     """The names for `rows`, which were made of `table`: the stated ones, or else the table's own."""
     names, own = tuple(as_sequence(stated, "feature_names")), column_names(table)
     if not all(isinstance(name, str) for name in names):
@@ -46,6 +46,7 @@ def in_order_of(wanted: Sequence[str], names: Sequence[str], rows: Matrix) -> Ma
         raise ValueError(f"X has {counted(rows.width, 'feature')}, but names for only {len(names):,}")
     places = {name: place for place, name in enumerate(wanted)}
     columns = np.array([places[name] for name in names])[rows.indices]
+    # The columns must rise again in each row.
     order = np.lexsort((columns, rows.rows))
     return Sparse(rows.data[order], columns[order], rows.indptr, len(wanted))
 

@@ -1,13 +1,13 @@
 """Matches the features of data with those of a model whose file has written indices."""
 
 import warnings
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from ovoparse.model.dataset import Dataset
-from ovoparse.model.matrix import Matrix, Sparse
+from ovoparse.model.matrix import Floats, Matrix, Sparse
 
 TWO_BASES = (
     "the data counts features from 0, but the model shows no index 0, "
@@ -23,6 +23,21 @@ class IndexBaseWarning(UserWarning):
     """A data set was read as one-based, and is evaluated as zero-based because its model is."""
 
 
+class _Numbered(Protocol):
+    """What is needed here of a Model, which cannot be imported because it imports this module."""
+
+    @property
+    def vectors(self) -> Matrix: ...
+    @property
+    def coefficients(self) -> Floats | None: ...
+    @property
+    def index_base(self) -> int: ...
+    @property
+    def stated_base(self) -> int | None: ...
+    @property
+    def fixed_width(self) -> bool: ...
+
+
 @dataclass(frozen=True)
 class Numbering:
     """How a model numbers its features."""
@@ -34,13 +49,12 @@ class Numbering:
     """The written index of the first feature of its training data, or None if that may be 0 or 1."""
 
     @staticmethod
-    def of(model: Any) -> "Numbering":
-        """The numbering of a Model, which cannot be imported here because it imports this module."""
+    def of(model: _Numbered) -> "Numbering":
         # mySVM's dense rows are the only vectors without indices that do not fix the width.
         is_dense = model.coefficients is not None and not isinstance(model.vectors, Sparse)
-        if model.index_base == 0 or model.fixed_width or is_dense:
-            return Numbering(model.index_base, model.nb_ins, first_index=model.index_base)
-        return Numbering(model.index_base, model.nb_ins, first_index=model.stated_base)
+        shows_first_feature = model.index_base == 0 or model.fixed_width or is_dense
+        first_index = model.index_base if shows_first_feature else model.stated_base
+        return Numbering(model.index_base, width=model.vectors.shape[1], first_index=first_index)
 
     @property
     def lacks_first_feature(self) -> bool:
@@ -70,6 +84,7 @@ class Numbering:
             return np.roll(rows, -1, axis=1)
         is_first = rows.indices == 0
         columns = np.where(is_first, width - 1, rows.indices.astype(np.int64) - 1)
+        # Row by row as before, but with the moved value after the others of its row.
         order = np.argsort(2 * rows.rows + is_first, kind="stable")
         return Sparse(rows.data[order], columns[order], rows.indptr, width)
 
@@ -85,5 +100,6 @@ def _declared_zero_based(data: Dataset, rows: Sparse) -> Sparse:
         "the model counts features from 0, so the data is evaluated as zero-based too, but its bare matrix "
         "data.X lacks column 0; read the data with model= to have that column"
     )
+    # That many frames up is the line that called `predict_class`, `predict_proba` or `decision_function`.
     warnings.warn(message, IndexBaseWarning, stacklevel=5)
-    return replace(rows, indices=rows.indices.astype(np.int64) + 1, width=rows.width + 1)
+    return rows.with_empty_first_column()

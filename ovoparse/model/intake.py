@@ -11,11 +11,12 @@ _NUMERIC_KINDS = "biuf"
 """NumPy's letters for booleans, signed and unsigned integers, and floats."""
 
 
-def as_array(given: Any, name: str) -> NDArray[Any]:
+def as_array(given: object, name: str) -> NDArray[Any]:
     """Like `np.asarray`, which would read what lies under a mask."""
     if type(given) is np.ndarray:
         return given
     parts = given if isinstance(given, list | tuple) else [given]
+    # Looking for the method first spares the import of numpy.ma.
     if any(hasattr(type(part), "filled") and np.ma.is_masked(part) for part in parts):
         raise ValueError(f"{name} has masked entries; fill them with .filled(value), or leave their rows out")
     try:
@@ -24,7 +25,7 @@ def as_array(given: Any, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} must be rows of numbers, all of one length: {error}") from None
 
 
-def as_floats(given: Any, name: str) -> NDArray[np.float64]:
+def as_floats(given: object, name: str) -> NDArray[np.float64]:
     """Real numbers as float64. NumPy alone would also convert texts, dates, None and complex numbers."""
     array = as_array(given, name)
     if array.dtype.kind not in _NUMERIC_KINDS and array.size:
@@ -39,6 +40,7 @@ def as_floats(given: Any, name: str) -> NDArray[np.float64]:
 
 def is_real(kind: type) -> bool:
     """Whether values of this type are real numbers. A Decimal is a Number but neither Real nor Complex."""
+    # NumPy counts a duration among its integers.
     if issubclass(kind, np.timedelta64):
         return False
     return issubclass(kind, Real | np.bool_) or (issubclass(kind, Number) and not issubclass(kind, Complex))
@@ -49,19 +51,20 @@ def _described(kind: type) -> str:
         return "text"
     if issubclass(kind, Complex) and not issubclass(kind, Real):
         return "complex numbers"
+    # By name, so that pandas need not be imported.
     if kind.__name__ in ("NoneType", "NAType", "NaTType", "MaskedConstant"):
         return "missing values"
     return f"values of the type {kind.__name__}"
 
 
-def as_finite(given: Any, name: str) -> NDArray[np.float64]:
+def as_finite(given: object, name: str) -> NDArray[np.float64]:
     array = as_floats(given, name)
     if not np.isfinite(array).all():
         raise ValueError(f"there is NaN or infinity in {name}")
     return array
 
 
-def as_integers(given: Any, name: str) -> NDArray[np.int64]:
+def as_integers(given: object, name: str) -> NDArray[np.int64]:
     """Whole numbers as int64, without a detour through floats that would round the large ones."""
     array = as_array(given, name)
     as_finite(array, name)

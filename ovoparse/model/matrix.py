@@ -12,6 +12,7 @@ from ovoparse.model.intake import as_floats
 
 Floats = NDArray[np.float64]
 Integers = NDArray[Any]
+"""Of any width: SciPy and the readers give 32 bits where that is enough."""
 Booleans = NDArray[np.bool_]
 
 
@@ -42,41 +43,52 @@ class Sparse:
 
     def __getitem__(self, rows: slice | Integers) -> "Sparse":
         if isinstance(rows, slice):
-            start, stop, _ = rows.indices(len(self))
-            indptr = self.indptr[start : stop + 1]
-            kept: slice | Integers = slice(indptr[0], indptr[-1])
-            indptr = indptr - indptr[0]
-        else:
-            counts = self.indptr[rows + 1] - self.indptr[rows]
-            indptr = np.append(0, np.cumsum(counts))
-            kept = np.repeat(self.indptr[rows] - indptr[:-1], counts) + np.arange(indptr[-1])
+            return self._consecutive(rows)
+        counts = self.indptr[rows + 1] - self.indptr[rows]
+        indptr = np.append(0, np.cumsum(counts))
+        # All the values of one row move by the same distance.
+        distances = self.indptr[rows] - indptr[:-1]
+        kept = np.repeat(distances, counts) + np.arange(indptr[-1])
         return Sparse(self.data[kept], self.indices[kept], indptr, self.width)
 
-    def keep(self, wanted: NDArray[np.bool_], indices: Integers, width: int) -> "Sparse":
+    def _consecutive(self, rows: slice) -> "Sparse":
+        """They share this matrix's memory."""
+        start, stop, _ = rows.indices(len(self))
+        indptr = self.indptr[start : stop + 1]
+        kept = slice(indptr[0], indptr[-1])
+        return Sparse(self.data[kept], self.indices[kept], indptr - indptr[0], self.width)
+
+    def keep(self, wanted: Booleans, indices: Integers, width: int) -> "Sparse":
         """Only the `wanted` values, in the columns that `indices` gives for them."""
         kept = np.flatnonzero(wanted)
         if len(kept) == len(wanted):
             return Sparse(self.data, indices, self.indptr, width)
-        return Sparse(self.data.take(kept), indices.take(kept), np.searchsorted(kept, self.indptr), width)
+        # A row starts after as many values as are kept before its old start.
+        indptr = np.searchsorted(kept, self.indptr)
+        return Sparse(self.data.take(kept), indices.take(kept), indptr, width)
 
     def with_empty_first_column(self) -> "Sparse":
         return replace(self, indices=self.indices.astype(np.int64) + 1, width=self.width + 1)
 
-    def row_sums(self, values: NDArray[Any]) -> Floats:
-        sums: Any = np.bincount(self.rows, values, len(self))
-        return np.asarray(sums, np.float64)
+    def row_sums(self, values: Floats) -> Floats:
+        """`values` has an entry for each of `data`."""
+        return np.asarray(np.bincount(self.rows, weights=values, minlength=len(self)), np.float64)
 
-    def toarray(self) -> NDArray[Any]:
+    def toarray(self) -> Floats:
         dense = np.zeros(self.shape, self.data.dtype)
         dense.ravel()[self.rows * self.width + self.indices] = self.data
         return dense
 
     def tocsr(self) -> Any:
+        """A SciPy matrix, which shares this one's memory where it can."""
         from scipy.sparse import csr_matrix
 
-        kind = np.int32 if max(*self.shape, len(self.data)) < 2**31 else np.int64
-        parts: Any = self.data, self.indices.astype(kind, copy=False), self.indptr.astype(kind, copy=False)
+        # scikit-learn's estimators take only 32-bit indices.
+        fits_32_bits = max(*self.shape, len(self.data)) < 2**31
+        dtype = np.int32 if fits_32_bits else np.int64
+        parts: Any = self.data, self.indices.astype(dtype, copy=False), self.indptr.astype(dtype, copy=False)
         matrix: Any = csr_matrix(parts, shape=self.shape)
+        # Otherwise SciPy would check the order, or try to sort arrays that are read-only.
         matrix.has_canonical_format = True
         return matrix
 
@@ -88,7 +100,8 @@ def to_sparse(matrix: Matrix) -> Sparse:
     if isinstance(matrix, Sparse):
         return matrix
     rows, columns = np.nonzero(matrix)
-    return Sparse(matrix[rows, columns], columns, np.searchsorted(rows, np.arange(len(matrix) + 1)), matrix.shape[1])
+    indptr = np.searchsorted(rows, np.arange(len(matrix) + 1))
+    return Sparse(matrix[rows, columns], columns, indptr, matrix.shape[1])
 
 
 def to_dense(matrix: Matrix) -> Floats:
@@ -106,10 +119,10 @@ def values_per_row(matrix: Matrix) -> int:
     return int(matrix.shape[1])
 
 
-def square_norms(matrix: Matrix) -> NDArray[Any]:
+def square_norms(matrix: Matrix) -> Floats:
     if isinstance(matrix, Sparse):
         return matrix.row_sums(matrix.data**2)
-    norms: NDArray[Any] = np.einsum("ij,ij->i", matrix, matrix)
+    norms: Floats = np.einsum("ij,ij->i", matrix, matrix)
     return norms
 
 
@@ -139,11 +152,9 @@ def all_finite(values: NDArray[Any]) -> bool:
 def widened(matrix: Matrix, width: int) -> Matrix:
     if matrix.shape[1] == width:
         return matrix
-    return (
-        replace(matrix, width=width)
-        if isinstance(matrix, Sparse)
-        else np.pad(matrix, ((0, 0), (0, width - matrix.shape[1])))
-    )
+    if isinstance(matrix, Sparse):
+        return replace(matrix, width=width)
+    return np.pad(matrix, ((0, 0), (0, width - matrix.shape[1])))
 
 
 def stack(matrices: Sequence[Matrix], width: int) -> Matrix:
@@ -153,12 +164,11 @@ def stack(matrices: Sequence[Matrix], width: int) -> Matrix:
     if matrices and all(isinstance(matrix, np.ndarray) for matrix in matrices):
         return np.concatenate([to_dense(widened(matrix, width)) for matrix in matrices])
     parts = [to_sparse(matrix) for matrix in matrices]
-    return Sparse(
-        np.concatenate([np.empty(0), *(part.data for part in parts)]),
-        np.concatenate([np.empty(0, np.int32), *(part.indices for part in parts)]),
-        np.cumsum(np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])),
-        width,
-    )
+    # Each list has a first entry of its own, since there may be no parts.
+    data = np.concatenate([np.empty(0), *(part.data for part in parts)])
+    indices = np.concatenate([np.empty(0, np.int32), *(part.indices for part in parts)])
+    row_lengths = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
+    return Sparse(data, indices, np.cumsum(row_lengths), width)
 
 
 def as_matrix(given: Any, name: str = "X") -> Matrix:
@@ -197,22 +207,33 @@ def as_sound_matrix(given: Any, name: str) -> Matrix:
     rows = as_matrix(given, name)
     if not isinstance(rows, Sparse):
         return np.ascontiguousarray(rows)
-    values, indices, edges = as_floats(rows.data, name), np.asarray(rows.indices), np.asarray(rows.indptr)
-    is_flat = values.ndim == indices.ndim == edges.ndim == 1
-    is_whole = indices.dtype.kind == edges.dtype.kind == "i"
-    if not (is_flat and is_whole and len(edges) and edges[0] == 0 and edges[-1] == len(values) == len(indices)):
+    sound = Sparse(as_floats(rows.data, name), np.asarray(rows.indices), np.asarray(rows.indptr), int(rows.width))
+    if not _parts_fit_together(sound):
         raise ValueError(f"the data, indices and indptr of {name} do not make a sparse matrix")
-    if (np.diff(edges) < 0).any():
+    if (np.diff(sound.indptr) < 0).any():
         raise ValueError(f"the indptr of {name} must not fall")
-    if len(indices) and not 0 <= indices.min() <= indices.max() < rows.width:
-        raise ValueError(f"{name} has {rows.width:,} columns, and an index outside them")
-    may_follow = np.ones(len(indices) + 1, np.bool_)
-    may_follow[1:-1] = indices[1:] > indices[:-1]
-    may_follow[edges] = True
-    if not may_follow.all():
-        row = np.searchsorted(edges, may_follow.argmin(), "right") - 1
+    if len(sound.indices) and not 0 <= sound.indices.min() <= sound.indices.max() < sound.width:
+        raise ValueError(f"{name} has {sound.width:,} columns, and an index outside them")
+    _require_rising_indices(sound, name)
+    return sound
+
+
+def _parts_fit_together(rows: Sparse) -> bool:
+    are_flat = rows.data.ndim == rows.indices.ndim == rows.indptr.ndim == 1
+    are_signed_integers = rows.indices.dtype.kind == rows.indptr.dtype.kind == "i"
+    if not are_flat or not are_signed_integers or not len(rows.indptr):
+        return False
+    return bool(rows.indptr[0] == 0 and rows.indptr[-1] == len(rows.data) == len(rows.indices))
+
+
+def _require_rising_indices(rows: Sparse, name: str) -> None:
+    is_in_order = np.ones(len(rows.indices) + 1, np.bool_)
+    is_in_order[1:-1] = rows.indices[1:] > rows.indices[:-1]
+    # A row's first index may be anything.
+    is_in_order[rows.indptr] = True
+    if not is_in_order.all():
+        row = np.searchsorted(rows.indptr, is_in_order.argmin(), "right") - 1
         raise ValueError(f"the indices of {name} must rise, but in row {row} (counted from 0) they repeat or fall")
-    return Sparse(values, indices, edges, int(rows.width))
 
 
 def copied(part: Any) -> Any:

@@ -7,7 +7,6 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ovoparse.ast.vocabulary import Task as Task
 from ovoparse.model.dataset import Dataset
@@ -16,8 +15,8 @@ from ovoparse.model.evaluator import Evaluator
 from ovoparse.model.expansion import Expansion
 from ovoparse.model.feature_names import column_names, in_order_of
 from ovoparse.model.index_base import Numbering
-from ovoparse.model.kernels import Kernel, Precomputed
-from ovoparse.model.labels import cut, typed
+from ovoparse.model.kernels import Kernel
+from ovoparse.model.labels import Labels, cut, typed
 from ovoparse.model.matrix import (
     Booleans,
     Floats,
@@ -32,6 +31,9 @@ from ovoparse.model.matrix import (
 from ovoparse.model.pairs import class_pairs, vector_classes
 from ovoparse.model.scaling import Output, Standardizing
 from ovoparse.model.votes import Votes
+
+_PLAIN_OUTPUT = Output()
+_CLASSES_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,31 +85,43 @@ class Model:
     """Set by the package's own code, whose parts need no second check and no copy. `replace` carries it along."""
 
     def __post_init__(self) -> None:
-        # A frozen dataclass can only be written to through its dictionary.
-        own = vars(self)
         if not self.is_checked:
-            own.update({name: copied(part) for name, part in self._sound_parts().items()}, is_checked=True)
+            for name, part in self._sound_parts().items():
+                self._set(name, copied(part))
+            self._set("is_checked", True)
         for name in ("vectors", "coefficients", "intercepts", "targets"):
-            own[name] = read_only(own[name])
+            self._set(name, read_only(getattr(self, name)))
+        self._set("parameters", MappingProxyType(dict(self.parameters)))
+        # Callers and pickles give the task as text. One that `replace` lets in unknown is for `rechecked` to refuse.
         if self.task in list(Task):
-            own["task"] = Task(self.task)
-        own["parameters"] = MappingProxyType(dict(self.parameters))
+            self._set("task", Task(self.task))
+
+    def _set(self, name: str, part: object) -> None:
+        """The way for a frozen dataclass to finish its own fields."""
+        object.__setattr__(self, name, part)
 
     def rechecked(self) -> "Model":
         """The model after the constructor's checks, which `dataclasses.replace` passes by."""
         return replace(self, **self._sound_parts())
 
     def _sound_parts(self) -> dict[str, Any]:
+        # A model that comes from a file never needs this module, and is spared the import.
         from ovoparse.model.model_parts import sound_parts
 
-        return sound_parts(vars(self))
+        return sound_parts(self._parts())
+
+    def _parts(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = {part.name: getattr(self, part.name) for part in fields(self)}
+        """Pickles the fields alone, without the evaluator and whatever else is cached."""
+        parts = self._parts()
         parts["parameters"] = dict(self.parameters)
         # As plain text, so that a pickle does not depend on where the enum is defined.
         parts["task"] = str(self.task)
         return partial(type(self), **parts), ()
+
+    # ---- What it holds
 
     @property
     def nb_ins(self) -> int:
@@ -191,58 +205,77 @@ class Model:
         return self.classes[number]
 
     @cached_property
-    def labels(self) -> NDArray[Any]:
+    def labels(self) -> Labels:
         """The classes as `predict` gives them: numbers if every name is one, else texts."""
         return typed(self.classes, self.label_type)
 
-    def decision_function(self, X: Any) -> Floats:
-        """One value an example; or with three or more classes, one for each pair or for each class."""
-        values: Floats = self._evaluator.map(self._examples(X), lambda block, _: self._final(block))
-        return values[:, 0] if self.nb_classes in (0, 2) else values
+    # ---- Evaluation. X is a Dataset, or an array-like, SciPy matrix or DataFrame with a row for each example.
 
-    def predict(self, X: Any, *, classes: Sequence[Any] | None = None, threshold: float | None = None) -> NDArray[Any]:
+    def decision_function(self, X: object) -> Floats:
+        """One value an example; or with three or more classes, one for each pair or for each class."""
+        values = self._evaluator.map(self._examples(X), lambda block, _: self._final(block))
+        return values[:, 0] if self._has_single_value else values
+
+    def predict(self, X: object, *, classes: Sequence[Any] | None = None, threshold: float | None = None) -> Labels:
         """Each example's label, or its value if the model has no classes.
 
         `classes=(negative, positive)` cuts a single value at `threshold` instead.
         """
         if classes is not None or threshold is not None:
-            if self.nb_classes not in (0, 2):
-                raise ValueError(f"only a single value can be cut in two, and this model has {self.nb_classes} classes")
-            if classes is None:
-                classes = [self.labels[1 - self.positive], self.labels[self.positive]] if self.classes else [-1, 1]
-            return np.take(np.asarray(classes), cut(self.decision_function(X), classes, threshold))
-        return self.labels[self.predict_class(X)] if self.classes else self.decision_function(X)
+            return self._cut_in_two(X, classes, threshold)
+        if not self.classes:
+            return self.decision_function(X)
+        return self.labels[self.predict_class(X)]
 
-    def predict_class(self, X: Any) -> NDArray[Any]:
+    def _cut_in_two(self, X: object, classes: Sequence[Any] | None, threshold: float | None) -> Labels:
+        if not self._has_single_value:
+            raise ValueError(f"only a single value can be cut in two, and this model has {self.nb_classes} classes")
+        if classes is None:
+            classes = [self.labels[self.negative], self.labels[self.positive]] if self.classes else [-1, 1]
+        return np.take(np.asarray(classes), cut(self.decision_function(X), classes, threshold))
+
+    def predict_class(self, X: object) -> Integers:
         """The number of each example's class."""
         if not self.classes:
             raise ValueError("this model gives real values, not classes")
         examples = self._examples(X)
-        if self.coefficients is None or self.output != _PLAIN or self.nb_classes == 1:
+        # The evaluator's short cuts know only a vote on the plain sums.
+        if self.coefficients is None or self.output != _PLAIN_OUTPUT or self.nb_classes == 1:
             return self._evaluator.map(examples, lambda block, _: self.class_from(self._final(block)))
-        return self._evaluator.winners(examples, self._votes) ^ self.positive
+        return self._class_of_winner(self._evaluator.winners(examples, self._votes))
 
-    def class_from(self, decisions: Floats) -> NDArray[Any]:
+    def class_from(self, decisions: Floats) -> Integers:
         """The number of the class that each row of decision values stands for."""
         values = decisions[:, None] if decisions.ndim == 1 else decisions
         if self.coefficients is None and self.nb_classes != 2:
             return np.asarray(values.argmax(axis=1))
-        return np.asarray(self._votes.winners(values) ^ self.positive)
+        return self._class_of_winner(self._votes.winners(values))
 
-    def predict_proba(self, X: Any) -> Floats:
+    def _class_of_winner(self, winners: Integers) -> Integers:
+        """In a vote between two classes the positive one is number 0, wherever it stands in `classes`."""
+        return 1 - winners if self.positive else winners
+
+    def predict_proba(self, X: object) -> Floats:
         """A column for each of `classes`."""
-        if (probability := self.probability) is None or not self.classes:
+        probability = self.probability
+        if probability is None or not self.classes:
             raise ValueError("this model has no class probabilities: it was trained without them")
+        examples = self._examples(X)
         if self.nb_classes == 1:
-            return np.ones((len(self._examples(X)), 1))
-        shares: Floats = self._evaluator.map(
-            self._examples(X), lambda block, _: probability(self._final(block), self.nb_classes)
-        )
+            return np.ones((len(examples), 1))
+        shares = self._evaluator.map(examples, lambda block, _: probability(self._final(block), self.nb_classes))
+        # Of two classes, they come with the positive one's first.
         return shares[:, ::-1] if self.positive else shares
 
-    def class_of(self, X: Any, probabilities: Floats) -> NDArray[Any]:
+    def class_of(self, X: object, probabilities: Floats) -> Integers:
         """The class that goes with probabilities: for pairwise ones the likeliest, which the vote may not be."""
-        return probabilities.argmax(axis=1) if isinstance(self.probability, Platt) else self.predict_class(X)
+        if isinstance(self.probability, Platt):
+            return np.asarray(probabilities.argmax(axis=1))
+        return self.predict_class(X)
+
+    @property
+    def _has_single_value(self) -> bool:
+        return self.nb_classes in (0, 2)
 
     @cached_property
     def _evaluator(self) -> Evaluator:
@@ -254,37 +287,50 @@ class Model:
         return Votes(self.nb_classes, zero_is_first=self.zero_is_positive and self.nb_classes == 2)
 
     def _final(self, values: Floats) -> Floats:
-        return self.output(values[:, :1] if self.nb_classes == 2 else values)
+        if self.nb_classes == 2:
+            # LIBLINEAR's Crammer-Singer solver writes a second row of weights for two classes, and ignores it.
+            values = values[:, :1]
+        return self.output(values)
 
-    def _examples(self, given: Any) -> Matrix:
+    def _examples(self, given: object) -> Matrix:
+        """The rows of X, checked, and in the model's own columns."""
         rows = given.features if isinstance(given, Dataset) else as_matrix(given)
         if self.feature_names and (names := _names_in(given)):
             rows = in_order_of(self.feature_names, names, rows)
-        width, is_sparse = rows.shape[1], isinstance(rows, Sparse)
-        if self.fixed_width:
-            fits = width == self.nb_ins or (isinstance(given, Dataset) and is_sparse and width < self.nb_ins)
-        else:
-            fits = width >= self.nb_ins or (is_sparse and not isinstance(self.kernel, Precomputed))
-        if not fits and len(rows):
-            least = "" if self.fixed_width else "at least "
-            raise ValueError(f"X has {width:,} features, but the model takes {least}{self.nb_ins:,}")
+        if len(rows) and not self._takes_width_of(rows, is_dataset=isinstance(given, Dataset)):
+            due = f"{self.nb_ins:,}" if self.fixed_width else f"at least {self.nb_ins:,}"
+            raise ValueError(f"X has {rows.shape[1]:,} features, but the model takes {due}")
         require_finite(rows)
         if self.fixed_width:
             return rows
         return Numbering.of(self).columns_of(given, rows)
 
+    def _takes_width_of(self, rows: Matrix, *, is_dataset: bool) -> bool:
+        width = rows.shape[1]
+        if width >= self.nb_ins:
+            return width == self.nb_ins or not self.fixed_width
+        # Sparse rows may just never mention the last features.
+        if not isinstance(rows, Sparse):
+            return False
+        if self.fixed_width:
+            # The width of a file is only its highest index, but that of a bare matrix is meant.
+            return is_dataset
+        # A row of a kernel matrix that is too short lacks values, which are not 0.
+        return not self.kernel.is_lookup
+
     def __repr__(self) -> str:
-        names = ", ".join(map(repr, self.classes[:5])) + ", …" * (self.nb_classes > 5)
-        what = (
-            f"{self.nb_classes:,} classes ({names})" if self.task == "classification" else self.task.replace("_", "-")
-        )
         vectors = "weights" if self.coefficients is None else f"{self.nb_svs:,} support vectors"
         kernel = f"{self.kernel.kind} kernel {self.kernel.formula}"
-        return f"<Model: {what}, {kernel}, {self.nb_ins:,} inputs, {vectors}>"
+        return f"<Model: {self._task_in_words()}, {kernel}, {self.nb_ins:,} inputs, {vectors}>"
+
+    def _task_in_words(self) -> str:
+        if self.task != Task.CLASSIFICATION:
+            return self.task.replace("_", "-")
+        names = [repr(name) for name in self.classes[:_CLASSES_SHOWN]]
+        if self.nb_classes > _CLASSES_SHOWN:
+            names.append("…")
+        return f"{self.nb_classes:,} classes ({', '.join(names)})"
 
 
-def _names_in(examples: Any) -> tuple[str, ...]:
+def _names_in(examples: object) -> tuple[str, ...]:
     return examples.feature_names if isinstance(examples, Dataset) else column_names(examples)
-
-
-_PLAIN = Output()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ovoparse.ast.vocabulary import Task
 from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.model import kernels
 from ovoparse.model.decision import Density, Logistic, Platt, Probability
@@ -17,7 +18,8 @@ from ovoparse.model.matrix import Floats, Matrix, as_sound_matrix, require_finit
 from ovoparse.model.pairs import pair_count
 from ovoparse.model.scaling import Output, Standardizing
 
-_TASKS = ("classification", "regression", "one_class", "score")
+_NB_DENSITY_MARKS = 10
+_EACH_PAIR = "one for each pair of classes"
 
 
 def sound_parts(given: dict[str, Any]) -> dict[str, Any]:
@@ -26,7 +28,7 @@ def sound_parts(given: dict[str, Any]) -> dict[str, Any]:
     require_finite(vectors, "vectors")
     classes, label_type = _classes(given["task"], given["classes"])
     kernel = _kernel(given["kernel"])
-    if isinstance(kernel, kernels.Precomputed):
+    if kernel.is_lookup:
         vectors = _unit_vectors(vectors)
     if given["coefficients"] is None:
         parts = _of_weights(given, len(vectors), len(classes))
@@ -52,32 +54,33 @@ def sound_parts(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _numbers(given: Any, name: str, shape: tuple[int, ...], reason: str) -> Floats:
+def _numbers(given: object, name: str, shape: tuple[int, ...], reason: str) -> Floats:
     """Finite numbers of that shape. A single row, or a single number, needs no brackets around it."""
     array = as_finite(given.toarray() if hasattr(given, "toarray") else given, name)
-    if (1,) * (len(shape) - array.ndim) + array.shape != shape:
+    left_out = (1,) * (len(shape) - array.ndim)
+    if left_out + array.shape != shape:
         raise ValueError(f"{name} must have the shape {shape} ({reason}), but has {array.shape}")
     return array.reshape(shape)
 
 
-def _number(given: Any, name: str) -> float:
+def _number(given: object, name: str) -> float:
     return float(_numbers(given, name, (), "a single number"))
 
 
-def _classes(task: str, given: Any) -> tuple[tuple[str, ...], str | None]:
-    if task not in _TASKS:
-        raise ValueError(f"task must be {listed([repr(known) for known in _TASKS])}, not {task!r}")
+def _classes(task: str, given: object) -> tuple[tuple[str, ...], str | None]:
+    if task not in list(Task):
+        raise ValueError(f"task must be {listed([repr(str(known)) for known in Task])}, not {task!r}")
     classes, label_type = named(as_sequence(given, "classes"))
     if repeated := [name for name, count in Counter(classes).items() if count > 1]:
         raise ValueError(f"class {quote(repeated[0])} is listed more than once")
-    if task == "classification" and not classes:
+    if task == Task.CLASSIFICATION and not classes:
         raise ValueError("a classifier needs classes")
-    if task == "one_class":
+    if task == Task.ONE_CLASS:
         classes = classes or ("1", "-1")
         if len(classes) != 2:
             raise ValueError(f"a one-class model has two labels, for inside and outside, not {len(classes):,}")
-    elif task != "classification" and classes:
-        raise ValueError(f"a model with the task {task!r} has no classes")
+    elif task != Task.CLASSIFICATION and classes:
+        raise ValueError(f"a model with the task {str(task)!r} has no classes")
     return classes, label_type
 
 
@@ -100,23 +103,31 @@ def _of_weights(given: dict[str, Any], nb_rows: int, nb_classes: int) -> dict[st
 
 
 def _of_expansion(given: dict[str, Any], nb_vectors: int, nb_classes: int) -> dict[str, Any]:
+    sizes = _class_sizes(given["class_sizes"], nb_vectors, nb_classes)
+    if nb_classes > 2:
+        of_coefficients, of_intercepts = "a row for each class but one, a column for each vector", _EACH_PAIR
+    else:
+        of_coefficients, of_intercepts = "one for each vector", "one for each value"
     # A single real value has the layout of two classes.
     sides = nb_classes or 2
-    sizes = tuple(as_integers(as_sequence(given["class_sizes"], "class_sizes"), "class_sizes").ravel().tolist())
-    if (sizes or nb_classes > 2) and len(sizes) != nb_classes:
-        raise ValueError(f"class_sizes must have a count for each of the {nb_classes:,} classes, not {len(sizes):,}")
-    if sizes and (min(sizes) < 0 or sum(sizes) != nb_vectors):
-        raise ValueError(f"class_sizes must be counts that add up to the {counted(nb_vectors, 'vector')}")
-    layout = "a row for each class but one, a column for each vector" if nb_classes > 2 else "one for each vector"
-    pairs = "one for each pair of classes" if nb_classes > 2 else "one for each value"
     return {
-        "coefficients": _numbers(given["coefficients"], "coefficients", (sides - 1, nb_vectors), layout),
-        "intercepts": _numbers(given["intercepts"], "intercepts", (pair_count(sides),), pairs),
+        "coefficients": _numbers(given["coefficients"], "coefficients", (sides - 1, nb_vectors), of_coefficients),
+        "intercepts": _numbers(given["intercepts"], "intercepts", (pair_count(sides),), of_intercepts),
         "class_sizes": sizes,
     }
 
 
-def _kernel(kernel: Any) -> Kernel:
+def _class_sizes(given: object, nb_vectors: int, nb_classes: int) -> tuple[int, ...]:
+    """Two classes can do without them, since they have only the one pair."""
+    sizes = as_integers(as_sequence(given, "class_sizes"), "class_sizes").ravel().tolist()
+    if (sizes or nb_classes > 2) and len(sizes) != nb_classes:
+        raise ValueError(f"class_sizes must have a count for each of the {nb_classes:,} classes, not {len(sizes):,}")
+    if sizes and (min(sizes) < 0 or sum(sizes) != nb_vectors):
+        raise ValueError(f"class_sizes must be counts that add up to the {counted(nb_vectors, 'vector')}")
+    return tuple(sizes)
+
+
+def _kernel(kernel: object) -> Kernel:
     if not isinstance(kernel, Kernel):
         raise ValueError(f"kernel must be one from ovoparse.model.kernels, such as Rbf(gamma=0.5), not {kernel!r}")
     if isinstance(kernel, kernels.UserKernel):
@@ -162,13 +173,14 @@ def _unit_vectors(vectors: Matrix) -> Matrix:
     return rows
 
 
-def _scaling(scaling: Any, nb_ins: int) -> Standardizing | None:
+def _scaling(scaling: object, nb_ins: int) -> Standardizing | None:
     if scaling is None:
         return None
     if not isinstance(scaling, Standardizing):
         raise ValueError(f"scaling must be a Standardizing or None, not {type(scaling).__name__}")
     columns = as_integers(scaling.columns, "the scaling's columns").ravel()
-    if (np.diff(columns, prepend=np.int64(-1), append=np.int64(nb_ins)) <= 0).any():
+    steps = np.diff(columns, prepend=np.int64(-1), append=np.int64(nb_ins))
+    if (steps <= 0).any():
         raise ValueError(f"the scaling's columns must rise, and lie among the {counted(nb_ins, 'input')}")
     mean = _numbers(scaling.mean, "the scaling's mean", columns.shape, "one for each column")
     deviation = _numbers(scaling.deviation, "the scaling's deviation", columns.shape, "one for each column")
@@ -177,7 +189,7 @@ def _scaling(scaling: Any, nb_ins: int) -> Standardizing | None:
     return Standardizing(columns.copy(), mean.copy(), deviation.copy())
 
 
-def _output(output: Any) -> Output:
+def _output(output: object) -> Output:
     if not isinstance(output, Output):
         raise ValueError(f"output must be an Output, not {type(output).__name__}")
     floor = None if output.floor is None else _number(output.floor, "the output's floor")
@@ -190,13 +202,14 @@ def _probability(given: dict[str, Any], nb_classes: int) -> Probability | None:
     has_scores = nb_classes <= 2 or given["coefficients"] is None
     if probability is None or (isinstance(probability, Logistic) and has_scores):
         return probability
-    if isinstance(probability, Platt) and task == "classification" and has_pairs:
-        shape, reason = (pair_count(nb_classes),), "one for each pair of classes"
-        slopes = _numbers(probability.a, "the probability's a", shape, reason)
-        offsets = _numbers(probability.b, "the probability's b", shape, reason)
+    if isinstance(probability, Platt) and task == Task.CLASSIFICATION and has_pairs:
+        shape = (pair_count(nb_classes),)
+        slopes = _numbers(probability.a, "the probability's a", shape, _EACH_PAIR)
+        offsets = _numbers(probability.b, "the probability's b", shape, _EACH_PAIR)
         return replace(probability, a=slopes.copy(), b=offsets.copy())
-    if isinstance(probability, Density) and task == "one_class":
-        return Density(_numbers(probability.marks, "the probability's marks", (10,), "the deciles").copy())
+    if isinstance(probability, Density) and task == Task.ONE_CLASS:
+        marks = _numbers(probability.marks, "the probability's marks", (_NB_DENSITY_MARKS,), "the deciles")
+        return Density(marks.copy())
     raise ValueError(
         "probability must be Platt for pairs of classes, Logistic for a score of each class, "
         "Density for a one-class model, or None"

@@ -28,7 +28,7 @@ def test_the_model_says_which_class_gets_it(path, positive, zero_is_positive):
     expected = [1 - positive, positive if zero_is_positive else 1 - positive, positive] * repeats
     assert model.predict_class(X).tolist() == expected
     assert model.class_from(model.decision_function(X)).tolist() == expected
-    assert (model._evaluator._screen is not None) == (path == "float32")
+    assert (vars(model._evaluator).get("_float32_pass") is not None) == (path == "float32")
 
 
 @pytest.mark.parametrize("estimator", [SVC(kernel="linear"), NuSVC(kernel="linear"), LinearSVC(fit_intercept=False)])

@@ -43,7 +43,7 @@ def model_node(contents: Contents, context: Context) -> ModelNode:
     # A sound file of a built-in format never comes here, and is spared the import.
     from ovoparse.formats.assembly.row_classes import with_classes_of_rows
 
-    return with_classes_of_rows(node, vectors, context.report)
+    return with_classes_of_rows(node, vectors)
 
 
 def _vectors(contents: Contents, context: Context) -> Table | None:
@@ -57,6 +57,7 @@ def _vectors(contents: Contents, context: Context) -> Table | None:
 def _end_of_header(vectors: Table | None, blocks: Mapping[Role, Block], context: Context) -> Span:
     if vectors is not None:
         return vectors.span
+    # Without rows, the header ends where the free numbers of the vectors or weights begin.
     body = (blocks[role].span for role in (Role.WEIGHT, Role.NUMBER, Role.VALUE) if role in blocks)
     return next(body, context.start)
 
@@ -67,6 +68,7 @@ def _rows_may_tell_classes(node: ModelNode, vectors: Table) -> bool:
 
 
 def _conventions(contents: Contents, context: Context) -> Mapping[Convention, Span]:
+    """Those that the file's rules state, and one that follows from the grammar's terminals."""
     terminals = context.grammar.written.terminals_in(Role.CLASS_NAME)
     if terminals and all(terminal.is_only_number for terminal in terminals):
         return {**contents.conventions, Convention.NUMERIC_CLASS_NAMES: context.start}
