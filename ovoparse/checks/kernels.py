@@ -37,13 +37,12 @@ def check_kernel(
     report: Report,
 ) -> None:
     """`spelling` has the format's words for the parameters."""
-    allows_negative_gamma = Convention.NEGATIVE_GAMMA_ALLOWED in conventions
-    _KernelCheck(allows_negative_gamma, spelling, report).check(node, nb_ins)
+    _KernelCheck(conventions, spelling, report).check(node, nb_ins)
 
 
 @light_dataclass
 class _KernelCheck:
-    allows_negative_gamma: bool
+    conventions: Collection[str]
     spelling: Mapping[str, str]
     report: Report
 
@@ -77,6 +76,21 @@ class _KernelCheck:
             for given in node.parameters.values():
                 if isinstance(given.value, float):
                     check_finite_value(given, self.report)
+        elif Convention.NO_IDLE_KERNEL_PARAMETERS in self.conventions:
+            self._check_idle_parameters(node)
+
+    def _check_idle_parameters(self, node: KernelNode) -> None:
+        """A parameter that the kernel does not have would be ignored, though its writer meant it to count."""
+        declared = kernel_class(node.kind).declared_parameters()
+        for name, given in node.parameters.items():
+            if name not in declared:
+                self.report.add(
+                    Code.KEY_MISMATCH,
+                    given.span,
+                    f"the {node.name} kernel has no {given.name or name}",
+                    related=[(node.span, "declared here")],
+                    help="delete it, or put the kernel right",
+                )
 
     def _check_parameter(self, node: KernelNode, name: str, declared: Parameter) -> None:
         given = node.parameters[name]
@@ -98,7 +112,7 @@ class _KernelCheck:
         """Such a kernel can be evaluated, but only some tools take it, and none as the factor on another kernel."""
         # A part that the file only implies, such as the dot product in mySVM's `lin_dot`, has its wrapper's span.
         wraps_stated_kernel = any(part.span is not node.span for part in node.parts)
-        return self.allows_negative_gamma and not wraps_stated_kernel
+        return Convention.NEGATIVE_GAMMA_ALLOWED in self.conventions and not wraps_stated_kernel
 
     def _check_number_of_parts(self, node: KernelNode) -> None:
         if node.is_partial:
