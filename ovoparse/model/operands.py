@@ -122,6 +122,11 @@ class Operands:
             of_vectors = of_vectors + s.norms
         return of_examples, of_vectors
 
+    @property
+    def is_against_itself(self) -> bool:
+        """Whether the examples are the vectors, so that the diagonal of a kernel's values is its K(x, x)."""
+        return all(x is s for x, s in self.slabs)
+
     # ---- From a matrix product
 
     def dot(self, factor: float = 1.0) -> Floats:
@@ -214,7 +219,11 @@ class Operands:
 
     def between(self, start: int, stop: int) -> "Operands":
         """Only the columns `start` to `stop`, numbered from 0."""
-        slabs = [(x.between(start, stop), s.between(start, stop)) for x, s in self.slabs]
+        slabs = []
+        for x, s in self.slabs:
+            part = x.between(start, stop)
+            # One side against itself stays so.
+            slabs.append((part, part if s is x else s.between(start, stop)))
         return Operands(slabs, dimension=stop - start)
 
     def dense(self) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ import pytest
 import scipy.sparse
 
 import ovoparse
+from ovoparse.model import kernels
 from tests.support import numbers, pairs
 
 WIDTH = 6
@@ -180,3 +181,13 @@ def test_a_million_features_stay_sparse(name, scale):
     text = f"{head}@examples\ndimension {width}\nformat sparse\n" + "\n".join(lines)
     model, data = ovoparse.load_model(text.encode()), ovoparse.load_data(text.encode())
     assert peak_of(lambda: model.predict(data)) < 5 * width * 8
+
+
+def test_nested_normalizations_cost_no_more_than_the_square_of_their_depth():
+    calls, depth = [], 8
+    kernel = kernels.UserKernel("user", {}, lambda X, S, _: calls.append(1) or X @ S.T)
+    for _ in range(depth):
+        kernel = kernels.Normalized(kernels.Sum(((1, 2, kernel),)))
+    model = ovoparse.Model("regression", kernel, [[3.0, 4.0]], [1.0], [0.0])
+    assert model.predict([[2.0, 0.0]]) == pytest.approx([0.6])
+    assert len(calls) == 2 * depth + 1

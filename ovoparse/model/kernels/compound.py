@@ -45,10 +45,15 @@ class Normalized(_Wrapper):
     kind = "normalized"
 
     def __call__(self, operands: Operands) -> Floats:
-        of_examples = self._diagonal(operands.examples_against_themselves())
-        of_vectors = self._diagonal(operands.vectors_against_themselves())
+        values = self.inner(operands)
+        if operands.is_against_itself:
+            # Asking the inner kernel twice more would triple the work at each level of nesting.
+            of_examples = of_vectors = values.diagonal()
+        else:
+            of_examples = self._diagonal(operands.examples_against_themselves())
+            of_vectors = self._diagonal(operands.vectors_against_themselves())
         product = of_examples[:, None] * of_vectors
-        return np.where(product > 0, self.inner(operands) / np.sqrt(product), 0)
+        return np.where(product > 0, values / np.sqrt(product), 0)
 
     def _diagonal(self, blocks: Iterable[Operands]) -> Floats:
         """K(x, x) for each row x."""
