@@ -1,10 +1,16 @@
-"""Names the binary files that people take for SVM files, by their magic numbers."""
+"""Tells text from other files, and names those that people take for SVM files by their magic numbers."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 
 from ovoparse.diagnostics import Code
 from ovoparse.light_dataclass import light_dataclass
+
+MAGIC_SAMPLE = 64
+"""So many bytes show a magic number, or UTF-16."""
+BINARY_SAMPLE = 1024
+"""So many bytes are searched for zeros, which text does not have."""
 
 _SAVE_AS_CSV = "save the sheet as CSV"
 _ONLY_TEXT = "ovoparse reads text; `ovoparse formats` lists the formats"
@@ -66,3 +72,19 @@ def by_members(names: Iterable[str]) -> Stranger | None:
             if re.match(member, name):
                 return stranger
     return None
+
+
+def is_utf16(start: bytes) -> bool:
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return True
+    # In UTF-16, every second byte of ASCII text is zero, and no other.
+    is_half_zeros = start.count(0) == len(start) // 2 > 1
+    return is_half_zeros and not (any(start[::2]) and any(start[1::2]))
+
+
+def is_binary(head: bytes) -> bool:
+    """A single zero byte may be damage to a text, unless it is early in a first line that does not start as ASCII."""
+    if head[:BINARY_SAMPLE].count(0) > 1:
+        return True
+    first_line, _, _ = head[:MAGIC_SAMPLE].partition(b"\n")
+    return 0 in first_line and not first_line[:1].isascii()

@@ -5,27 +5,25 @@ import io
 import os
 import re
 import sys
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import islice
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
 from ovoparse.diagnostics import Code, Diagnostic, InvalidFile, Report, Source, Span
 from ovoparse.diagnostics.source import encode
-from ovoparse.system.binary import Stranger, by_magic, by_members
+from ovoparse.system.binary import BINARY_SAMPLE, MAGIC_SAMPLE, Stranger, by_magic, by_members, is_binary, is_utf16
 from ovoparse.system.packing import MAGIC_SIZE, Packing, decompressed, files_in, packing_of
+from ovoparse.system.peeking import Peekable, Stream
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import ordered_map, thread_count
 
 Readable = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 """A path (`-` is standard input), bytes, text with a line break in it, or an open file."""
-
-_Stream = IO[Any]
-"""An open file of bytes or of text. Only reading from it shows which."""
 
 HEAD = 1 << 16
 """The least that a head holds of a file. It grows until it has FIRST_LINES besides comments and empty lines."""
@@ -42,10 +40,6 @@ RATIO_FROM = 1 << 28
 """Past 256 MiB, an archive that is held whole may unpack to at most 500 times its size."""
 MAX_LINE = 1 << 28
 
-_MAGIC_SAMPLE = 64
-"""So many bytes show a magic number, or UTF-16."""
-_BINARY_SAMPLE = 1024
-"""So many bytes are searched for zeros, which text does not have."""
 _MAX_READ = 1 << 26
 """The most that one thread asks of the system at a time. A single read gives at most 2 GiB."""
 _MAX_PATH = 4096
@@ -71,31 +65,6 @@ class NotText(InvalidFile):
         self.stranger = stranger
 
 
-class _Peekable(io.RawIOBase):
-    """A binary or text stream as bytes, counted, whose start can be looked at first."""
-
-    def __init__(self, stream: _Stream) -> None:
-        self._stream = stream
-        self._held = b""
-        self.taken = 0
-        """How many bytes have been read, and not just peeked at."""
-
-    def readable(self) -> bool:
-        return True
-
-    def peek(self, size: int) -> bytes:
-        # A pipe may give less than was asked for before its end.
-        while len(self._held) < size and (more := self._stream.read(size - len(self._held))):
-            self._held += encode(more) if isinstance(more, str) else more
-        return self._held[:size]
-
-    def read(self, size: int = -1) -> bytes:
-        data = self.peek(size if size >= 0 else WINDOW)
-        self._held = self._held[len(data) :]
-        self.taken += len(data)
-        return data
-
-
 class Input:
     """One file. Its faults as a container (damaged, binary, too large) are raised as `InvalidFile`."""
 
@@ -109,7 +78,7 @@ class Input:
             self._origin = self._file.tell()
             self.size = self._file.seek(0, os.SEEK_END) - self._origin
             self._rewind()
-        self._raw = _Peekable(self._file)
+        self._raw = Peekable(self._file)
         self.packing = packing_of(self._raw.peek(MAGIC_SIZE))
         self._zipped_size: int | None = None
         self.head = b""
@@ -119,12 +88,12 @@ class Input:
         with self._unpacking():
             self._text = self._raw
             if self.packing:
-                self._text = _Peekable(stack.enter_context(self._unpack(self.packing)))
+                self._text = Peekable(stack.enter_context(self._unpack(self.packing)))
             self._read_head()
 
     def _read_head(self) -> None:
         # In steps, so that the start of a damaged archive still shows whose it is.
-        for size in (_MAGIC_SAMPLE, _BINARY_SAMPLE, HEAD):
+        for size in (MAGIC_SAMPLE, BINARY_SAMPLE, HEAD):
             self.head = self._text.peek(size)
         self._refuse_other_than_text()
         while True:
@@ -318,29 +287,13 @@ class Input:
             raise self._not_text(Code.DAMAGED_ARCHIVE, f"the archive cannot be unpacked: {error}") from None
 
     def _refuse_other_than_text(self) -> None:
-        start = self.head[:_MAGIC_SAMPLE]
+        start = self.head[:MAGIC_SAMPLE]
         if stranger := by_magic(start):
             raise self._foreign(stranger)
-        if _is_utf16(start):
+        if is_utf16(start):
             raise self._not_text(Code.UTF_16, "the file is saved as UTF-16", "save it as UTF-8")
-        if _is_binary(self.head):
+        if is_binary(self.head):
             raise self._not_text(Code.BINARY_FILE, "this is a binary file, not text")
-
-
-def _is_utf16(start: bytes) -> bool:
-    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        return True
-    # In UTF-16, every second byte of ASCII text is zero, and no other.
-    is_half_zeros = start.count(0) == len(start) // 2 > 1
-    return is_half_zeros and not (any(start[::2]) and any(start[1::2]))
-
-
-def _is_binary(head: bytes) -> bool:
-    """A single zero byte may be damage to a text, unless it is early in a first line that does not start as ASCII."""
-    if head[:_BINARY_SAMPLE].count(0) > 1:
-        return True
-    first_line, _, _ = head[:_MAGIC_SAMPLE].partition(b"\n")
-    return 0 in first_line and not first_line[:1].isascii()
 
 
 def _has_first_lines(head: bytes) -> bool:
@@ -355,28 +308,32 @@ def _count_newlines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
-def _is_seekable(file: _Stream) -> bool:
+def _is_seekable(file: Stream) -> bool:
     """Whether the bytes can be read again cheaply, which rules out a stream that unpacks them."""
     return isinstance(file, io.BufferedReader | io.BufferedRandom | io.BytesIO | io.FileIO) and file.seekable()
 
 
-def _open(source: Readable, stack: ExitStack) -> tuple[_Stream, str]:
+def _open(source: Readable, stack: ExitStack) -> tuple[Stream, str]:
     """The stream, and its name for messages."""
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BytesIO(source), "<bytes>"
     if isinstance(source, str) and "\n" in source and not os.path.exists(source[:_MAX_PATH]):
         return io.BytesIO(encode(source)), "<text>"
     if source == "-":
-        if sys.stdin is None or sys.stdin.closed:
-            raise OSError(errno.EBADF, "standard input is closed", "<stdin>")
-        # A program that embeds Python may put a plain text stream in its place.
-        return getattr(sys.stdin, "buffer", sys.stdin), "<stdin>"
+        return _standard_input(), "<stdin>"
     if isinstance(source, str | os.PathLike):
         return stack.enter_context(open(source, "rb")), os.fspath(source)
     if not hasattr(source, "read"):
         raise TypeError(f"expected a path, bytes or an open file, not {type(source).__name__}")
     name = getattr(source, "name", None)
     return source, name if isinstance(name, str) and name else "<stream>"
+
+
+def _standard_input() -> Stream:
+    if sys.stdin is None or sys.stdin.closed:
+        raise OSError(errno.EBADF, "standard input is closed", "<stdin>")
+    # A program that embeds Python may put a plain text stream in its place.
+    return getattr(sys.stdin, "buffer", sys.stdin)
 
 
 def named(data: bytes, name: str) -> IO[bytes]:

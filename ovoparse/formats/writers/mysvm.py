@@ -17,7 +17,7 @@ _TASKS = {Task.CLASSIFICATION: "pattern", Task.ONE_CLASS: "distribution"}
 _WHEN_OFF = {"biased": "unbiased"}
 """The word that turns off a switch which is on by default."""
 _SPARSE = "sparse"
-_TYPE_OF = {entry[0]: name for name, entry in TYPES.items()} | {kernels.Affine.kind: "lintransform"}
+_TYPE_OF = {entry.kind: name for name, entry in TYPES.items()} | {kernels.Affine.kind: "lintransform"}
 """mySVM's type for each kind of kernel. Of its two affine types, this is the one that takes any inner kernel."""
 
 
@@ -77,7 +77,7 @@ def _kernel_keys(kernel: kernels.Kernel, type_name: str) -> Iterator[str]:
         for first, last, _ in kernel.parts:
             yield key_line("range", [first, last])
     else:
-        for key, name in TYPES[type_name][1].items():
+        for key, name in TYPES[type_name].parameters.items():
             yield key_line(SPELLING.get(name, key), [getattr(kernel, name)])
 
 

@@ -21,7 +21,7 @@ from ovoparse.syntax.bulk.rows.plan import RowPlan
 from ovoparse.syntax.bulk.rows.role_table import BLANK, COMMENT, FIRST_ROLE, LINE_END, UNKNOWN
 from ovoparse.syntax.bulk.rows.separators import roles_of_slots
 from ovoparse.syntax.grammar.ebnf import Kind
-from ovoparse.syntax.parser.lexer import WORD_BYTES
+from ovoparse.syntax.parser.patterns import WORD_BYTES
 
 # No sound row has a control byte other than white space, so those are free to stand in for other things.
 _PADDING = 0

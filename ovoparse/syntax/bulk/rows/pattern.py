@@ -11,7 +11,7 @@ from ovoparse.syntax.bulk.ascii import CONTROLS, POINT
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.ebnf import Alt, Node, Repeat, Seq, Term, Terminal
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
-from ovoparse.syntax.parser.lexer import WORD_BYTES
+from ovoparse.syntax.parser.patterns import WORD_BYTES
 
 _MAX_PATTERN = 20_000
 """Each optional part can double a pattern, so its length is bounded."""
@@ -116,12 +116,13 @@ class PatternWriter:
             starts_word = ends_word = True
 
         needs_blank = before == Ending.WORD and starts_word
-        forbids_blank = before == Ending.TIGHT or terminal.no_space_before
-        if needs_blank and forbids_blank:
-            return {}
-        if needs_blank:
+        if before == Ending.TIGHT or terminal.no_space_before:
+            if needs_blank:
+                # Two words with nothing between them would be lexed as one.
+                return {}
+        elif needs_blank:
             text = f"{self._blank}+{text}"
-        elif not forbids_blank:
+        else:
             text = f"{self._blank}*{text}"
 
         if terminal.no_space_after:
