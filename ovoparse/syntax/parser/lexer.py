@@ -2,14 +2,15 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ovoparse.diagnostics.source import NEWLINE, decode
 from ovoparse.diagnostics.wording import nearest
 from ovoparse.syntax.grammar.ebnf import Roles, Terminal
 from ovoparse.syntax.grammar.regexes import byte_class
+from ovoparse.syntax.parser import patterns  # OLD
+from ovoparse.syntax.parser.patterns import Match, Patterns
 from ovoparse.syntax.parser.tables import END, Move, State
 
 MAX_TOKEN = 2000
@@ -17,17 +18,9 @@ MAX_TOKEN = 2000
 MAX_KEYWORD = 64
 """A word of this many bytes is not compared with the keywords, since edit distance takes quadratic time."""
 
-_LETTERS_AND_DIGITS = frozenset(byte for byte in range(256) if bytes([byte]).isalnum() or not bytes([byte]).isascii())
-"""Every byte outside ASCII counts as part of a letter."""
-WORD_BYTES = _LETTERS_AND_DIGITS | frozenset(b"_.")
-"""The bytes of words and numbers. Two tokens cannot meet between two of them."""
-
 _CARRIAGE_RETURN = ord("\r")
 _LINES_SKIPPED_SINGLY = 20
 """After this many empty lines or comments in a row, it pays to compile a pattern that skips the rest at once."""
-
-Match = Callable[[bytes, int, int], re.Match[bytes] | None]
-"""Matches data from a position up to an end, as `re.Pattern.match` does."""
 
 # These three are plain tuples, since one is made for each token and a named one takes several times as long.
 Lexeme = tuple[Move, int, int]
@@ -38,6 +31,7 @@ _Rank = tuple[int, int, bool]
 """A match's priority, its end, and whether it is a literal. The greatest wins."""
 
 Token = Lexeme  # OLD
+WORD_BYTES = patterns.WORD_BYTES  # OLD
 
 
 class Option(NamedTuple):
@@ -77,11 +71,11 @@ class Lexer:
         self.remarks = tuple(terminal for terminal in ignored if terminal not in whitespace)
         """The ignored terminals that are not whitespace."""
 
+        self._patterns = Patterns(terminals, self.remarks, self.blanks)
         self._match_blanks = re.compile(f"{byte_class(self.blanks)}*".encode()).match
         self._comment_matches = [(re.compile(comment.regex).match, comment.priority) for comment in self.remarks]
 
         # These are filled as they are needed, since a file reaches few of a grammar's states.
-        self._matches: dict[str, Match] = {}
         self._options: dict[State, list[Option]] = {}
         self._newlines: dict[State, Move | None] = {}
         self._empty_line_matches: dict[State, Match] = {}
@@ -116,6 +110,10 @@ class Lexer:
             skipped_lines += 1
             if skipped_lines > _LINES_SKIPPED_SINGLY:
                 position = self._skip_empty_lines(state, data, position, end)
+
+    def match(self, key: str) -> Match:
+        """Matches one terminal, whatever the state."""
+        return self._patterns.match(key)
 
     def walk(self, state: State, text: bytes) -> list[Lexeme] | None:
         """The tokens of a whole word or a few, or None if the parser would not take them all."""
@@ -242,80 +240,20 @@ class Lexer:
     def _option(self, move: Move) -> Option:
         terminal = self.terminals[move.terminal]
         is_bounded = not terminal.is_literal and not is_free_text(terminal)
-        return Option(self._lazy_match(move.terminal), move, terminal, is_bounded)
-
-    # The patterns of terminals
-
-    def match(self, key: str) -> Match:
-        """Matches a terminal, but only where it ends as a token may."""
-        if key not in self._matches:
-            self._matches[key] = re.compile(self._token_regex(self.terminals[key])).match
-        return self._matches[key]
-
-    def _lazy_match(self, key: str) -> Match:
-        """Like `match`. But most keywords never occur in a file, and compiling them all would slow the start."""
-        terminal = self.terminals[key]
-        keyword = terminal.string
-        # A flag such as "ignore case" lets a keyword match other bytes than its own.
-        if not keyword or terminal.regex.startswith(b"(?"):
-            return self.match(key)
-
-        def match_keyword(data: bytes, start: int, end: int) -> re.Match[bytes] | None:
-            if data.startswith(keyword, start):
-                return self.match(key)(data, start, end)
-            return None
-
-        return match_keyword
-
-    def _token_regex(self, terminal: Terminal) -> bytes:
-        regex = terminal.regex
-        # A fixed text that is written as a pattern, and not in quotes, may be the prefix of a longer word.
-        is_prefix = terminal.string is None and terminal.literal is not None
-        if not is_prefix:
-            regex = b"(?:%b)%b" % (regex, self._ending_regex(terminal))
-        if terminal.no_space_before:
-            # The terminal's own pattern rules out blanks and tabs, but a carriage return is a blank too.
-            regex = b"(?<!\r)" + regex
-        return regex
-
-    def _ending_regex(self, terminal: Terminal) -> bytes:
-        """What must hold at the end of a token. Without it, "1.2.3" would pass for two numbers."""
-        if terminal.string and terminal.string.startswith(b"#"):
-            # A keyword that looks like a comment may be followed by anything, so long as no word is cut in two.
-            return b"(?:(?![A-Za-z])|(?<![A-Za-z]))"
-        if terminal.is_number:
-            return self._before_boundary
-        after_punctuation = b"(?<!%b)" % byte_class(WORD_BYTES).encode()
-        return b"(?:%b|%b)" % (self._before_boundary, after_punctuation)
-
-    @cached_property
-    def _before_boundary(self) -> bytes:
-        """A lookahead for whitespace, the end of the text, or a token that needs no blank before it."""
-        boundaries = [byte_class(self.blanks | {NEWLINE}).encode(), rb"\Z"]
-        for terminal in self._adjoining:
-            if terminal.literal:
-                boundaries.append(re.escape(terminal.literal))
-            else:
-                boundaries.append(byte_class(terminal.first_bytes).encode())
-        return b"(?=%b)" % b"|".join(boundaries)
-
-    @cached_property
-    def _adjoining(self) -> list[Terminal]:
-        """The terminals that can follow a word with no blank between."""
-        everything = (*self.terminals.values(), *self.remarks)
-        return [terminal for terminal in everything if terminal.no_space_before or not _starts_as_word(terminal)]
+        return Option(self._patterns.lazy_match(move.terminal), move, terminal, is_bounded)
 
     # Words. A word is what a user would call one item, such as "3:0.5". Messages quote it, and recovery repairs it.
 
     def word_end(self, data: bytes, position: int) -> int:
-        found = self._word_pattern.match(data, position)
+        found = self._patterns.word.match(data, position)
         return found.end() if found else position
 
     def at_gap(self, data: bytes, position: int) -> bool:
         """Whether a position is between two words."""
         if not 0 < position < len(data):
             return True
-        return data[position - 1] in self._separators or data[position] in self._separators
+        separators = self._patterns.separators
+        return data[position - 1] in separators or data[position] in separators
 
     def is_whole(self, state: State) -> bool:
         """Whether a word may end here: the last token allows a blank after it, and a next one a blank before it."""
@@ -323,30 +261,6 @@ class Lexer:
         if previous and previous.no_space_after:
             return False
         return any(key not in self.terminals or not self.terminals[key].no_space_before for key in state.moves)
-
-    @cached_property
-    def _separators(self) -> frozenset[int]:
-        """The bytes at which a word ends."""
-        separators = set(b" \t\n") | self.blanks
-        for terminal in self._adjoining:
-            if not joins_words(terminal) and not _starts_as_word(terminal):
-                separators |= terminal.first_bytes
-        # These start numbers and keywords, so they are a part of the word.
-        return frozenset(separators - set(b"+-.@"))
-
-    @cached_property
-    def _word_pattern(self) -> re.Pattern[bytes]:
-        other_bytes = frozenset(range(256)) - self._separators
-        return re.compile(f"{byte_class(other_bytes)}*".encode())
-
-
-def joins_words(terminal: Terminal) -> bool:
-    """Whether a terminal allows no blank on either side, as the colon in "3:0.5" does."""
-    return terminal.no_space_before and terminal.no_space_after
-
-
-def _starts_as_word(terminal: Terminal) -> bool:
-    return not terminal.first_bytes.isdisjoint(_LETTERS_AND_DIGITS)
 
 
 def _is_whitespace(terminal: Terminal) -> bool:

@@ -14,7 +14,8 @@ from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.syntax.parser import characters
 from ovoparse.syntax.parser.errors import ParseError, unexpected
 from ovoparse.syntax.parser.expected import describe_token, role_of
-from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexeme, Lexer, is_free_text, joins_words
+from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexeme, Lexer, is_free_text
+from ovoparse.syntax.parser.patterns import joins_words
 from ovoparse.syntax.parser.tables import Move, State
 
 __all__ = ["ParseError", "all_commas", "named_cause", "unexpected"]  # OLD
