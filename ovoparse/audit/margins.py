@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
-from ovoparse.model.expansion import Expansion
 from ovoparse.model.evaluator import Evaluator
+from ovoparse.model.expansion import Expansion
 from ovoparse.model.kernels import Kernel
 from ovoparse.model.matrix import Floats, Integers, to_dense, values_of
 from ovoparse.model.packed_vectors import DENSE_FROM

@@ -1,111 +1,101 @@
-"""A model's free numbers by role, even where their count is wrong, and quick ways to find one of them."""
+"""A model's free numbers by role, even where their count is wrong."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from enum import StrEnum
 
 import numpy as np
 
 from ovoparse.ast import Block, Numbers
-from ovoparse.ast.arrays import Indices, Stretch, one_of
+from ovoparse.ast.arrays import Indices
+from ovoparse.ast.vocabulary import Role
 from ovoparse.checks.cardinality import STREAM, Cardinality, Shape
 from ovoparse.checks.locate import layout
-from ovoparse.diagnostics import Span
-from ovoparse.syntax.grammar.ebnf import JOINED
-from ovoparse.syntax.parser.lexer import MAX_TOKEN
+from ovoparse.lowering.places import Address, Places
 
-BY_LINES = "The count of numbers is wrong, so this goes by the lines."
-FROM_START = "The count of numbers is wrong, so this holds only if the fault comes later."
-SURPLUS = "The declared counts leave no place for it."
-UNKNOWN = "The counts that would say more are missing or wrong."
+
+class Doubt(StrEnum):
+    """Why a number may not be what its place suggests, in the words of a hover."""
+
+    BY_LINES = "The count of numbers is wrong, so this goes by the lines."
+    FROM_START = "The count of numbers is wrong, so this holds only if the fault comes later."
+    SURPLUS = "The declared counts leave no place for it."
+    UNKNOWN = "The counts that would say more are missing or wrong."
 
 
 @dataclass(frozen=True)
 class Region:
-    """Numbers of one role. `lines` has the bounds of its vectors where the lines gave them, not the counts."""
+    """Free numbers of one role."""
 
-    role: str
+    role: Role
     numbers: Numbers
-    doubt: str = ""
+    doubt: Doubt | None = None
     lines: Indices | None = None
+    """Where the lines tell the vectors apart, and not the counts: the position at which each starts, then the end."""
 
     @property
     def is_placed(self) -> bool:
-        """Whether a number's place in the region says which one of the model's it is."""
-        return self.doubt not in (SURPLUS, UNKNOWN)
+        """Whether a number's position in the region says which one of the model's it is."""
+        return self.doubt not in (Doubt.SURPLUS, Doubt.UNKNOWN)
 
-    def cell(self, index: int, width: int) -> tuple[int, int]:
-        """The vector that a number is in, and its place there."""
+    def address_at(self, places: Places, position: int) -> Address | None:
         if self.lines is None:
-            return divmod(index, width)
-        line = int(np.searchsorted(self.lines, index, "right")) - 1
-        return line, index - int(self.lines[line])
+            return places.address_at(self.role, position)
+        line = int(np.searchsorted(self.lines, position, "right")) - 1
+        return places.address_in_run(self.role, run=line, place=position - int(self.lines[line]))
 
 
-def unsplit_regions(role: str, block: Block, shape: Shape) -> list[Region]:
-    """The best reading of a block that the checker could not split. It has none for one that it could."""
+def unsplit_regions(role: Role, block: Block, shape: Shape) -> list[Region]:
+    """The best reading of a block that the checker could not split by role. Nothing for one that it could."""
     numbers = block.numbers
-    roles = numbers.parts or (STREAM if role == JOINED else (role,))
+    roles = _roles_in(role, numbers)
     if roles[0] in shape.node.blocks:
         return []
     parts = [part for name in roles if (part := shape.cardinality(name))]
     if len(parts) < len(roles):
-        return [Region(role, numbers, UNKNOWN)]
-    for at, body in enumerate(parts):
-        if body.width and (width := body.width.value):
-            head, tail = (sum(part.count for part in side) for side in (parts[:at], parts[at + 1 :]))
-            if lines := layout.best_layout(layout.line_edges(numbers), head, body.count // width, width, tail):
-                end = lines.total - lines.tail
-                return [
-                    *_dealt(numbers.slice(0, lines.head), parts[:at]),
-                    Region(body.role, numbers.slice(lines.head, end), BY_LINES, lines.edges - lines.head),
-                    *_dealt(numbers.slice(end, lines.total), parts[at + 1 :]),
-                ]
-    return list(_dealt(numbers, parts))
+        return [Region(role, numbers, Doubt.UNKNOWN)]
+    for body in range(len(parts)):
+        if regions := _by_lines(numbers, before=parts[:body], body=parts[body], after=parts[body + 1 :]):
+            return regions
+    return list(_by_counts(numbers, parts))
 
 
-def _dealt(numbers: Numbers, parts: Sequence[Cardinality]) -> Iterator[Region]:
+def _roles_in(role: Role, numbers: Numbers) -> Sequence[Role]:
+    if numbers.parts:
+        return [Role(part) for part in numbers.parts]
+    if role == Role.NUMBER:
+        return STREAM
+    return [role]
+
+
+def _by_lines(
+    numbers: Numbers, *, before: Sequence[Cardinality], body: Cardinality, after: Sequence[Cardinality]
+) -> list[Region]:
+    """The regions if the `body` is vectors and most of them have a line each, which keeps a fault to its own line."""
+    if not body.width or not body.width.value:
+        return []
+    width = body.width.value
+    head = sum(part.count for part in before)
+    tail = sum(part.count for part in after)
+    lines = layout.best_layout(layout.line_edges(numbers), head, body.count // width, width, tail)
+    if not lines:
+        return []
+    body_end = lines.total - lines.tail
+    return [
+        *_by_counts(numbers.slice(0, lines.head), before),
+        Region(body.role, numbers.slice(lines.head, body_end), Doubt.BY_LINES, lines=lines.edges - lines.head),
+        *_by_counts(numbers.slice(body_end, lines.total), after),
+    ]
+
+
+def _by_counts(numbers: Numbers, parts: Sequence[Cardinality]) -> Iterator[Region]:
     """Each part takes its count from the start, for as long as there are numbers."""
-    doubt, start = BY_LINES if len(numbers) == sum(part.count for part in parts) else FROM_START, 0
+    # These can add up only if the lines have cut them out of a block that does not.
+    adds_up = len(numbers) == sum(part.count for part in parts)
+    doubt = Doubt.BY_LINES if adds_up else Doubt.FROM_START
+    start = 0
     for part in parts:
         stop = min(len(numbers), start + part.count)
         yield Region(part.role, numbers.slice(start, stop), doubt)
         start = stop
-    yield Region(JOINED, numbers.slice(start, len(numbers)), SURPLUS)
-
-
-def number_at(numbers: Numbers, offset: int) -> tuple[int, Span] | None:
-    """The number that stands at an offset, or ends there. The tokens that are not near it are only counted."""
-    at = bisect_right(numbers.stretches, offset, key=lambda stretch: stretch.span.start) - 1
-    if at < 0 or offset > (stretch := numbers.stretches[at]).span.end:
-        return None
-    ends = numbers.stretches[at + 1].first if at + 1 < len(numbers.stretches) else None
-    if stretch.first >= numbers.shift + len(numbers) or (ends is not None and ends <= numbers.shift):
-        return None
-    if stretch.separators:
-        source, first = stretch.span.source, stretch.span.start
-        start, end = max(first, offset - MAX_TOKEN), min(stretch.span.end, offset + MAX_TOKEN)
-        used = frozenset(byte for byte in stretch.separators if source.data.find(byte, first, start + 1) >= 0)
-        gaps = one_of(np.frombuffer(source.data, np.uint8, start + 1 - first, first), used)
-        passed = int(np.count_nonzero(gaps[1:] > gaps[:-1]))
-        stretch = Stretch(stretch.first + passed, Span(source, start, end), stretch.separators)
-    edges = stretch.edges()
-    token = int(np.searchsorted(edges[:, 0], offset, "right")) - 1
-    index = stretch.first + token - numbers.shift
-    if token < 0 or offset > edges[token, 1] or not 0 <= index < len(numbers):
-        return None
-    return index, Span(stretch.span.source, *edges[token].tolist())
-
-
-def spans_of(numbers: Numbers, ranges: Iterable[tuple[int, int]]) -> Iterator[Span]:
-    """The span of each range of numbers. Rising ranges scan each stretch of text once."""
-    edges_of = lru_cache(2)(Stretch.edges)
-
-    def span(index: int) -> Span:
-        index += numbers.shift
-        stretch = numbers.stretches[bisect_right(numbers.stretches, index, key=lambda s: s.first) - 1]
-        edges = edges_of(stretch)
-        return Span(stretch.span.source, *edges[min(index - stretch.first, len(edges) - 1)].tolist())
-
-    return (span(start).to(span(stop - 1)) for start, stop in ranges)
+    yield Region(Role.NUMBER, numbers.slice(start, len(numbers)), Doubt.SURPLUS)

@@ -20,6 +20,8 @@ class Stale(BaseException):
 
 @dataclass(eq=False)
 class Revision:
+    """The text is analysed in the worker thread, when the first question about it comes."""
+
     uri: str
     version: int
     text: Text
@@ -28,8 +30,11 @@ class Revision:
 
     @cached_property
     def _outcome(self) -> Analysis | str:
+        """The analysis, or the reason why there is none."""
+        # The file's suffix is evidence of its format.
+        name = unquote(urlsplit(self.uri).path) or self.uri
         try:
-            return analyse(self.text, self.settings, name=unquote(urlsplit(self.uri).path) or self.uri)
+            return analyse(self.text, self.settings, name=name)
         except OSError as error:
             return f"cannot open {error.filename}: {error.strerror}"
         except Exception as error:
@@ -43,6 +48,9 @@ class Revision:
     def answer(self, question: Callable[[Analysis], Result], otherwise: Callable[[str], Result]) -> Result:
         """Check the text, once, and put a question. `otherwise` gets the reason why it cannot be checked."""
         self._stop_if_stale()
+        # Long work reports its progress, and each report is a chance to stop it.
         with listening(self._stop_if_stale):
             outcome = self._outcome
-            return otherwise(outcome) if isinstance(outcome, str) else question(outcome)
+            if isinstance(outcome, str):
+                return otherwise(outcome)
+            return question(outcome)

@@ -2,113 +2,159 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from itertools import zip_longest
-from typing import Any
 
-from ovoparse.ast import Document, KernelNode, RangesNode, Table, Value
-from ovoparse.ast.vocabulary import COUNTS
+from ovoparse.ast import Document, KernelNode, Numbers, Table, Value
+from ovoparse.ast.vocabulary import COUNTS, ROWS, Count, Key, RowKind, Task
 from ovoparse.checks.cardinality import Shape
-from ovoparse.checks.naming import listed_order
+from ovoparse.checks.naming import is_listed_in_reverse
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.wording import quote
 
-_TASKS = {"classification": "classification", "regression": "regression", "one_class": "one-class"}
+KERNEL_TYPE = "type"
+"""The name of the statement that says which kernel a file has."""
+
+_TASKS: dict[str, str] = {
+    Task.CLASSIFICATION: "classification",
+    Task.REGRESSION: "regression",
+    Task.ONE_CLASS: "one-class",
+}
 _PARAMETERS = {"coef0": "constant term", "custom": "text"}
-_BOUNDS = ("lower bound that features are scaled to", "upper bound that features are scaled to")
-_TARGET_BOUNDS = (
-    "lower bound that targets are scaled to",
-    "upper bound that targets are scaled to",
-    "least target",
-    "greatest target",
-)
+"""The kernel parameters whose keys explain nothing. Any other goes by the file's word for it."""
+_BOUNDS = {
+    "lower bound": "lower bound that features are scaled to",
+    "upper bound": "upper bound that features are scaled to",
+}
+_TARGET_BOUNDS = {
+    "lower bound": "lower bound that targets are scaled to",
+    "upper bound": "upper bound that targets are scaled to",
+    "least target": "least target",
+    "greatest target": "greatest target",
+}
+
+
+class Group(StrEnum):
+    """The part of the outline that a statement belongs to."""
+
+    HEADER = auto()
+    KERNEL = auto()
+    CLASSES = auto()
+    SIZES = auto()
+    PARAMETERS = auto()
+    BOUNDS = auto()
+    TARGETS = auto()
 
 
 @dataclass(frozen=True)
 class Statement:
-    """`name` is the file's word for it. `group` is the part of the outline that it belongs to."""
-
-    group: str
+    group: Group
     name: str
+    """The file's word for it."""
     span: Span
     meaning: str
+    summary: str = ""
+    """What the outline shows beside its group, if this statement is the group's first."""
 
 
 def statements(document: Document, shape: Shape | None) -> Iterator[Statement]:
+    kernel = document.kernel
+    tables = list(document.data)
     if shape:
         yield from _header(document, shape)
         yield from _classes(shape)
-    if kernel := (shape.node.kernel if shape else None) or document.kernel:
+        kernel = shape.node.kernel or kernel
+        if shape.node.vectors is not None:
+            tables.append(shape.node.vectors)
+    if kernel:
         yield from _kernel(kernel)
-    for table in (*document.data, shape.node.vectors if shape else None):
-        if table is not None:
-            yield from _table(table)
-    # One key may set two parameters.
-    for given in {given.span: given for given in (document.settings or {}).values()}.values():
-        yield Statement("parameters", given.name, given.span, f"training parameter {given.name}")
+    for table in tables:
+        yield from _table(table)
+    yield from _settings(document)
     if document.ranges:
-        yield from _bounds(document.ranges)
-
-
-def _said(group: str, given: Value[Any] | None, meaning: str) -> Iterator[Statement]:
-    if given:
-        yield Statement(group, given.name, given.span, meaning)
-
-
-def _count(given: Value[int] | None, name: str) -> Iterator[Statement]:
-    return _said("header", given, f"{COUNTS[name]} ({given.name})" if given else "")
+        yield from _bounds(Group.BOUNDS, document.ranges.bounds, _BOUNDS)
+        yield from _bounds(Group.TARGETS, document.ranges.target_bounds, _TARGET_BOUNDS)
 
 
 def _header(document: Document, shape: Shape) -> Iterator[Statement]:
     node = shape.node
-    # In a file of sections the task is one of the parameters.
+    # In a file of sections the task is one of the training parameters.
     if node.task and node.task.value in _TASKS and not document.sections:
-        name = node.spelling.get("task", "task")
-        yield Statement("header", name, node.task.span, f"the task: {_TASKS[node.task.value]}")
-    for name, count in node.counts.items():
-        yield from _count(count, name)
-    bias = "the value of an extra feature that every example gets" if shape.has_bias_row else "none, as it is below 0"
-    yield from _said("header", node.bias, f"the bias: {bias}")
+        name = node.spelling.get(Key.TASK, "task")
+        yield Statement(Group.HEADER, name, node.task.span, f"the task: {_TASKS[node.task.value]}")
+    for count, given in node.counts.items():
+        yield from _count(count, given)
+    if node.bias:
+        meaning = "the bias: none, as it is below 0"
+        if shape.has_bias_row:
+            meaning = "the bias: the value of an extra feature that every example gets"
+        yield Statement(Group.HEADER, node.bias.name, node.bias.span, meaning)
+
+
+def _count(count: Count, given: Value[int] | None) -> Iterator[Statement]:
+    if given:
+        yield Statement(Group.HEADER, given.name, given.span, f"{COUNTS[count]} ({given.name})")
 
 
 def _classes(shape: Shape) -> Iterator[Statement]:
-    names, sizes = (listing.items if listing else () for listing in (shape.node.class_names, shape.node.class_sizes))
-    is_reversed = listed_order(shape) == [1, 0]
+    node = shape.node
+    names = node.class_names.items if node.class_names else ()
+    sizes = node.class_sizes.items if node.class_sizes else ()
+    is_reversed = is_listed_in_reverse(shape)
     for place, (name, size) in enumerate(zip_longest(names, sizes)):
+        # A faulty file may list more than its two classes.
         number = 1 - place if is_reversed and place < 2 else place
-        title = str(name.value if name else number)
+        title = label = str(number)
         if name:
-            order = "; of two classes, class 1 is listed first" * is_reversed
-            yield Statement("classes", title, name.span, f"name of class {number}, counted from 0{order}")
+            title = str(name.value)
+            label = quote(title)
+            meaning = f"name of class {number}, counted from 0"
+            if is_reversed:
+                meaning += "; of two classes, class 1 is listed first"
+            yield Statement(Group.CLASSES, title, name.span, meaning)
         if size:
-            whose = quote(title) if name else title
-            yield Statement("sizes", title, size.span, f"the number of support vectors of class {whose}")
+            yield Statement(Group.SIZES, title, size.span, f"the number of support vectors of class {label}")
 
 
 def _kernel(node: KernelNode) -> Iterator[Statement]:
-    title = f"the {node.name if node.name.isidentifier() else node.kind} kernel"
-    yield Statement("kernel", "type", node.span, f"the kernel: {node.kind}")
-    for name, given in node.parameters.items():
-        meaning = f"{_PARAMETERS.get(name, given.name or name)} of {title}"
-        yield Statement("kernel", given.name or name, given.span, meaning)
-    yield from _said("kernel", node.nb_parts, f"the number of parts of {title}")
-    for number, given in enumerate(node.ranges, 1):
-        yield from _said("kernel", given, f"first and last feature of part {number} of {title}")
+    # Some formats give the kernel as a number, which makes no title.
+    word = node.name if node.name.isidentifier() else node.kind
+    title = f"the {word} kernel"
+    yield Statement(Group.KERNEL, KERNEL_TYPE, node.span, f"the kernel: {node.kind}", summary=node.kind)
+    for parameter, given in node.parameters.items():
+        name = given.name or parameter
+        yield Statement(Group.KERNEL, name, given.span, f"{_PARAMETERS.get(parameter, name)} of {title}")
+    if count := node.nb_parts:
+        yield Statement(Group.KERNEL, count.name, count.span, f"the number of parts of {title}")
+    for number, features in enumerate(node.ranges, start=1):
+        meaning = f"first and last feature of part {number} of {title}"
+        yield Statement(Group.KERNEL, features.name, features.span, meaning)
     for part in node.parts:
+        # A part that the kernel's own word implies has nothing more to point at.
         if part.span != node.span:
             yield from _kernel(part)
 
 
 def _table(table: Table) -> Iterator[Statement]:
-    yield from _count(table.nb_rows, "nb_examples")
+    yield from _count(Count.NB_EXAMPLES, table.nb_rows)
     # A model's vectors borrow their width from its header, which has said it already.
-    if table.noun == "example":
+    if table.noun == ROWS[RowKind.EXAMPLE]:
         for width in dict.fromkeys((*table.widths, table.nb_ins)):
-            yield from _count(width, "nb_ins")
-    yield from _count(table.nb_labels, "nb_labels")
-    yield from _said("header", table.intercept, "intercept, added")
+            yield from _count(Count.NB_INS, width)
+    yield from _count(Count.NB_LABELS, table.nb_labels)
+    if intercept := table.intercept:
+        yield Statement(Group.HEADER, intercept.name, intercept.span, "intercept, added")
 
 
-def _bounds(node: RangesNode) -> Iterator[Statement]:
-    for group, numbers, meanings in (("bounds", node.bounds, _BOUNDS), ("targets", node.target_bounds, _TARGET_BOUNDS)):
-        for index, meaning in enumerate(meanings[: len(numbers)]):
-            yield Statement(group, meaning.partition(" that")[0], numbers.span(index), meaning)
+def _settings(document: Document) -> Iterator[Statement]:
+    settings = document.settings or {}
+    # One key may set two parameters.
+    by_span = {given.span: given for given in settings.values()}
+    for given in by_span.values():
+        yield Statement(Group.PARAMETERS, given.name, given.span, f"training parameter {given.name}")
+
+
+def _bounds(group: Group, numbers: Numbers, meanings: dict[str, str]) -> Iterator[Statement]:
+    for position, (name, meaning) in enumerate(meanings.items()):
+        if position < len(numbers):
+            yield Statement(group, name, numbers.span(position), meaning)

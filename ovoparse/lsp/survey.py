@@ -5,32 +5,44 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ovoparse.ast import Block, Document, Table
-from ovoparse.ast.vocabulary import Convention
+from ovoparse.ast.vocabulary import Convention, Role
 from ovoparse.checks.cardinality import Shape
-from ovoparse.checks.document import Checked
+from ovoparse.lowering.places import Places
 from ovoparse.lsp.regions import Region, unsplit_regions
 from ovoparse.lsp.stated import Statement, statements
+from ovoparse.reading import Reading
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """`blocks_as_parsed` gives the model's free numbers before the checker split them, or dropped them."""
+    """A file's contents in three forms: single `statements`, `tables` of rows, and `regions` of free numbers."""
 
-    checked: Checked
+    reading: Reading
     zero_based: bool
-    blocks_as_parsed: Callable[[], Mapping[str, Block]]
+    """Whether the user has said that the features of data count from 0."""
+    blocks_as_parsed: Callable[[], Mapping[Role, Block]]
+    """Gives the model's free numbers before the checker split them, or dropped them."""
 
     @property
     def document(self) -> Document:
-        return self.checked.document
+        return self.reading.document
 
     @property
     def shape(self) -> Shape | None:
-        return self.checked.shape
+        return self.reading.shape
+
+    @property
+    def places(self) -> Places | None:
+        """A file with errors has no lowered model, but its counts still say which number is which."""
+        if self.reading.places is None and self.shape is not None:
+            return Places(self.shape, self.reading.base)
+        return self.reading.places
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return [found for found in statements(self.document, self.shape) if found.span.end > found.span.start]
+        # What the format implies, and the file does not say, has an empty span.
+        stated = statements(self.document, self.shape)
+        return [statement for statement in stated if statement.span.end > statement.span.start]
 
     @cached_property
     def regions(self) -> list[Region]:
@@ -39,11 +51,13 @@ class Survey:
 
     @cached_property
     def doubtful_regions(self) -> list[Region]:
-        """These cost a second reading, so they are asked for last."""
-        if self.shape is None or self.checked.model is not None:
+        """The free numbers whose count is wrong. They cost a second parse, so they are asked for last."""
+        if self.shape is None or self.reading.model is not None:
             return []
-        found = (unsplit_regions(role, block, self.shape) for role, block in self.blocks_as_parsed().items())
-        return [region for regions in found for region in regions if len(region.numbers)]
+        regions = []
+        for role, block in self.blocks_as_parsed().items():
+            regions += unsplit_regions(role, block, self.shape)
+        return [region for region in regions if len(region.numbers)]
 
     @property
     def vectors(self) -> Table | None:
@@ -51,17 +65,23 @@ class Survey:
 
     @property
     def tables(self) -> list[Table]:
-        ranges = self.document.ranges
-        found = (self.vectors, *self.document.data, ranges.table if ranges else None)
-        return [table for table in found if table is not None]
+        tables = list(self.document.data)
+        if self.vectors is not None:
+            tables.insert(0, self.vectors)
+        if self.document.ranges:
+            tables.append(self.document.ranges.table)
+        return tables
 
     def base_of(self, table: Table) -> int:
         """The index of a dense row's first feature."""
         if table is self.vectors:
-            return self.checked.base
-        return int(not self.zero_based and Convention.ZERO_BASED not in table.conventions)
+            return self.reading.base
+        is_zero_based = self.zero_based or Convention.ZERO_BASED in table.conventions
+        return 0 if is_zero_based else 1
 
 
-def holding(shape: Shape, nb_vectors: int) -> Shape:
+def holding(shape: Shape, *, nb_vectors: int) -> Shape:
     """The shape for a file with so many vectors. Sizes that add up to another count tell no vector's class."""
-    return shape if sum(shape.class_sizes) == nb_vectors else replace(shape, class_sizes=())
+    if sum(shape.class_sizes) == nb_vectors:
+        return shape
+    return replace(shape, class_sizes=())

@@ -1,13 +1,21 @@
 """An editor's text as bytes, and the way between its positions and byte offsets."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from ovoparse.ast.arrays import Indices
 
+LINE_FEED = ord("\n")
+_CARRIAGE_RETURN = ord("\r")
+LONGEST_CHARACTER = 4
+"""In bytes of UTF-8."""
+
+_BYTES_OF_EACH_CLASS = (0x80, 0x40, 0x20, 0x10, 0x10)
+"""UTF-8's byte values in order: ASCII, continuations, and the first of two, of three and of four bytes."""
 _UNITS = {"utf-8": (1, 0, 2, 3, 4), "utf-16": (1, 0, 1, 1, 2), "utf-32": (1, 0, 1, 1, 1)}
-"""Units for an ASCII byte, a continuation byte, and the first of two, three and four bytes."""
+"""For a byte of each of those classes, the code units of the character that it opens."""
 
 
 def to_bytes(text: str) -> bytes:
@@ -19,14 +27,12 @@ def from_bytes(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
 
 
-def _line_starts(data: bytes, first: int, last: int) -> Indices:
-    """The offsets from `first` to `last` that follow a line end: LF, CRLF or a lone CR."""
-    first = max(first, 1)
-    text = np.frombuffer(data, np.uint8)[first - 1 : last + 1]
-    ends = text == 10
-    if data.find(b"\r", first - 1, last) >= 0:
-        ends |= (text == 13) & ~np.append(ends[1:], False)
-    return np.flatnonzero(ends[: last + 1 - first]) + first
+class Splice(NamedTuple):
+    """The bytes from `start` to `end` give way to `new`."""
+
+    start: int
+    end: int
+    new: bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,42 +42,68 @@ class Text:
     data: bytes = field(repr=False)
     encoding: str
     starts: Indices = field(repr=False)
+    """The offset of each line."""
 
     @staticmethod
     def of(data: bytes, encoding: str) -> "Text":
-        return Text(data, encoding, np.append(0, _line_starts(data, 0, len(data))))
+        return Text(data, encoding, starts=np.append(0, _line_starts(data, 0, len(data))))
 
     def edited(self, start: int, end: int, new: bytes) -> "Text":
+        """Only the new bytes are scanned for lines, since this runs at each keystroke."""
         old = memoryview(self.data)
         data = b"".join([old[:start], new, old[end:]])
-        before = self.starts[: max(1, int(np.searchsorted(self.starts, start)))]
-        after = self.starts[np.searchsorted(self.starts, end, "right") :] + len(data) - len(old)
-        return Text(data, self.encoding, np.concatenate([before, _line_starts(data, start, start + len(new)), after]))
+        nb_lines_before = max(1, int(np.searchsorted(self.starts, start)))
+        first_line_after = np.searchsorted(self.starts, end, "right")
+        starts = [
+            self.starts[:nb_lines_before],
+            _line_starts(data, start, start + len(new)),
+            self.starts[first_line_after:] + len(data) - len(old),
+        ]
+        return Text(data, self.encoding, starts=np.concatenate(starts))
 
     def line_end(self, line: int) -> int:
         """Where the line's own text ends."""
         if line + 1 >= len(self.starts):
             return len(self.data)
-        start, after = map(int, self.starts[line : line + 2])
-        return after - 1 - self.data.endswith(b"\r\n", start, after)
+        start, next_start = self.starts[line : line + 2].tolist()
+        terminator = 2 if self.data.endswith(b"\r\n", start, next_start) else 1
+        return int(next_start - terminator)
 
     def offset(self, line: int, character: int) -> int:
         """A position past the end of a line, or of the text, is that end. One within a character is its start."""
         if line >= len(self.starts):
             return len(self.data)
-        start, end = int(self.starts[line]), self.line_end(line)
-        plain = min(end, start + character)
-        if self.data[start:plain].isascii():
-            return plain
-        units = np.cumsum(self._units(start, min(end, start + 4 * character + 4)))
-        return start + int(np.searchsorted(units, character, "right"))
+        start = int(self.starts[line])
+        end = self.line_end(line)
+        if_ascii = min(end, start + character)
+        if self.data[start:if_ascii].isascii():
+            return if_ascii
+        furthest = min(end, start + LONGEST_CHARACTER * (character + 1))
+        units_so_far = np.cumsum(self._units(start, furthest))
+        return start + int(np.searchsorted(units_so_far, character, "right"))
 
     def position(self, offset: int) -> tuple[int, int]:
+        """The line and the character. An offset within a line's terminator is the line's end."""
         line = int(np.searchsorted(self.starts, offset, "right")) - 1
-        start, offset = int(self.starts[line]), min(offset, self.line_end(line))
-        return line, offset - start if self.data[start:offset].isascii() else int(self._units(start, offset).sum())
+        start = int(self.starts[line])
+        offset = min(offset, self.line_end(line))
+        if self.data[start:offset].isascii():
+            return line, offset - start
+        return line, int(self._units(start, offset).sum())
 
     def _units(self, start: int, end: int) -> Indices:
         """For each byte, the units of the character that it opens."""
-        by_byte = np.repeat(_UNITS[self.encoding], (0x80, 0x40, 0x20, 0x10, 0x10))
-        return by_byte[np.frombuffer(self.data, np.uint8, end - start, start)]
+        by_byte = np.repeat(_UNITS[self.encoding], _BYTES_OF_EACH_CLASS)
+        return by_byte[np.frombuffer(self.data, np.uint8, count=end - start, offset=start)]
+
+
+def _line_starts(data: bytes, first: int, last: int) -> Indices:
+    """The offsets from `first` to `last` that follow a line end: LF, CRLF or a lone CR."""
+    first = max(first, 1)
+    # The byte before each offset, and one more, which tells a lone CR from that of a CRLF.
+    window = np.frombuffer(data, np.uint8)[first - 1 : last + 1]
+    ends_line = window == LINE_FEED
+    if data.find(b"\r", first - 1, last) >= 0:
+        precedes_line_feed = np.append(ends_line[1:], False)
+        ends_line |= (window == _CARRIAGE_RETURN) & ~precedes_line_feed
+    return np.flatnonzero(ends_line[: last + 1 - first]) + first

@@ -9,7 +9,7 @@ from libsvm import svmutil
 
 import ovoparse
 from ovoparse.lsp.meaning import meaning_at
-from ovoparse.lsp.regions import BY_LINES, FROM_START, UNKNOWN
+from ovoparse.lsp.regions import Doubt
 from tests.formats.invented import LINES, saved
 from tests.formats.test_vocabulary import BLOCKS, RULES, WEIGHTS
 from tests.lsp.looking import analysed, said, words
@@ -148,7 +148,7 @@ def test_other_formats(text, line, expected):
 def test_a_short_vector_does_not_shift_those_after_it():
     text = with_token(FLOWERS, 9, 3, "")
     assert said(text)[5:] == [line[:3] if number == 3 else line for number, line in enumerate(said(FLOWERS)[5:])]
-    assert words(text)[-1][0].note == BY_LINES
+    assert words(text)[-1][0].note == Doubt.BY_LINES
 
 
 def test_no_class_is_claimed_when_a_vector_is_lost():
@@ -160,9 +160,9 @@ def test_no_class_is_claimed_when_a_vector_is_lost():
 
 def test_what_is_in_doubt_says_so():
     one_line = words(" ".join(FLOWERS.split()[:-9]))[0][-1]
-    assert (one_line.text, one_line.note) == ("feature 2 of support vector 13 (class rose)", FROM_START)
+    assert (one_line.text, one_line.note) == ("feature 2 of support vector 13 (class rose)", Doubt.FROM_START)
     unknown = words(edited(FLOWERS, 1, "ovo -4 3"))[5][0]
-    assert (unknown.text, unknown.note) == ("number 1 of 87", UNKNOWN)
+    assert (unknown.text, unknown.note) == ("number 1 of 87", Doubt.UNKNOWN)
     assert said(edited(FLOWERS, 21, lambda line: line + " 1"))[20][2:] == [
         "intercept of lily against rose, added",
         "a number too many",
