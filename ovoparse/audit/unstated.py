@@ -186,15 +186,3 @@ def _last_line_repair(shape: Shape, kernel: Span, gamma: float) -> Repair | None
     line_end = "\r\n" if source.data.startswith(b"\r\n", end) else "\n"
     line = f"gamma {gamma!r}"
     return Repair(f"add the last line `{line}`", Span(source, end, end), line_end + line)
-
-
-def default_kernel_is_wrong(model: Model) -> bool:
-    from ovoparse.audit import default_kernel, objective
-
-    get = model.parameters.get
-    facts = objective.Objective(
-        has_learnt_margin=bool(get("nu")),
-        has_quadratic_loss=bool(get("quadraticLoss+") or get("quadraticLoss-")),
-        epsilon=max(get("epsilon+", 0), get("epsilon-", 0)),
-    )
-    return default_kernel.default_kernel_is_wrong(model, facts)

@@ -6,7 +6,6 @@ A class's *number* is its place in the model, from 0. A format may list two clas
 from bisect import bisect_right
 
 from ovoparse.ast import Value
-from ovoparse.ast.vocabulary import Convention, Task
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics.wording import quote
 from ovoparse.model.pairs import class_edges, class_pairs
@@ -15,10 +14,6 @@ from ovoparse.model.pairs import class_edges, class_pairs
 def is_listed_in_reverse(shape: Shape) -> bool:
     """Whether the file has two classes, and lists class 1 first."""
     return shape.listed_order == [1, 0]
-
-
-def listed_order(shape: Shape) -> list[int]:
-    return shape.listed_order
 
 
 def listed_name(shape: Shape, number: int) -> Value[str] | None:
@@ -36,21 +31,6 @@ def listed_size(shape: Shape, number: int) -> Value[int] | None:
     if sizes is None:
         return None
     return sizes.items[shape.listed_order[number]]
-
-
-def positive_class(shape: Shape) -> int:
-    """Of two classes, the number of the one that a value above 0 favours, by the format's conventions.
-
-    This is what `Model.positive` is made from. Where there is a model, ask that.
-    """
-    if shape.nb_classes != 2:
-        return 0
-    node = shape.node
-    is_classifier = node.task is not None and node.task.value == Task.CLASSIFICATION
-    # Where each class has its own score, the value is the first listed one's less the other's.
-    has_two_scores = Convention.HIGHEST_SCORE_WINS in node.conventions and shape.has_weights
-    favours_second = is_classifier and Convention.POSITIVE_FAVOURS_SECOND in node.conventions and not has_two_scores
-    return int(is_listed_in_reverse(shape) != favours_second)
 
 
 def class_of(shape: Shape, vector: int) -> int | None:

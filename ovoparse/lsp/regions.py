@@ -9,8 +9,8 @@ import numpy as np
 from ovoparse.ast import Block, Numbers
 from ovoparse.ast.arrays import Indices
 from ovoparse.ast.vocabulary import Role
-from ovoparse.checks.cardinality import STREAM, Cardinality, Shape
-from ovoparse.checks.locate import layout
+from ovoparse.checks.cardinality import Cardinality, Shape, roles_in
+from ovoparse.checks.locate.stream import Stream
 from ovoparse.lowering.places import Address, Places
 
 
@@ -48,42 +48,27 @@ class Region:
 def unsplit_regions(role: Role, block: Block, shape: Shape) -> list[Region]:
     """The best reading of a block that the checker could not split by role. Nothing for one that it could."""
     numbers = block.numbers
-    roles = _roles_in(role, numbers)
+    roles = roles_in(role, block)
     if roles[0] in shape.node.blocks:
         return []
     parts = [part for name in roles if (part := shape.cardinality(name))]
     if len(parts) < len(roles):
         return [Region(role, numbers, Doubt.UNKNOWN)]
-    for body in range(len(parts)):
-        if regions := _by_lines(numbers, before=parts[:body], body=parts[body], after=parts[body + 1 :]):
-            return regions
-    return list(_by_counts(numbers, parts))
+    return _by_lines(Stream(block, parts, shape)) or list(_by_counts(numbers, parts))
 
 
-def _roles_in(role: Role, numbers: Numbers) -> Sequence[Role]:
-    if numbers.parts:
-        return [Role(part) for part in numbers.parts]
-    if role == Role.NUMBER:
-        return STREAM
-    return [role]
-
-
-def _by_lines(
-    numbers: Numbers, *, before: Sequence[Cardinality], body: Cardinality, after: Sequence[Cardinality]
-) -> list[Region]:
-    """The regions if the `body` is vectors and most of them have a line each, which keeps a fault to its own line."""
-    if not body.width or not body.width.value:
+def _by_lines(stream: Stream) -> list[Region]:
+    """The regions if one part is vectors and most of them have a line each, which keeps a fault to its own line."""
+    lines = stream.layout(stream.plan) if stream.plan else None
+    if lines is None:
         return []
-    width = body.width.value
-    head = sum(part.count for part in before)
-    tail = sum(part.count for part in after)
-    lines = layout.best_layout(layout.line_edges(numbers), head, body.count // width, width, tail)
-    if not lines:
-        return []
+    numbers = stream.numbers
+    before = stream.parts[: stream.body_index]
+    after = stream.parts[stream.body_index + 1 :]
     body_end = lines.total - lines.tail
     return [
         *_by_counts(numbers.slice(0, lines.head), before),
-        Region(body.role, numbers.slice(lines.head, body_end), Doubt.BY_LINES, lines=lines.edges - lines.head),
+        Region(stream.body.role, numbers.slice(lines.head, body_end), Doubt.BY_LINES, lines=lines.edges - lines.head),
         *_by_counts(numbers.slice(body_end, lines.total), after),
     ]
 
