@@ -9,7 +9,6 @@ from ovoparse.diagnostics.source import NEWLINE, decode
 from ovoparse.diagnostics.wording import nearest
 from ovoparse.syntax.grammar.ebnf import Roles, Terminal
 from ovoparse.syntax.grammar.regexes import byte_class
-from ovoparse.syntax.parser import patterns  # OLD
 from ovoparse.syntax.parser.patterns import Match, Patterns
 from ovoparse.syntax.parser.tables import END, Move, State
 
@@ -29,9 +28,6 @@ ScanResult = tuple[Move | None, int, int]
 """A lexeme; or no move, and twice the place of the text that fits no terminal."""
 _Rank = tuple[int, int, bool]
 """A match's priority, its end, and whether it is a literal. The greatest wins."""
-
-Token = Lexeme  # OLD
-WORD_BYTES = patterns.WORD_BYTES  # OLD
 
 
 class Option(NamedTuple):

@@ -24,8 +24,13 @@ class ActionSelector:
         self.source = source
         self.lexer = grammar.lexer
         self.run_selector = run_selector
-        self.repetitions = Repetitions(self, use_line_breaks=use_line_breaks)
+        self._use_line_breaks = use_line_breaks
         self._runs = grammar.rewritten.runs
+
+    @property
+    def repetitions(self) -> Repetitions:
+        # Not kept: it refers back to this selector, and a cycle would keep each window of a stream in memory.
+        return Repetitions(self, use_line_breaks=self._use_line_breaks)
 
     def next_action(self, state: ParserState) -> Action | None:
         """What to do next, or None at the end of the text."""

@@ -12,13 +12,11 @@ from ovoparse.diagnostics import Code, Repair, Severity, Source, Span
 from ovoparse.diagnostics.source import decode, encode
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.syntax.parser import characters
-from ovoparse.syntax.parser.errors import ParseError, unexpected
+from ovoparse.syntax.parser.errors import ParseError
 from ovoparse.syntax.parser.expected import describe_token, role_of
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexeme, Lexer, is_free_text
 from ovoparse.syntax.parser.patterns import joins_words
 from ovoparse.syntax.parser.tables import Move, State
-
-__all__ = ["ParseError", "all_commas", "named_cause", "unexpected"]  # OLD
 
 _FRACTION = re.compile(r"[+-]?[0-9]*\.[0-9]*(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")
 """A number with a point or an exponent."""
