@@ -46,6 +46,27 @@ class Cardinality:
 
 
 @light_dataclass
+class DeclaredTotal:
+    """The count in a header that gives the number of support vectors."""
+
+    count: Value[int]
+    offset: int
+    """What the format adds to that number: SVMlight counts one more than there are."""
+
+    @property
+    def nb_svs(self) -> int:
+        return self.count.value - self.offset
+
+
+def declared_total(node: ModelNode) -> DeclaredTotal | None:
+    if count := node.counts.get(Count.NB_SVS):
+        return DeclaredTotal(count, offset=0)
+    if count := node.counts.get(Count.NB_SVS_PLUS_ONE):
+        return DeclaredTotal(count, offset=1)
+    return None
+
+
+@light_dataclass
 class Shape:
     """A model's node, with the counts that the file agrees on. One that it leaves in doubt is None."""
 

@@ -54,10 +54,8 @@ def check_nb_classes(node: ModelNode, report: Report) -> int | None:
         return 2
     if declared and declared.value != count:
         return _overrule(declared, count, node, report)
-    least = _least_nb_classes(node)
-    if count < least:
-        span = next((place.span for place in (declared, *_lists(node)) if place), node.span)
-        report.add(Code.OUT_OF_RANGE, span, f"a model needs at least {counted(least, 'class')}, and this has {count}")
+    if count < _least_nb_classes(node):
+        _report_too_few(count, node, report)
         return None
     _check_length(node.class_names, "name", count, declared, report)
     _check_length(node.class_sizes, "size", count, declared, report)
@@ -76,6 +74,13 @@ def _lists_pairs(node: ModelNode) -> bool:
 
 def _least_nb_classes(node: ModelNode) -> int:
     return 1 if Convention.EMPTY_CLASSES_ALLOWED in node.conventions else 2
+
+
+def _report_too_few(count: int, node: ModelNode, report: Report) -> None:
+    stated = (node.counts.get(Count.NB_CLASSES), *_lists(node))
+    span = next((part.span for part in stated if part), node.span)
+    least = counted(_least_nb_classes(node), "class")
+    report.add(Code.OUT_OF_RANGE, span, f"a model needs at least {least}, and this has {count}")
 
 
 def _majority(node: ModelNode) -> int | None:
@@ -209,15 +214,23 @@ def with_class_sizes(shape: Shape, report: Report) -> Shape:
     if node.class_names and _has_doubled_entry(node.class_names, node.class_sizes):
         return replace(shape, nb_svs=None)
     least = 0 if Convention.EMPTY_CLASSES_ALLOWED in node.conventions else 1
-    too_low = [size for size in node.class_sizes.items if size and size.value < least]
-    for size in too_low:
-        message = f"a class has at least {counted(least, 'support vector')}, but this one declares {size.value}"
-        report.add(Code.OUT_OF_RANGE, size.span, message)
-    if too_low or None in node.class_sizes.items or len(node.class_sizes.items) != shape.nb_classes:
+    as_listed = _check_sizes(node.class_sizes, least, report)
+    if as_listed is None or len(as_listed) != shape.nb_classes:
         return shape
-    as_listed = tuple(size.value for size in node.class_sizes.items if size)
     order = replace(shape, class_sizes=as_listed).listed_order
     return replace(shape, class_sizes=tuple(as_listed[place] for place in order), nb_svs=sum(as_listed))
+
+
+def _check_sizes(sizes: Listing[int], least: int, report: Report) -> tuple[int, ...] | None:
+    """Returns the sizes, if each could be read and is in range."""
+    sound = []
+    for size in filter(None, sizes.items):
+        if size.value >= least:
+            sound.append(size.value)
+        else:
+            message = f"a class has at least {counted(least, 'support vector')}, but this one declares {size.value}"
+            report.add(Code.OUT_OF_RANGE, size.span, message)
+    return tuple(sound) if len(sound) == len(sizes.items) else None
 
 
 def _has_doubled_entry(names: Listing[str], sizes: Listing[int]) -> bool:

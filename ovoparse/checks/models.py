@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ovoparse.ast import Convention, Count, ModelNode, Role, Value
 from ovoparse.checks import classes
 from ovoparse.checks.blocks import check_blocks
-from ovoparse.checks.cardinality import Shape
+from ovoparse.checks.cardinality import Shape, declared_total
 from ovoparse.checks.finite import check_finite_value
 from ovoparse.checks.inferred_schema import with_schema
 from ovoparse.checks.kernels import check_kernel, dimension
@@ -56,7 +56,13 @@ def _check_header(node: ModelNode, report: Report) -> Shape:
     nb_classes = classes.check_nb_classes(node, report)
     classes.check_names(node, nb_classes, report)
     nb_ins = node.counts.get(Count.NB_INS)
-    shape = Shape(node, nb_classes=nb_classes, nb_svs=_declared_nb_svs(node), nb_ins=nb_ins.value if nb_ins else None)
+    total = declared_total(node)
+    shape = Shape(
+        node,
+        nb_classes=nb_classes,
+        nb_svs=total.nb_svs if total else None,
+        nb_ins=nb_ins.value if nb_ins else None,
+    )
     return classes.with_class_sizes(shape, report)
 
 
@@ -80,14 +86,6 @@ def _warn_of_one_input(node: ModelNode, report: Report) -> None:
     if nb_ins and nb_ins.value == 1 and Convention.AT_LEAST_TWO_INPUTS in node.conventions:
         message = "the specification asks for more than one input, though the common tools take one"
         report.add(Code.ONE_INPUT, nb_ins.span, message, severity=Severity.WARNING)
-
-
-def _declared_nb_svs(node: ModelNode) -> int | None:
-    if total := node.counts.get(Count.NB_SVS):
-        return total.value
-    if total_plus_one := node.counts.get(Count.NB_SVS_PLUS_ONE):
-        return total_plus_one.value - 1
-    return None
 
 
 def _check_total_against_sizes(shape: Shape, report: Report) -> Shape:

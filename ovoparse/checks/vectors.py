@@ -6,7 +6,7 @@ import numpy as np
 
 from ovoparse.ast import Convention, Count, ModelNode, Role, Rows, Table, Value
 from ovoparse.checks import signs
-from ovoparse.checks.cardinality import Shape
+from ovoparse.checks.cardinality import DeclaredTotal, Shape, declared_total
 from ovoparse.checks.locate.class_sizes import report_sizes, sum_of_sizes
 from ovoparse.checks.miscounts import REPEATED_LINE, Note, declarations, report_count, there_are
 from ovoparse.checks.options import Options
@@ -102,40 +102,36 @@ def _check_nb_weight_vectors(shape: Shape, table: Table, check: TableCheck, repo
 
 def _check_nb_support_vectors(shape: Shape, table: Table, check: TableCheck, report: Report) -> None:
     """Of the declared total, the class sizes and the rows, blames the one that the others disagree with."""
-    total = shape.node.counts.get(Count.NB_SVS)
-    offset = 0
-    if total is None:
-        total, offset = shape.node.counts.get(Count.NB_SVS_PLUS_ONE), 1
-    summed = sum(shape.class_sizes) if shape.class_sizes else None
-
-    total_is_sound = total is None or check.agrees_with(total.value - offset)
+    total = declared_total(shape.node)
+    total_is_sound = total is None or check.agrees_with(total.nb_svs)
     if total and not total_is_sound:
-        # Where the class sizes confirm the total, it is the rows that changed, and another total would not help.
-        is_confirmed = summed == total.value - offset
-        right = None if is_confirmed else check.rows + offset
-        but = there_are(check.rows, "support vector")
-        if offset:
-            but += f", which makes {check.rows + offset}"
-        related = _notes_on_total(shape, table, has_surplus=check.rows > total.value - offset)
-        report_count(report, Code.SUPPORT_VECTOR_COUNT, total, right, but, related=related)
-        if is_confirmed:
+        _report_total(total, shape, table, report)
+        if _sizes_confirm(total, shape):
             return
-
-    if summed is not None and not check.agrees_with(summed):
+    if shape.class_sizes and not check.agrees_with(sum(shape.class_sizes)):
         # If the total differs from the rows too, rows may be lost, and their signs would blame the wrong class.
         coefficients = sound_coefficients(shape) if total_is_sound else None
         culprit = None if coefficients is None else signs.wrong_class(coefficients, shape.class_sizes)
-        report_sizes(shape, check.rows, culprit, report)
+        report_sizes(shape, len(table), culprit, report)
 
 
-def _notes_on_total(shape: Shape, table: Table, has_surplus: bool) -> list[Note]:
-    notes = []
-    if has_surplus:
-        notes += _repeated_row(table)
-    sizes = shape.node.class_sizes
-    if sizes and shape.class_sizes:
-        notes.append((sizes.span, sum_of_sizes(shape, unnamed="these")))
-    return notes
+def _sizes_confirm(total: DeclaredTotal, shape: Shape) -> bool:
+    """If so, it is the rows that changed, and neither another total nor another size would help."""
+    return bool(shape.class_sizes) and sum(shape.class_sizes) == total.nb_svs
+
+
+def _report_total(total: DeclaredTotal, shape: Shape, table: Table, report: Report) -> None:
+    fitting = len(table) + total.offset
+    but = there_are(len(table), "support vector")
+    if total.offset:
+        but += f", which makes {fitting}"
+    related = []
+    if len(table) > total.nb_svs:
+        related += _repeated_row(table)
+    if shape.node.class_sizes and shape.class_sizes:
+        related.append((shape.node.class_sizes.span, sum_of_sizes(shape, unnamed="these")))
+    right = None if _sizes_confirm(total, shape) else fitting
+    report_count(report, Code.SUPPORT_VECTOR_COUNT, total.count, right, but, related=related)
 
 
 def _repeated_row(table: Table) -> list[Note]:

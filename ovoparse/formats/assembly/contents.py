@@ -1,6 +1,7 @@
 """Sorts the nodes of a file by what they are, and reports what it states twice."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from ovoparse.ast import KernelNode, Repetition, Rows, Value
 from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar
@@ -8,6 +9,8 @@ from ovoparse.ast.vocabulary import Convention, Key, RowKind
 from ovoparse.diagnostics import Code, Span
 from ovoparse.formats.context import Context
 from ovoparse.light_dataclass import light_dataclass
+
+Node = TypeVar("Node")
 
 
 @light_dataclass
@@ -34,18 +37,22 @@ class Contents:
 
 
 def contents_of(parts: Sequence[Part], context: Context) -> Contents:
-    headings, listed_fields = _lists([part for part in parts if isinstance(part, Heading)], context)
-    free_fields = [part for part in parts if isinstance(part, Field)]
+    headings, listed_fields = _lists(_all_of(Heading, parts), context)
+    free_fields = _all_of(Field, parts)
     return Contents(
         declared=_declared(parts, context),
-        kernel=_kernel([part for part in parts if isinstance(part, KernelNode)], context),
-        conventions={part.convention: part.span for part in parts if isinstance(part, Marker)},
+        kernel=_kernel(_all_of(KernelNode, parts), context),
+        conventions={marker.convention: marker.span for marker in _all_of(Marker, parts)},
         headings=headings,
         fields=_by_role([*free_fields, *listed_fields]),
-        runs=[part for part in parts if isinstance(part, Rows)],
-        rows=[part for part in parts if isinstance(part, Row)],
-        repetitions=tuple(part for part in parts if isinstance(part, Repetition)),
+        runs=_all_of(Rows, parts),
+        rows=_all_of(Row, parts),
+        repetitions=tuple(_all_of(Repetition, parts)),
     )
+
+
+def _all_of(kind: type[Node], parts: Sequence[Part]) -> list[Node]:
+    return [part for part in parts if isinstance(part, kind)]
 
 
 def _declared(parts: Sequence[Part], context: Context) -> dict[str, Value[Scalar]]:
