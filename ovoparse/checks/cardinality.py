@@ -7,7 +7,6 @@ from ovoparse.ast import Block, Convention, Count, Key, ModelNode, Role, Task, V
 from ovoparse.ast.vocabulary import NOUNS
 from ovoparse.checks.grids import weight_grid
 from ovoparse.checks.miscounts import Note, declarations
-from ovoparse.checks.miscounts import surplus as surplus
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.pairs import pair_count

@@ -8,12 +8,12 @@ from ovoparse.ast.parts import Part, Unsupported
 from ovoparse.ast.vocabulary import Convention, Count, Role, RowKind
 from ovoparse.diagnostics import Code, Severity, Span
 from ovoparse.diagnostics.wording import quote
-from ovoparse.formats import spelling
 from ovoparse.formats.assembly.contents import Contents, contents_of
 from ovoparse.formats.assembly.lists import numbers_of
 from ovoparse.formats.assembly.models import model_node
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
+from ovoparse.formats.subject import Subject, subject_of
 
 
 def document(parts: Sequence[Part], context: Context) -> Document | None:
@@ -27,10 +27,10 @@ def document(parts: Sequence[Part], context: Context) -> Document | None:
     if Convention.NO_COMMENTS in contents.conventions:
         _warn_of_comment(context)
     empty = Document(context.format, context.start, repetitions=contents.repetitions)
-    match spelling.kind_of(context.grammar.written):
-        case "ranges":
+    match subject_of(context.grammar.written):
+        case Subject.RANGES:
             return replace(empty, ranges=_ranges(contents, context))
-        case "data":
+        case Subject.DATA:
             return replace(empty, data=(_examples(contents, context),))
     return replace(empty, model=model_node(contents, context))
 

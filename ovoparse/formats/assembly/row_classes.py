@@ -28,7 +28,7 @@ class _OnePerRow(NamedTuple):
     """Their places in that column, or `_ABSENT`."""
 
 
-def with_classes_of_rows(node: ModelNode, table: Table, _report: object = None) -> ModelNode:
+def with_classes_of_rows(node: ModelNode, table: Table) -> ModelNode:
     """A class is named on each of its rows, or once above them."""
     if node.schema.has_weights:
         return _with_weight_rows(node, table)

@@ -5,8 +5,8 @@ from functools import lru_cache
 from ovoparse.ast import Schema
 from ovoparse.ast.vocabulary import TASKS, Count, Key, Role, RowKind, Task
 from ovoparse.formats.rules import KERNELS
-from ovoparse.formats.spelling import opening_keywords
 from ovoparse.syntax.grammar.ebnf import Ebnf
+from ovoparse.syntax.grammar.first_sets import opening_keywords
 
 
 @lru_cache(32)
