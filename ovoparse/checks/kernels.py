@@ -1,7 +1,7 @@
 """Checks a kernel's parameters and parts against what its class declares."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from ovoparse.ast import KernelNode, Value
 from ovoparse.ast.vocabulary import Convention
@@ -10,7 +10,7 @@ from ovoparse.checks.miscounts import declarations, report_count
 from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
-from ovoparse.model.kernels import Kernel, KernelFunction, Sum, UserKernel, Wrapping, kernel_class
+from ovoparse.model.kernels import UserKernel, Wrapping, kernel_class
 from ovoparse.model.kernels.parameters import Parameter
 
 MAX_NESTING = 32
@@ -144,18 +144,3 @@ class _KernelCheck:
 def _length_of(features: Value[tuple[int, int]]) -> Value[int]:
     first, last = features.value
     return Value(last - first + 1, features.span, "the length of the range")
-
-
-def build_kernel(node: KernelNode, function: KernelFunction | None) -> Kernel:
-    """`function` is the code of any user's kernel in it."""
-    kernel = kernel_class(node.kind)
-    stated = {name: given.value for name, given in node.parameters.items()}
-    values = {**node.defaults, **stated}
-    if issubclass(kernel, UserKernel):
-        return kernel(node.name, values, function)
-    parts = [build_kernel(part, function) for part in node.parts]
-    if issubclass(kernel, Sum):
-        return kernel(tuple((*features.value, part) for features, part in zip(node.ranges, parts, strict=True)))
-    parameters = {name: declared.typed(values[name]) for name, declared in kernel.declared_parameters().items()}
-    construct: Callable[..., Kernel] = kernel
-    return construct(*parts, **parameters)

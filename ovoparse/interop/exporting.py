@@ -40,12 +40,10 @@ def estimator_of(model: Model, *, nb_ins: int | None, classes: Sequence[Any] | N
         model = _as_classifier(model, classes)
         labels = np.asarray(classes)[::-1]
     if model.nb_classes > 2 and sort_classes:
-        order = np.argsort(labels)
-        if model.coefficients is not None and (order != np.arange(len(order))).any():
-            _warn(_TIED_VOTES)
-        model, labels = rewrites.with_class_order(model, order), labels[order]
+        model, labels = _with_sorted_classes(model, labels)
     if isinstance(model.probability, Platt) and "probability" not in SVC().get_params():
-        _warn(_NO_PROBABILITIES)
+        # That many frames up is the line that called `to_sklearn`.
+        warnings.warn(_NO_PROBABILITIES, stacklevel=3)
         model = replace(model, probability=None)
     estimator = _estimator(model, labels)
     if model.feature_names:
@@ -54,9 +52,13 @@ def estimator_of(model: Model, *, nb_ins: int | None, classes: Sequence[Any] | N
     return estimator
 
 
-def _warn(message: str) -> None:
-    # That many frames up is the line that called `to_sklearn`.
-    warnings.warn(message, stacklevel=4)
+def _with_sorted_classes(model: Model, labels: Labels) -> tuple[Model, Labels]:
+    order = np.argsort(labels)
+    is_sorted = (order == np.arange(len(order))).all()
+    # Ties between scores can be kept as they were, but tied votes cannot.
+    if model.coefficients is not None and not is_sorted:
+        warnings.warn(_TIED_VOTES, stacklevel=4)
+    return rewrites.with_class_order(model, order), labels[order]
 
 
 def _widened(model: Model, nb_ins: int | None) -> Model:

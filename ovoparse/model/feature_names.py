@@ -52,19 +52,24 @@ def in_order_of(wanted: Sequence[str], names: Sequence[str], rows: Matrix) -> Ma
 
 
 def _require_same_names(wanted: Sequence[str], names: Sequence[str]) -> None:
-    known, given = Counter(wanted), Counter(names)
+    if faults := _mismatches(Counter(wanted), Counter(names)):
+        raise ValueError(
+            f"the columns of X do not match the model's feature_names: {'; '.join(faults)}. "
+            "Select or rename them, or pass a bare array to take them in order"
+        )
+
+
+def _mismatches(known: Counter[str], given: Counter[str]) -> list[str]:
     faults = []
     if missing := [name for name in known if name not in given]:
         faults.append(f"X lacks {_some(missing)}")
     if unknown := [name for name in given if name not in known]:
         faults.append(f"the model has no {_some(unknown)}")
-    if not faults and (repeated := [name for name in known if max(known[name], given[name]) > 1]):
-        faults.append(f"more than one column is called {_some(repeated)}")
     if faults:
-        raise ValueError(
-            f"the columns of X do not match the model's feature_names: {'; '.join(faults)}. "
-            "Select or rename them, or pass a bare array to take them in order"
-        )
+        return faults
+    # The orders differ, so two columns of one name could be matched either way.
+    repeated = [name for name in known if max(known[name], given[name]) > 1]
+    return [f"more than one column is called {_some(repeated)}"] if repeated else []
 
 
 def _some(names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ovoparse.ast.vocabulary import Task as Task
+from ovoparse.ast.vocabulary import Task
 from ovoparse.model.dataset import Dataset
 from ovoparse.model.decision import DecisionRule, Platt, Probability
 from ovoparse.model.evaluator import Evaluator

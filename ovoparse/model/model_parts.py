@@ -73,15 +73,21 @@ def _classes(task: str, given: object) -> tuple[tuple[str, ...], str | None]:
     classes, label_type = named(as_sequence(given, "classes"))
     if repeated := [name for name, count in Counter(classes).items() if count > 1]:
         raise ValueError(f"class {quote(repeated[0])} is listed more than once")
-    if task == Task.CLASSIFICATION and not classes:
-        raise ValueError("a classifier needs classes")
-    if task == Task.ONE_CLASS:
-        classes = classes or ("1", "-1")
-        if len(classes) != 2:
-            raise ValueError(f"a one-class model has two labels, for inside and outside, not {len(classes):,}")
-    elif task != Task.CLASSIFICATION and classes:
-        raise ValueError(f"a model with the task {str(task)!r} has no classes")
+    if task == Task.ONE_CLASS and not classes:
+        classes = ("1", "-1")
+    _require_classes_for(task, len(classes))
     return classes, label_type
+
+
+def _require_classes_for(task: str, count: int) -> None:
+    if task == Task.CLASSIFICATION:
+        if not count:
+            raise ValueError("a classifier needs classes")
+    elif task == Task.ONE_CLASS:
+        if count != 2:
+            raise ValueError(f"a one-class model has two labels, for inside and outside, not {count:,}")
+    elif count:
+        raise ValueError(f"a model with the task {str(task)!r} has no classes")
 
 
 def _of_weights(given: dict[str, Any], nb_rows: int, nb_classes: int) -> dict[str, Any]:
