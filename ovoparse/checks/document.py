@@ -89,7 +89,7 @@ def check_ranges(node: RangesNode, report: Report) -> None:
     _check_bounds(node.bounds, report)
     _check_bounds(node.target_bounds, report)
     for rows in node.table.blocks:
-        if Role.INDEX in rows.columns:
+        if Role.INDEX in rows.columns and _check_both_ends(rows, report):
             _check_features(rows, report)
 
 
@@ -101,6 +101,18 @@ def _check_bounds(bounds: Numbers, report: Report) -> None:
         report.add(Code.OUT_OF_RANGE, bounds.span(_UPPER), "the upper bound must be above the lower one")
     if len(values) > _GREATEST_TARGET and values[_LEAST_TARGET] > values[_GREATEST_TARGET]:
         report.add(Code.OUT_OF_RANGE, bounds.span(_GREATEST_TARGET), "the greatest target is below the least")
+
+
+def _check_both_ends(rows: Rows, report: Report) -> bool:
+    """Whether every row has its least and its greatest value. A user's grammar may let it leave one out."""
+
+    def add(row: int) -> None:
+        report.add(Code.MISSING_TOKEN, rows.row_span(row), "a range needs its least and its greatest value")
+
+    has_both = (rows.counts(Role.LOW) > 0) & (rows.counts(Role.HIGH) > 0)
+    lacking = np.flatnonzero(~has_both & ~rows.damaged)
+    report.each(Code.MISSING_TOKEN, lacking, add)
+    return len(lacking) == 0
 
 
 def _check_features(rows: Rows, report: Report) -> None:
