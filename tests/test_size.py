@@ -12,6 +12,7 @@ from scipy.sparse import csr_matrix
 import ovoparse
 from ovoparse import api
 from ovoparse.diagnostics import Report
+from ovoparse.formats.base import FileKind
 from ovoparse.system import input
 from tests.conftest import choose_way
 from tests.support import run
@@ -96,7 +97,7 @@ def outcome(read):
 
 def diagnostics_of_whole(text, **options):
     report = Report()
-    api.examine([text], api.request_for("any", options), report)
+    api.read_files([text], api.request_for(FileKind.ANY, options), report)
     return report.diagnostics()
 
 
@@ -191,6 +192,13 @@ def test_a_zero_based_comment_after_rows_has_two_readings():
 def test_a_section_after_many_examples_is_checked(opened):
     (fault,) = ovoparse.check(opened(f"{MYSVM_ROWS}@kernel\ntype radial\n"))
     assert (fault.severity, "gamma" in fault.message) == ("error", True)
+
+
+@pytest.mark.usefixtures("small_windows")
+@pytest.mark.parametrize("opened", [str, Pipe])
+def test_a_repeated_section_after_many_examples_is_found(opened):
+    (fault,) = ovoparse.check(opened(f"{MYSVM_ROWS}@parameters\nC 1\n@parameters\nC 2\n"))
+    assert (fault.code, fault.line) == ("repeated-section", NB_ROWS + 5)
 
 
 @pytest.mark.usefixtures("small_windows")

@@ -12,6 +12,7 @@ from scipy.sparse import csr_matrix
 import ovoparse
 from ovoparse import api
 from ovoparse.diagnostics import Report
+from ovoparse.formats.base import FileKind
 from ovoparse.model.dataset import concatenate
 from ovoparse.system import input
 from tests.samples import ruin, samples
@@ -51,7 +52,7 @@ def test_windows_find_the_faults_of_the_whole(name, monkeypatch):
         opening, rest = samples(0)[name].split("\n", 1)
         text, whole = as_bytes(f"{opening}\n{ruin(rest, np.random.default_rng(seed))}"), Report()
         try:
-            api.examine([text], api.request_for("any", options), whole)
+            api.read_files([text], api.request_for(FileKind.ANY, options), whole)
         except ovoparse.InvalidFile:
             continue
         assert ovoparse.check(text, **options) == whole.diagnostics()

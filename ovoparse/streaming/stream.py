@@ -145,9 +145,8 @@ class Stream:
 
     def _check_rest(self, document: Document) -> None:
         """What the file has besides its rows, which is complete only at its end."""
-        if document.kernel or document.repetitions:
-            rest = self._format.join([replace(document, data=())], self._report)
-            pipeline.check(rest, self._format, self._options, self._report)
+        rest = self._format.join([replace(document, data=())], self._report)
+        pipeline.check(rest, self._format, self._options, self._report)
 
     # ---- Lower
 
