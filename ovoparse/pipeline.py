@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ovoparse.ast import Document, Key
-from ovoparse.checks.document import Checked, check_document, check_repetitions
+from ovoparse.checks.document import Checked, check_document, check_last_counts
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.formats.base import FileKind, Format
@@ -54,9 +54,8 @@ def check(document: Document, format: Format, options: Options, report: Report) 
     """Report all that is wrong with what the files say."""
     format.check(document, report)
     checked = check_document(document, options, report)
-    # Most faults also make some repetition miss its count, so that is news only if nothing else is.
     if not report.errors:
-        check_repetitions(document, report)
+        check_last_counts(document, report)
     return checked
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ovoparse.ast import Document, KernelNode, Numbers, RangesNode, Role, Rows
+from ovoparse.ast import Document, KernelNode, Numbers, RangesNode, Repetition, Role, Rows
 from ovoparse.ast.vocabulary import NOUNS, ROWS, Convention
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.finite import check_finite, check_finite_value
@@ -74,11 +74,16 @@ def _check_training_kernel(
     check_kernel(kernel, width, (Convention.NEGATIVE_GAMMA_ALLOWED,), document.spelling, report)
 
 
-def check_repetitions(document: Document, report: Report) -> None:
-    """Report the first `times` whose count is wrong. It shifts all that follows, so later ones prove nothing."""
-    if not document.repetitions:
-        return
-    repetition = document.repetitions[0]
+def check_last_counts(document: Document, report: Report) -> None:
+    """The counts that almost any fault would upset too. They are for a document with no other error."""
+    if document.ranges:
+        check_bound_counts(document.ranges, report)
+    if document.repetitions:
+        # A `times` with a wrong count shifts all that follows, so the later ones prove nothing.
+        _report_repetition(document.repetitions[0], report)
+
+
+def _report_repetition(repetition: Repetition, report: Report) -> None:
     rule_in_words = repetition.item.replace("_", " ") or "item"
     noun = {**NOUNS, **ROWS}.get(repetition.item, rule_in_words)
     but = f"what follows has {counted(repetition.found, noun)}"
@@ -91,6 +96,15 @@ def check_ranges(node: RangesNode, report: Report) -> None:
     for rows in node.table.blocks:
         if Role.INDEX in rows.columns and _check_both_ends(rows, report):
             _check_features(rows, report)
+
+
+def check_bound_counts(node: RangesNode, report: Report) -> None:
+    """For a file with no other error. Our grammar fixes these counts, but a plug-in's transformer need not."""
+    if len(node.bounds.values) != _UPPER + 1:
+        report.add(Code.MISSING_KEY, node.table.span, "ranges need one lower and one upper bound to scale to")
+    if len(node.target_bounds.values) not in (0, _GREATEST_TARGET + 1):
+        message = "the range of the targets needs two bounds, then the least and the greatest target"
+        report.add(Code.MISSING_KEY, node.table.span, message)
 
 
 def _check_bounds(bounds: Numbers, report: Report) -> None:
@@ -112,7 +126,7 @@ def _check_both_ends(rows: Rows, report: Report) -> bool:
     has_both = (rows.counts(Role.LOW) > 0) & (rows.counts(Role.HIGH) > 0)
     lacking = np.flatnonzero(~has_both & ~rows.damaged)
     report.each(Code.MISSING_TOKEN, lacking, add)
-    return len(lacking) == 0
+    return len(lacking) == 0 and {Role.LOW, Role.HIGH} <= rows.columns.keys()
 
 
 def _check_features(rows: Rows, report: Report) -> None:

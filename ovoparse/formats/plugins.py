@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ovoparse.diagnostics import InvalidFile
-from ovoparse.formats import spelling
 from ovoparse.formats.base import FileKind, Format
 from ovoparse.formats.transformer import FormatTransformer
 from ovoparse.light_dataclass import light_dataclass
+from ovoparse.syntax.grammar.first_sets import opening_keywords
 
 ENTRY_POINTS = "ovoparse.formats"
 
@@ -74,4 +74,4 @@ def _with_default_keywords(format: Format) -> Format:
     if format.keywords or format.signature:
         return format
     ebnf = format.compiled_grammar().written
-    return replace(format, keywords=tuple(spelling.opening_keywords(ebnf, ebnf.start)))
+    return replace(format, keywords=tuple(opening_keywords(ebnf, ebnf.start)))

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from ovoparse.formats import spelling
 from ovoparse.formats.base import FileKind, Format
 from ovoparse.formats.csv import CSV
 from ovoparse.formats.mysvm.format import MYSVM
 from ovoparse.formats.plugins import Plugins, load_plugins
+from ovoparse.formats.subject import subject_of
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.loading import builtin_folder
 
@@ -117,7 +117,7 @@ def format_of_grammar(path: str | os.PathLike[str]) -> Format:
     ebnf = format.compiled_grammar().written
     if base := format_extended_by(ebnf.names):
         return replace(base, name=format.name, grammar=path, description="", keywords=(), signature=None)
-    return replace(format, kind=FileKind(spelling.kind_of(ebnf)))
+    return replace(format, kind=FileKind(subject_of(ebnf)))
 
 
 def format_extended_by(rule_names: Collection[str]) -> Format | None:

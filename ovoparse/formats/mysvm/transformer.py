@@ -7,10 +7,10 @@ from lark import Discard, v_args
 
 from ovoparse.ast import Document, Rows, Value
 from ovoparse.ast.parts import Scalar
-from ovoparse.diagnostics import Code, Repair, Report, Span
+from ovoparse.diagnostics import Code, Repair, Span
 from ovoparse.diagnostics.wording import quote
 from ovoparse.formats.context import Context
-from ovoparse.formats.mysvm import documents, joining, values
+from ovoparse.formats.mysvm import documents, values
 from ovoparse.formats.mysvm.rows import RowKey
 from ovoparse.formats.mysvm.sections import (
     ExampleSet,
@@ -226,12 +226,6 @@ class MySvmTransformer(FormatTransformer):
         repair = Repair(f"add the line `{marker}`", Span(first.source, first.start, first.start), f"{marker}\n")
         message = f'expected "{marker}" before {quote(first.text)}'
         self.context.report.add(Code.MISSING_TOKEN, first, message, repair=repair)
-
-    # ---- For the pipeline
-
-    @classmethod
-    def join(cls, documents: Sequence[Document], report: Report) -> Document:
-        return joining.join(documents, report)
 
 
 def _all_of(kind: type[Wanted], children: Sequence[object]) -> list[Wanted]:
