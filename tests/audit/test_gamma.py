@@ -150,3 +150,13 @@ def test_the_last_line_states_gamma_once():
     assert (gamma_of(BY_HAND + "gamma 1"), faults(BY_HAND + "gamma 1", gamma=1)) == (1, [])
     assert faults(BY_HAND + "gamma -1\n") == [("out-of-range", 9, 7)]
     assert faults(BY_HAND.replace("polynomial", "polynomial gamma 2") + "gamma 1\n") == [("repeated-key", 9, 7)]
+
+
+def test_a_last_line_gamma_is_an_error_with_a_kernel_that_has_none():
+    found = only(BY_HAND.replace("polynomial 2 0", "linear") + "gamma 2\n")
+    assert (found.code, found.severity, found.line) == ("key-mismatch", "error", 9)
+
+
+def test_idle_kernel_parameters_are_normal_in_a_libsvm_file():
+    header = "svm_type c_svc\nkernel_type linear\ndegree 3\ngamma 2\nnr_class 2\ntotal_sv 2\nrho 0\n"
+    assert faults(header + "label 1 -1\nnr_sv 1 1\nSV\n1 1:1\n-1 2:1\n") == []
