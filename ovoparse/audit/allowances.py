@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ovoparse.audit.margins import TOLERANCE, Margins, Members, greatest_by_pair
+from ovoparse.audit.margins import TOLERANCE, Margins, Mask, Members, greatest_by_pair
 from ovoparse.audit.rounding import Rounding
 from ovoparse.audit.sampling import SAMPLE
 from ovoparse.model import Model
@@ -44,6 +44,15 @@ def nu_tolerances(model: Model, members: Members) -> Floats:
     if _may_be_nu_svc(model, bounds):
         return TOLERANCE * bounds
     return np.zeros(len(bounds))
+
+
+def may_be_turned(model: Model, members: Members) -> Mask:
+    """The pairs for which nu-SVC may have found a margin below 0, and so turned every sign in scaling by it.
+
+    That happens if the kernel is indefinite, or if the classes overlap so much that it is 0 to within the tolerance.
+    """
+    tolerances = nu_tolerances(model, members)
+    return tolerances > 0 if model.kernel.is_indefinite else tolerances >= 1
 
 
 def _may_be_nu_svc(model: Model, bounds: Floats) -> bool:

@@ -10,7 +10,6 @@ nothing. A pair of classes breaks the law in two ways (`midway` has a third, for
 import math
 from dataclasses import replace
 from enum import Enum, auto
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +17,15 @@ import numpy as np
 from ovoparse.ast.vocabulary import Task
 from ovoparse.audit import margins, sampling
 from ovoparse.audit.allowances import LEAST_BREACH, nu_tolerances, printing_error, solver_error
-from ovoparse.audit.margins import Margins, Mask, Members
+from ovoparse.audit.margins import Margins, Members
 from ovoparse.audit.rounding import Rounding
+from ovoparse.audit.stopping import is_as_nu_solved, is_as_solved
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
 from ovoparse.model.matrix import Floats, Integers, values_of
 
 _LOOSE = 0.1
 """The loosest tolerance in common use. It is taken on trust where a pair is too large to test for it."""
-_EXACT = 1e-6
-"""What an equation that the solver solved exactly may be off by, with an intercept printed to six digits."""
 _LEAST_FIT = 3
 _SHARE_UNFITTED = 0.01
 """A line through at least `_LEAST_FIT` points that misses none by more than this share of the largest is no chance."""
@@ -103,7 +101,7 @@ def breaches(model: Model, members: Members, measured: Margins, rounding: Roundi
     is_grave = len(at_first.beyond) > 0 or is_widespread
     closer = _second_look(model, members, measured, suspects, at_any_price=is_grave)
     confirmed = _broken_pairs(model, members, closer, rounding).either()
-    if len(confirmed) and all(_is_as_solved(model, members, closer.of_pair(pair), rounding) for pair in confirmed):
+    if len(confirmed) and all(is_as_solved(model, members, closer.of_pair(pair), rounding) for pair in confirmed):
         return None
     pairs = np.union1d(at_first.beyond, confirmed).astype(np.int64)
     if not len(pairs):
@@ -127,7 +125,8 @@ def is_broken(model: Model, members: Members, measured: Margins, rounding: Round
     nu_explains = measured.excess <= nu_tolerances(model, members)[measured.members.pair]
     is_beyond = measured.beyond & ~nu_explains
     adrift = _broken_pairs(model, members, measured, rounding).adrift
-    return bool(is_beyond.any() or len(adrift))
+    broken = np.union1d(measured.members.pair[is_beyond], adrift)
+    return not all(is_as_nu_solved(model, members, measured.of_pair(pair), rounding) for pair in broken)
 
 
 def is_least_squares(measured: Margins) -> bool:
@@ -218,36 +217,3 @@ def _second_look(
     # The smallest coefficients are the likeliest to be below their bounds.
     likeliest = np.lexsort((abs(smallest_pair.coefficient), ~smallest_pair.free))[:room]
     return margins.measure(model, smallest_pair[np.sort(likeliest)])
-
-
-def _is_as_solved(model: Model, members: Members, own: Margins, rounding: Rounding) -> bool:
-    """Whether one pair's intercept is the very one that LIBSVM computes from these vectors.
-
-    However loose its tolerance, and however early it stops, LIBSVM sets the intercept so that the misses of the free
-    vectors average 0. Damage does not keep that equation, so it tells a rough model from a wrecked one.
-    """
-    intercept = model.intercepts[own.members.pair[0]]
-    printing = printing_error(model, members, own, rounding)
-    # The estimate of the arithmetic is generous, and errors cancel in a mean.
-    precision = _EXACT * (1 + abs(intercept)) + 0.1 * float(printing.mean())
-    # Unless it is far finer than the misses, their mean may be within it by chance.
-    if precision > 0.01 * abs(own.miss).max():
-        return False
-    for free in _free_sets(own.members):
-        if np.count_nonzero(free) >= 2 and abs(own.miss[free].mean()) <= precision:
-            return True
-    # With no free vector, it is midway between the outermost vectors of the two sides.
-    reach_above = own.excess[own.members.side > 0].max(initial=-np.inf)
-    reach_below = own.excess[own.members.side < 0].max(initial=-np.inf)
-    has_both_sides = np.isfinite([reach_above, reach_below]).all()
-    return bool(has_both_sides and abs(reach_above - reach_below) <= precision)
-
-
-def _free_sets(own: Members) -> list[Mask]:
-    """The ways in which one pair's members may be free: on each side, the greatest may be at the bound or not."""
-    magnitudes = abs(own.coefficient)
-    choices = []
-    for side in (own.side > 0, own.side < 0):
-        below_greatest = side & (magnitudes < magnitudes[side].max(initial=0))
-        choices.append((below_greatest, side))
-    return [positive | negative for positive, negative in product(*choices)]

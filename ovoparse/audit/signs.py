@@ -3,7 +3,7 @@
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
-from ovoparse.audit.allowances import nu_tolerances
+from ovoparse.audit.allowances import may_be_turned
 from ovoparse.audit.margins import Members, members_of
 from ovoparse.audit.objective import Objective
 from ovoparse.audit.scope import has_laws
@@ -27,19 +27,12 @@ def breaches(model: Model, members: Members, objective: Objective) -> Members:
 
 
 def without_turned_pairs(model: Model, members: Members) -> Members:
-    """Leaves out the pairs in which nu-SVC may have turned all the signs, and with them the law of margins.
-
-    It divides the coefficients by the margin that it finds. That may be negative if the kernel is indefinite, or if
-    the classes overlap so much that it is 0 to within the tolerance.
-    """
+    """Leaves out the pairs in which nu-SVC may have turned all the signs, and with them the law of margins."""
     is_right = (members.alpha > 0) != _is_negated(model, members)
     if is_right.all():
         return members
     is_turned = np.bincount(members.pair, is_right, len(model.intercepts)) == 0
-    tolerances = nu_tolerances(model, members)
-    may_be_nu = tolerances > 0
-    margin_may_be_negative = model.kernel.is_indefinite | (tolerances >= 1)
-    is_excused = is_turned & may_be_nu & margin_may_be_negative
+    is_excused = is_turned & may_be_turned(model, members)
     return members[~is_excused[members.pair]]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVC
+from sklearn.svm import SVC, NuSVC
 
 import ovoparse
 from tests.audit.wrecks import WRECKS, Arrays, converged, measure_wrecks
@@ -107,3 +107,17 @@ def test_load_model_audits():
     svc.support_vectors_ = svc.support_vectors_[::-1]
     with pytest.warns(ovoparse.FileWarning, match="model-misfit"):
         ovoparse.load_model(ovo_text(svc).encode())
+
+
+@pytest.mark.parametrize("format", ["ovo", "libsvm"])
+def test_a_nu_svc_with_a_tiny_nu_is_silent(format):
+    """No coefficient reaches its bound, and classes that overlap may give a margin below 0."""
+    alarms = []
+    for seed in range(60):
+        classes, rows, kernel = [(4, 8, "rbf"), (2, 50, "linear"), (2, 20, "sigmoid")][seed % 3]
+        if (kernel, format) == ("sigmoid", "ovo"):
+            continue
+        X = np.random.default_rng(seed).normal(size=(rows, 3))
+        svc = NuSVC(nu=0.01, kernel=kernel, gamma=0.4).fit(X, np.arange(rows) % classes)
+        alarms += [(seed, found) for found in faults(ovoparse.dumps(ovoparse.from_sklearn(svc), format))]
+    assert alarms == []
