@@ -53,7 +53,7 @@ FAULTY = [
     ("incomplete", "▸" + changed("kernel intercept", "kernel"), "needs intercept"),
     ("incomplete", "▸" + changed("coefficient value+", "value+"), "needs coefficient"),
     ("incomplete", changed('rbf: "rbf" gamma', '▸rbf: "rbf"'), "gamma for its rbf kernel"),
-    ("incomplete", "▸start: weight+ intercept" + WEIGHTS, "needs nb_ins"),
+    ("incomplete", "▸start: weight+ intercept+" + WEIGHTS, "needs nb_ins"),
     ("incomplete", "start: times{weight, n}\n▸n: INTEGER" + WEIGHTS, "a place where n is read"),
     ("incomplete", "start: example+\n▸example: target _NL\ntarget: NUMBER" + LINES, "value (or pair)"),
     ("misuse", changed('intercept: "b" NUMBER', '▸intercept: "b" NUMBER+'), "can read several"),
