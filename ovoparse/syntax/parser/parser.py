@@ -22,7 +22,7 @@ from ovoparse.syntax.parser.tables import END
 
 
 class Parser:
-    """Parses one file. With `by_line`, line breaks help to place an error even though the grammar skips them."""
+    """Parses one file. With `by_line`, line breaks help to place an error even if the grammar skips them."""
 
     def __init__(
         self, grammar: Grammar, report: Report, run_selector: RunSelector = every_run, by_line: bool = False
