@@ -1,12 +1,13 @@
 """Reads many rows at once with Arrow. Where that might differ from reading them one by one, it declines."""
 
 from codecs import BOM_UTF8
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.ast import Column, Rows
+from ovoparse.ast.vocabulary import Role
 from ovoparse.diagnostics import Source, Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.formats.csv import rows
@@ -20,11 +21,21 @@ _NEWLINE, _RETURN, _BLANK, _TAB, _QUOTE, _HASH = b'\n\r \t"#'
 _NO_DECIMAL_MARK = "\n"
 """No field holds this, so with it Arrow takes only numbers that need no mark."""
 _MOST_BLANKS_BEFORE_QUOTE = 8
+"""Each takes a pass over the text. Rows with more are read one by one."""
+_FEW_LINES = 16
 
 
 @light_dataclass
 class Piece:
     rows: Rows
+    first_comment: Span | None
+
+
+class _RowLines(NamedTuple):
+    """A text less its empty rows and comments. `starts` has the place of each remaining line in the source."""
+
+    text: Bytes
+    starts: NDArray[np.int64]
     first_comment: Span | None
 
 
@@ -41,18 +52,22 @@ def read_bulk(source: Source, first: int, last: int, layout: Layout, *, allow_na
     # Arrow would skip a byte-order mark, which only the file's first line may have.
     if plain_text is None or plain_text[: len(BOM_UTF8)].tobytes() == BOM_UTF8:
         return None
+    # Empty fields may follow the last column, and Arrow needs a name for each.
     first_row = decode(source.data[starts[0] : source.line_end(int(starts[0]))])
     nb_fields = max(layout.width, len(split(first_row, layout.delimiter)))
     table = _parse(plain_text, nb_fields, layout, allow_nan=allow_nan)
-    if table is None or len(table) != len(starts) or (columns := _columns(table, layout)) is None:
+    # Arrow ends a row at a lone carriage return too, and goes on past a line end in quotes.
+    if table is None or len(table) != len(starts):
         return None
-    return Piece(Rows("", source, starts, columns, np.zeros(len(starts), np.bool_)), first_comment)
+    columns = _columns(table, layout)
+    if columns is None:
+        return None
+    damaged = np.zeros(len(starts), np.bool_)
+    return Piece(Rows("", source, starts, columns, damaged), first_comment)
 
 
-def _without_skipped_lines(
-    source: Source, first: int, last: int, layout: Layout
-) -> tuple[Bytes, NDArray[np.int64], Span | None] | None:
-    """The text less its empty rows and comments, where each remaining line starts, and the first comment."""
+def _without_skipped_lines(source: Source, first: int, last: int, layout: Layout) -> _RowLines | None:
+    """None if there is no row, or a line may be either a comment or a row."""
     text = np.frombuffer(source.data, np.uint8, last - first, first)
     starts = np.concatenate([[0], np.flatnonzero(text[:-1] == _NEWLINE) + 1])
     ends = np.append(starts[1:], len(text))
@@ -72,7 +87,7 @@ def _without_skipped_lines(
         return None
     if not kept.all():
         text = text[np.repeat(kept, ends - starts)]
-    return text, starts[kept] + first, first_comment
+    return _RowLines(text, starts[kept] + first, first_comment)
 
 
 def _doubtful_lines(text: Bytes, starts: NDArray[np.int64], ends: NDArray[np.int64], delimiter: str) -> list[int]:
@@ -86,7 +101,7 @@ def _doubtful_lines(text: Bytes, starts: NDArray[np.int64], ends: NDArray[np.int
         positions[padded] += 1
         padded = padded[is_padding[text[positions[padded]]]]
         # A few long stretches of padding are quicker to look at as lines than byte by byte.
-        if len(padded) < 16:
+        if len(padded) < _FEW_LINES:
             break
     openers = text[positions]
     doubtful: list[int] = np.flatnonzero(is_padding[openers] | (openers == _NEWLINE) | (openers == _HASH)).tolist()
@@ -97,8 +112,10 @@ def _with_single_blanks(text: Bytes, *, has_quotes: bool) -> Bytes:
     """One blank between fields, and none at the ends of a line. What stands in quotes is left alone."""
     is_blank = (text == _BLANK) | (text == _TAB) | (text == _RETURN)
     if has_quotes:
+        # A byte is in quotes if an odd number of quotes come up to it.
         is_blank &= ~np.logical_xor.accumulate(text == _QUOTE)
     is_gap = is_blank | (text == _NEWLINE)
+    # Of each stretch of blanks only the last is kept, and only if a field follows it.
     is_surplus = is_blank & np.append(is_gap[1:], True)
     text, is_blank = text[~is_surplus], is_blank[~is_surplus]
     text[is_blank] = _BLANK
@@ -126,6 +143,7 @@ def _with_plain_quotes(text: Bytes, delimiter: str) -> Bytes | None:
 
 
 def _parse(text: Bytes, nb_fields: int, layout: Layout, *, allow_nan: bool) -> Any:
+    """An Arrow table with the features as floats and all else as bytes, or None if Arrow refuses the text."""
     import pyarrow as pa
     from pyarrow import csv
 
@@ -147,6 +165,7 @@ def _parse(text: Bytes, nb_fields: int, layout: Layout, *, allow_nan: bool) -> A
 
 
 def _columns(table: Any, layout: Layout) -> dict[str, Column] | None:
+    """None if a column that must be empty is not, or a label cannot be read."""
     for column in (*layout.margins, *range(layout.width, table.num_columns)):
         texts, _ = _distinct(table[column])
         if any(texts):
@@ -154,13 +173,13 @@ def _columns(table: Any, layout: Layout) -> dict[str, Column] | None:
     count = len(table)
     batch = table.select(layout.features).combine_chunks().to_batches()[0]
     values = np.asarray(batch.to_tensor(null_to_nan=True)).ravel()
-    columns = {"value": Column(values, np.arange(count + 1) * len(layout.features))}
+    columns: dict[str, Column] = {Role.VALUE: Column(values, np.arange(count + 1) * len(layout.features))}
     if layout.label is not None:
         texts, codes = _distinct(table[layout.label])
         labels = np.fromiter((rows.label_text(text, layout) for text in texts), object)
         if not all(labels):
             return None
-        columns["class_name"] = Column(labels[codes], np.arange(count + 1))
+        columns[Role.CLASS_NAME] = Column(labels[codes], np.arange(count + 1))
     return columns
 
 

@@ -32,6 +32,7 @@ def first_shown(
     windows: Iterable[Source], start: int, delimiter: str, features: Sequence[int], label: int | None
 ) -> str | None:
     """The mark that the first telling number from byte `start` on proves."""
+    # Only a line with a mark can tell, and most lines of such a table have none. A comma may stand in quotes.
     marks = b"." if delimiter == "," else b".,"
     marked = re.compile(b'[%b"]' % marks)
     for source in windows:

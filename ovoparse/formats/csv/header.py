@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import field
+from typing import NamedTuple
 
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Span
@@ -18,6 +19,12 @@ from ovoparse.formats.csv.shape import Kind, column_kinds, fits
 from ovoparse.light_dataclass import light_dataclass
 
 HEADER_HELP = "say which with --header or --no-header (header=)"
+
+_COMMENT_OPENER = re.compile(rb"\s*#+ *")
+_QUOTED_ROW_NAME = re.compile(r'"[^"]*".(?!"[-+.0-9])')
+"""R quotes a row's name, but not the numbers after it."""
+_UNIT = re.compile(r"\(.*\)|\[.*\]|-*")
+_NEVER_A_CLASS = ("label", "labels", "class", "target")
 
 
 @light_dataclass
@@ -38,6 +45,15 @@ def find_top(sample: Sample, width: int, options: Options) -> Top:
     return _TopFinder(sample, width, options).find()
 
 
+class _Merit(NamedTuple):
+    """How much a line is like a header, with the weightiest first. `rank` breaks a tie by the line's place."""
+
+    is_tabular: bool
+    has_known_heading: bool
+    is_full: bool
+    rank: int
+
+
 class _TopFinder:
     def __init__(self, sample: Sample, width: int, options: Options) -> None:
         self._sample = sample
@@ -51,8 +67,9 @@ class _TopFinder:
         self._number_columns = [column for column in range(width) if kinds[column] is Kind.NUMBERS]
 
     def find(self) -> Top:
+        """Tries each place where a header can be, from the plainest to the most doubtful."""
         lines = self._sample.lines
-        first = next((line for line in lines if self._is_like_row(line)), self._rows[0])
+        first = next(filter(self._is_like_row, lines), self._rows[0])
         above = lines[: lines.index(first)]
         if self._options.header is False:
             return self._without_header(above)
@@ -61,13 +78,21 @@ class _TopFinder:
         if above and (headings := self._short_header(above[-1])):
             return self._with_header(above[-1], headings)
         if comment := self._commented_header(first):
-            titles = [line for line in above if line.span.start < comment.span.start]
-            return Top(self._padded(comment.cells), comment, self._without_header(titles).titles)
-        if self._options.header and above and above[-1].filled_width > 1 and not self._is_prose(above[-1]):
-            raise self._misfit_header(above[-1])
+            return self._with_commented_header(comment, above)
+        self._refuse_misfit_for_given_header(above)
         if self._is_header_with_numbers(first):
             return self._with_header(first, first.cells)
         return self._without_header(above)
+
+    def _refuse_misfit_for_given_header(self, above: list[Line]) -> None:
+        """With --header, a line of names of the wrong width must not be passed over for the first example."""
+        if not self._options.header or not above:
+            return
+        last = above[-1]
+        if last.filled_width > 1 and not self._is_prose(last):
+            raise self._misfit_header(last)
+
+    # ---- What a line looks like
 
     def _is_like_row(self, line: Line) -> bool:
         """Whether a line has a number where the rows do, or nothing but missing values beside a row's label."""
@@ -112,15 +137,19 @@ class _TopFinder:
         spaced = self._sample.delimiter + " "
         return spaced in line.text and spaced not in self._rows[0].text
 
+    # ---- Where the header is
+
     def _header_among(self, lines: list[Line]) -> Line | None:
         """Of lines without numbers, the one that names the columns."""
 
-        def merit(line: Line) -> tuple[bool, bool, bool, int]:
+        def merit(line: Line) -> _Merit:
+            # The first heading may be empty, above row names.
             is_full = all(line.cells[1 : self._width])
             # Titles come before the header, and units after it.
             if self._is_prose(line):
-                return False, False, is_full, line.span.start
-            return True, self._has_known_heading(line), is_full, -line.span.start
+                return _Merit(is_tabular=False, has_known_heading=False, is_full=is_full, rank=line.span.start)
+            is_known = self._has_known_heading(line)
+            return _Merit(is_tabular=True, has_known_heading=is_known, is_full=is_full, rank=-line.span.start)
 
         return max(filter(self._may_be_header, lines), key=merit, default=None)
 
@@ -142,10 +171,11 @@ class _TopFinder:
         return None
 
     def _has_row_names(self, header: Line) -> bool:
+        """Whether the first column names the rows, so that a header may lack one heading."""
         names = [row.cells[0] for row in self._rows]
         if len(set(names)) < len(names):
             return False
-        is_quoted_alone = re.match(r'"[^"]*".(?!"[-+.0-9])', self._rows[0].text) is not None
+        is_quoted_alone = _QUOTED_ROW_NAME.match(self._rows[0].text) is not None
         if self._options.header or (is_quoted_alone and header.text.startswith('"')):
             return True
         is_aligned = header.text.startswith(" ") or not self._is_prose(header) or self._has_known_heading(header)
@@ -153,20 +183,26 @@ class _TopFinder:
 
     def _commented_header(self, first: Line) -> Line | None:
         """NumPy's `savetxt` writes the header as a comment."""
-        source = self._sample.source
-        before = list(filled_lines(source, source.start, first.span.start))
-        if not before or not is_hashed(before[-1].text):
+        line = self._comment_above(first)
+        if line is None or line.filled_width != self._width or line.has_number:
             return None
-        span = before[-1]
-        opener = re.compile(rb"\s*#+ *").match(source.data, span.start, span.end)
-        assert opener is not None
-        line = Line(Span(source, opener.end(), span.end), self._sample.delimiter)
-        if line.filled_width != self._width or line.has_number:
-            return None
+        # In `#,a,b` the # is the heading of the row numbers.
         if not line.cells[0]:
             line.cells[0] = "#"
         is_sure = self._options.header or self._has_known_heading(line)
-        return line if is_sure or (self._width > 1 and not self._is_prose(line)) else None
+        is_tabular = self._width > 1 and not self._is_prose(line)
+        return line if is_sure or is_tabular else None
+
+    def _comment_above(self, row: Line) -> Line | None:
+        """The line just above a row without its #, if it has one. The sample leaves such lines out."""
+        source = self._sample.source
+        before = list(filled_lines(source, source.start, row.span.start))
+        if not before or not is_hashed(before[-1].text):
+            return None
+        span = before[-1]
+        opener = _COMMENT_OPENER.match(source.data, span.start, span.end)
+        assert opener is not None
+        return Line(Span(source, opener.end(), span.end), self._sample.delimiter)
 
     def _is_header_with_numbers(self, line: Line) -> bool:
         """Whether a line that is like a row is the header all the same."""
@@ -192,9 +228,15 @@ class _TopFinder:
         for column, meaning in enumerate(meanings(line.cells[: self._width])):
             if meaning is Meaning.NOTHING or not below:
                 continue
-            if column in self._number_columns or line.cells[column].lower() in ("label", "labels", "class", "target"):
+            if column in self._number_columns or line.cells[column].lower() in _NEVER_A_CLASS:
                 return True
         return False
+
+    # ---- The titles and the units around it
+
+    def _with_commented_header(self, comment: Line, above: list[Line]) -> Top:
+        before = [line for line in above if line.span.start < comment.span.start]
+        return Top(self._column_names(comment.cells), header=comment, titles=self._without_header(before).titles)
 
     def _with_header(self, header: Line, headings: list[str]) -> Top:
         lines = self._sample.lines
@@ -205,9 +247,10 @@ class _TopFinder:
                 message = "this row of values stands above the header"
                 raise Refusal(Code.HEADER_ROW, title.span.whole_line, message, "move it down, or delete it")
         units = [line for line in lines[place + 1 : place + 2] if self._is_units(line)]
-        return Top(self._padded(headings), header, titles, units)
+        return Top(self._column_names(headings), header=header, titles=titles, units=units)
 
-    def _padded(self, headings: list[str]) -> list[str]:
+    def _column_names(self, headings: list[str]) -> list[str]:
+        """The names of the columns, less the empty cells that a spreadsheet pads the line with."""
         names = [unprotected(heading) for heading in headings]
         while len(names) > self._width and not names[-1]:
             names.pop()
@@ -217,7 +260,7 @@ class _TopFinder:
         """Whether the line under the header cannot be an example: it has no number, and no label or only brackets."""
         if line.has_number or not fits(line, self._width):
             return False
-        if all(re.fullmatch(r"\(.*\)|\[.*\]|-*", cell) for cell in line.cells):
+        if all(_UNIT.fullmatch(cell) for cell in line.cells):
             return bool(re.search(r"[(\[]", line.text)) or self._lacks_label(line)
         return Content.WORD in line.contents and self._lacks_label(line)
 
@@ -241,6 +284,7 @@ class _TopFinder:
         if self._shares_label(line) or line.filled_width == self._width or Content.WORD not in line.contents:
             return False
         numbers = line.contents.count(Content.NUMBER)
+        # A sentence may mention a year or a count.
         if self._is_prose(line):
             return 2 * numbers < line.filled_width
         return not numbers

@@ -16,7 +16,7 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[.,][0-9]{3})")
 
 class Content(Enum):
     NUMBER = auto()
-    """Also one with a slip, a currency or thousands, which must get its error and not pass for a word."""
+    """Also one with a typo, a currency or thousands, which must get its error and not pass for a word."""
     MISSING = auto()
     """Nothing, or what people and programs write for nothing."""
     WORD = auto()

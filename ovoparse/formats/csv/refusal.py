@@ -1,10 +1,12 @@
 """The fault that keeps a table's layout from being told."""
 
-from ovoparse.diagnostics import Span
+from ovoparse.diagnostics import Code, Span
 
 
 class Refusal(Exception):
-    def __init__(self, code: str, span: Span, message: str, help: str) -> None:
+    """The table has no reading, or two. The reader reports it as the file's one error."""
+
+    def __init__(self, code: Code, span: Span, message: str, help: str) -> None:
         super().__init__(message)
         self.code = code
         self.span = span

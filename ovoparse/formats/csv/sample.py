@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from ovoparse.diagnostics import Source, Span
 from ovoparse.diagnostics.source import decode
-from ovoparse.formats.csv.cells import BLANKS, DELIMITERS, is_hashed, is_hashed_row, locate, split, without_empty_tail
-from ovoparse.formats.csv.numerals import Content, content_of, value_of
+from ovoparse.formats.csv.cells import is_hashed, is_hashed_row, split, without_empty_tail
+from ovoparse.formats.csv.delimiter import TRIED_CHARACTERS, declared_delimiter, find_delimiter
+from ovoparse.formats.csv.numerals import Content, content_of
 from ovoparse.light_dataclass import light_dataclass
 
 MOST_LINES = 100
@@ -17,13 +17,14 @@ MOST_BYTES = 1 << 16
 """Long lines fill the sample early, but it has at least `FEWEST_LINES`."""
 
 _FILLED_LINE = re.compile(rb"[^\n]*?[^\s,;][^\n]*+|[^\n]++(?P<empty>)")
+"""The second choice takes a line of only blanks and separators whole, so that the search stays linear."""
 _MAY_BE_HASHED_ROW = re.compile(r'\s*#+(?:[^\s#]|\t)[^,;\t]*?[,;\t ][\s"]*[-+.]?[0-9]|\s*#+[,;\t][\s"]*[-+.]?[0-9]')
-_DECLARED_DELIMITER = re.compile(r'"?sep=([,;\t])"?[\s,;]*')
-_TRIED_LINES = 20
-_TRIED_CHARACTERS = 2000
+"""A line that opens with #, and has a number for its second field. It is told before the delimiter is known."""
 
 
 class Line:
+    """A line of the sample, split into cells. `filled_width` leaves out the empty cells at its end."""
+
     def __init__(self, span: Span, delimiter: str) -> None:
         self.span = span
         self.text = span.text
@@ -32,13 +33,13 @@ class Line:
 
     @cached_property
     def contents(self) -> list[Content]:
+        # Wide rows repeat few texts, such as 0 and 1, and each is costly to classify.
         known = {cell: content_of(cell) for cell in set(self.cells)}
         return [known[cell] for cell in self.cells]
 
     @property
     def declares_delimiter(self) -> bool:
-        """Excel reads a first line such as `sep=;` so."""
-        return _DECLARED_DELIMITER.fullmatch(self.text) is not None
+        return declared_delimiter(self.text) is not None
 
     @property
     def has_number(self) -> bool:
@@ -56,7 +57,7 @@ class Sample:
 
 def take_sample(source: Source, decimal: str | None = None) -> Sample:
     spans, _ = _first_lines(source)
-    delimiter = _delimiter([span.text for span in spans], decimal)
+    delimiter = find_delimiter([span.text for span in spans], decimal)
     lines = [Line(span, delimiter) for span in spans]
     widths = {len(line.cells) for line in lines if not is_hashed(line.text) and line.has_number}
 
@@ -83,10 +84,11 @@ def filled_lines(source: Source, start: int, end: int) -> Iterator[Span]:
 
 
 def _first_lines(source: Source) -> tuple[list[Span], bool]:
+    """The sample's lines, and whether they reached its limits before the text ended."""
     spans: list[Span] = []
     size = 0
     for span in filled_lines(source, source.start, len(source.data)):
-        opening = decode(source.data[span.start : min(span.end, span.start + _TRIED_CHARACTERS)])
+        opening = decode(source.data[span.start : min(span.end, span.start + TRIED_CHARACTERS)])
         if is_hashed(opening) and not _MAY_BE_HASHED_ROW.match(opening):
             continue
         spans.append(span)
@@ -94,58 +96,3 @@ def _first_lines(source: Source) -> tuple[list[Span], bool]:
         if len(spans) == MOST_LINES or (len(spans) >= FEWEST_LINES and size >= MOST_BYTES):
             return spans, True
     return spans, False
-
-
-class _Merit(NamedTuple):
-    """How well a delimiter fits, with the weightiest first. `digits` counts the characters of all numbers."""
-
-    has_columns: bool
-    keeps_fields_whole: bool
-    digits: int
-
-
-def _delimiter(lines: list[str], decimal: str | None) -> str:
-    """The delimiter that makes numbers of the most text."""
-    if lines and (declared := _DECLARED_DELIMITER.fullmatch(lines[0])):
-        return declared[1]
-    tried = [line[:_TRIED_CHARACTERS] for line in lines[-_TRIED_LINES:]]
-    candidates = list(DELIMITERS)
-    # Beside commas between its fields, a number with a decimal comma stands in quotes.
-    if decimal == "," and not any('"' in line for line in tried) and not any(map(_has_commas_between_fields, tried)):
-        candidates.remove(",")
-    best = max(candidates, key=lambda delimiter: _merit(tried, delimiter))
-    # A single column has no delimiter. The tab stands in, since a semicolon would hint at a decimal comma.
-    if best == ";" and not any(";" in line for line in tried):
-        return "\t"
-    # `class 1,5` could be a word and a number with a decimal comma, but a header would show that.
-    if best == BLANKS and "," in candidates and all(line.count(",") == 1 for line in tried):
-        return "," if _merit(tried, ",").has_columns else best
-    return best
-
-
-def _has_commas_between_fields(line: str) -> bool:
-    return not re.search(r"[;\t ]", line.strip()) and line.count(",") > 1
-
-
-def _merit(lines: list[str], delimiter: str) -> _Merit:
-    rows = [split(line, delimiter) for line in lines]
-    if delimiter == "\t":
-        rows = [without_empty_tail(row) for row in rows]
-    numbers = [[cell for cell in row if value_of(cell) is not None] for row in rows]
-    widths = [len(row) for row, found in zip(rows, numbers, strict=True) if found]
-    nb_split = sum(width > 1 for width in widths)
-    nb_torn = sum(_tears_fields(line, delimiter) for line, found in zip(lines, numbers, strict=True) if found)
-    return _Merit(
-        has_columns=nb_split > 0 and 2 * nb_split >= len(widths),
-        keeps_fields_whole=2 * nb_torn < len(widths),
-        digits=sum(len(cell) for found in numbers for cell in found),
-    )
-
-
-def _tears_fields(line: str, delimiter: str) -> bool:
-    """Whether the cells look like pieces of other fields: with half a pair of quotes, or with a separator inside."""
-    if delimiter != BLANKS and '"' not in line:
-        return False
-    signs = '",;' if delimiter == BLANKS else '"'
-    bare = (cell.text for cell in locate(line, delimiter) if not line.endswith('"', 0, cell.start))
-    return any(any(sign in text for sign in signs) and value_of(text) is None for text in bare)

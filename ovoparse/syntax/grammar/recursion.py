@@ -31,7 +31,14 @@ def _as_repetition(ebnf: Ebnf, itself: Ref) -> Node | None:
     alternatives = _alternatives(ebnf, ebnf.rules[itself.key].body, itself)
     bases = [items for items in alternatives if itself not in items]
     recursive = [items for items in alternatives if itself in items]
-    if not bases or not recursive or len(alternatives) > _MOST_ALTERNATIVES or (itself,) in recursive:
+    if not bases or not recursive or len(alternatives) > _MOST_ALTERNATIVES:
+        return None
+    return _solve(itself, recursive, bases)
+
+
+def _solve(itself: Ref, recursive: list[Items], bases: list[Items]) -> Node | None:
+    # An empty step would repeat without reading anything.
+    if (itself,) in recursive:
         return None
     if all(items[-1] == itself for items in recursive):
         return _right_recursive([items[:-1] for items in recursive], bases)
