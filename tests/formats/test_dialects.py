@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import ovoparse
-from ovoparse.syntax.bulk.rows import RowRun
 from ovoparse.syntax.grammar.loading import builtin_folder
-from tests.conftest import choose_way
+from tests.conftest import choose_way, forbid_token_path
 from tests.formats.invented import saved
 from tests.support import blobs, faults, libsvm_answers, libsvm_trained, run, svmlight_text
 
@@ -65,7 +64,7 @@ def test_a_changed_copy_is_obeyed_in_bulk(name, tmp_path, monkeypatch):
     text = head + "VECTORS\n" + "".join(f"sv {line}" for line in body.splitlines(keepends=True))
     choose_way(monkeypatch, True, chunk=4096)
     assert faults(head + "VECTORS\n" + body, grammar=grammar)
-    monkeypatch.setattr(RowRun, "_read_line", None)
+    forbid_token_path(monkeypatch)
     model = ovoparse.load_model(text.encode(), grammar=grammar)
     np.testing.assert_allclose(model.decision_function(rows), libsvm_answers(reference, rows)[1], atol=1e-9)
 

@@ -114,6 +114,10 @@ def test_a_cost_without_its_number_is_left_out(codes, rule, given, left_out, tmp
     assert warnings_of(tmp_path) == ["grammar-misuse"]
 
 
+def test_a_range_that_leaves_out_its_end_is_an_error(codes):
+    assert codes(RANGES + "high: NUMBER?", "0 1\n1 2 3\n2 5\n") == ["missing-token"]
+
+
 @pytest.mark.parametrize("rule", ["high: _NL", "high:", 'low: "x"', "high: NUMBER*"])
 def test_a_range_needs_one_number_for_each_end(codes, rule):
     assert codes(RANGES + rule, "1\n") == ["grammar-misuse"]

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import ovoparse
-from ovoparse.syntax.bulk.numbers import NumberRun
-from ovoparse.syntax.bulk.rows import RowRun
+from ovoparse.syntax.bulk.numbers.items import ItemReader
+from ovoparse.syntax.bulk.rows.run import _Reading
 from ovoparse.syntax.parser.tables import Automaton
 from tests.conftest import choose_way
 from tests.formats.invented import FREE, INVENTED, LINES, lines, saved
@@ -51,7 +51,7 @@ def test_a_long_file_is_read_in_bulk(name, tmp_path, monkeypatch):
     grammar, estimator, X, text = made(name, tmp_path, **size)
     choose_way(monkeypatch, True)
     singly = []
-    for reader, method in ((RowRun, "_read_line"), (NumberRun, "_read_item")):
+    for reader, method in ((_Reading, "_read_line"), (ItemReader, "read")):
         real = getattr(reader, method)
         monkeypatch.setattr(reader, method, lambda *given, real=real: singly.append(1) or real(*given))
     tree = Automaton.tree

@@ -54,7 +54,7 @@ def test_common_forms_are_read_in_bulk(row, monkeypatch):
     choose_way(monkeypatch, fast=False)
     expected = outcome(f"{row}\n" * 9, format="csv")
     choose_way(monkeypatch, fast=True)
-    monkeypatch.setattr("ovoparse.formats.csv.CsvReader._by_lines", None)
+    monkeypatch.setattr("ovoparse.formats.csv.reader.CsvReader._read_by_lines", None)
     assert outcome(f"{row}\n" * 9, format="csv") == expected
 
 
