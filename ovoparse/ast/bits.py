@@ -54,7 +54,11 @@ def bounds(inside: Bits) -> tuple[Bits, Bits]:
 def edges(inside: Bits) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The starts and the ends of the stretches of flags: 110100 gives [0, 3] and [2, 4]."""
     opens, closes = bounds(inside)
-    return positions(opens), positions(closes)
+    ends = positions(closes)
+    # Mostly the first stretch starts at 0 and single places part the others, which saves a second search.
+    if len(ends) and count(inside) + len(ends) - 1 == ends[-1]:
+        return np.append(0, ends[:-1] + 1), ends
+    return positions(opens), ends
 
 
 def positions(bits: Bits) -> NDArray[np.int64]:

@@ -115,9 +115,8 @@ class _Reading:
             self.numbers.add_break()
 
     def on_token_path(self) -> None:
-        while self._has_room():
-            if not self._read_item():
-                break
+        while self._has_room() and (end := self._items.read(self.position)):
+            self.position = end
 
     def on_bulk_path(self, pattern: str) -> None:
         from ovoparse.syntax.bulk.numbers.chunks import NumberChunkReader
@@ -133,14 +132,6 @@ class _Reading:
     def _has_room(self) -> bool:
         limit = self._bounds.limit
         return not limit or len(self.numbers) < limit
-
-    def _read_item(self) -> bool:
-        """Adds one item on the token path. False if the run ends before it."""
-        end = self._items.read(self.position)
-        if end is None:
-            return False
-        self.position = end
-        return True
 
     def _cut(self, offset: int) -> int:
         """The start of an item, from an offset on: the next mark, or else the end of the next blanks."""
@@ -163,7 +154,9 @@ class _Reading:
             stop = self._next_stop(chunk, first) if is_in_step else first
             if stop != first:
                 self._add_items(chunk, first, stop)
-            elif not self._read_item():
+            elif end := self._items.read(self.position):
+                self.position = end
+            else:
                 break
         return False
 
