@@ -36,4 +36,4 @@ def test_the_signs_explain_the_sizes_beside_an_unrelated_error(old, new, explana
     faulty = MODEL.replace(old, new)
     (alone,) = findings(faulty)
     assert explanation in str(alone)
-    assert findings(faulty.replace("label 1 -1", "label 1 1")) > {alone}
+    assert findings(faulty.replace("gamma 0.5", "gamma -0.5")) > {alone}
