@@ -5,11 +5,8 @@ from functools import lru_cache
 from ovoparse.ast.vocabulary import COUNTS, LISTS, TASKS, Count, Key
 from ovoparse.formats import rules
 from ovoparse.formats.subject import kernel_parameters as kernel_parameters
-from ovoparse.formats.subject import subject_of
 from ovoparse.syntax.grammar.ebnf import Ebnf
-from ovoparse.syntax.grammar.first_sets import opening_keywords as opening_keywords
-
-kind_of = subject_of
+from ovoparse.syntax.grammar.first_sets import opening_keywords
 
 _COUNTS_IN_WORDS = (Count.NB_SVS_PLUS_ONE, Count.HIGHEST_INDEX, Count.NB_EXAMPLES, Count.NB_LABELS)
 _WITHOUT_KEYWORD: dict[str, str] = {Count.NB_SVS: "nb_SVs", **{count: COUNTS[count] for count in _COUNTS_IN_WORDS}}

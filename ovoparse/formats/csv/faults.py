@@ -132,7 +132,7 @@ def _typo_in(span: Span, layout: Layout) -> ParseError | None:
     if "," in span.text or (layout.decimal == "," and "." in span.text):
         return None
     # Any run of plain numbers would do. This grammar is small, and its one run is that of the weights.
-    grammar = registry.grammar_of(registry.format_named("liblinear"))
+    grammar = registry.LIBLINEAR.compiled_grammar()
     run = grammar.run(next(iter(grammar.rewritten.runs)))
     return run.slip_in(span) if isinstance(run, NumberRun) else None
 
