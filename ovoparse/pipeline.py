@@ -15,13 +15,11 @@ from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.formats.base import FileKind, Format
 from ovoparse.loading import LoadedFile
 from ovoparse.loading import load_file as load  # noqa: F401
-from ovoparse.loading import load_files as load_sources  # noqa: F401
 from ovoparse.lowering.datasets import build_dataset
 from ovoparse.lowering.models import build_ranges
 from ovoparse.reading import Reading
 from ovoparse.request import Request
 from ovoparse.syntax.parser.budget import can_explain
-from ovoparse.syntax.parser.parser import Parser
 from ovoparse.system.suffixes import promised_kind
 
 
@@ -144,10 +142,5 @@ def _check_promised_model(files: Sequence[LoadedFile], reading: Reading, request
 
 
 examine = run
-parse_sources = parse
 require_model = Reading.require_model
 require_data = Reading.require_data
-
-
-def parser_for(format: Format, earlier: Sequence[Document], report: Report, by_line: bool = False) -> "Parser":
-    return format.parser(report, earlier=earlier, by_line=by_line)

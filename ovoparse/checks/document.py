@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,21 +142,3 @@ def _check_features(rows: Rows, report: Report) -> None:
     report_where(high < low, Role.HIGH, Code.OUT_OF_RANGE, "the greatest value is below the least")
     report_where(indices < 0, Role.INDEX, Code.INDEX_NEGATIVE, "an index cannot be negative")
     report_where(does_not_rise, Role.INDEX, Code.INDEX_ORDER, "indices must rise, and each has one line")
-
-
-def check_headers(document: Document, report: Report) -> None:
-    from ovoparse.checks.settings import check_settings
-
-    if document.settings is not None:
-        check_settings(document.settings, report)
-
-
-def check_structure(document: Document, options: Options, report: Report) -> Any:
-    pipeline = import_module("ovoparse.pipeline")
-    format = import_module("ovoparse.formats.registry").MYSVM
-    return pipeline.lower(pipeline.check(document, format, options, report), format, options, report)
-
-
-def finish(checked: Any, options: Options, report: Report) -> None:
-    checked.format = import_module("ovoparse.formats.registry").OVO
-    checked.model = import_module("ovoparse.pipeline").audit(checked, options, report).model

@@ -1,9 +1,12 @@
 """Tries a format's own grammar on the first lines of a file, to see how many of them it reads."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from lark import Tree
 
+from ovoparse.ast import Document
+from ovoparse.syntax.parser.actions import RunSelector
 from ovoparse.diagnostics import Code, Repair, Report, Severity, Source, Span
 from ovoparse.formats import registry
 from ovoparse.formats.base import Format
@@ -79,10 +82,10 @@ def fit(format: Format, opening: Opening) -> Fit:
     comments = tuple(line[:width] for line in opening.outer_comments)
     lines = tuple(_cut(line, width) for line in opening.lines)
     grammar = format.compiled_grammar()
-    glance = _fit(grammar, type(format), comments, lines[:_GLANCE])
+    glance = _fit(grammar, format.run_selector, comments, lines[:_GLANCE])
     if glance.is_flawless:
         return glance
-    return _fit(grammar, type(format), comments, lines)
+    return _fit(grammar, format.run_selector, comments, lines)
 
 
 def _cut(line: bytes, width: int) -> bytes:
@@ -95,9 +98,10 @@ def _cut(line: bytes, width: int) -> bytes:
 
 # Identifying a file and judging how certain that is ask the same question.
 @lru_cache(16)
-def _fit(grammar: Grammar, format_class: type[Format], comments: tuple[bytes, ...], lines: tuple[bytes, ...]) -> Fit:
+def _fit(grammar: Grammar, selector_after: Callable[[Sequence[Document]], RunSelector], comments: tuple[bytes, ...], lines: tuple[bytes, ...]) -> Fit:
+    """`selector_after` is a `Format.run_selector`. A plug-in's Format itself may not be hashable."""
     faulty = _FaultyLines()
-    parser = Parser(grammar, faulty, format_class.run_selector(earlier=()))
+    parser = Parser(grammar, faulty, selector_after(()))
     text = b"".join(line + b"\n" for line in (*comments, *lines))
     tree = parser.read(Source("", text), last=False)
 

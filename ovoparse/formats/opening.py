@@ -1,1 +1,0 @@
-from ovoparse.formats.detection.opening import Opening as Opening

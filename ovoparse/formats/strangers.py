@@ -1,1 +1,0 @@
-from ovoparse.formats.detection.strangers import *  # noqa: F403
