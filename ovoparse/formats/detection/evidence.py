@@ -6,13 +6,13 @@ from functools import lru_cache
 from lark import Tree
 
 from ovoparse.ast import Document
-from ovoparse.syntax.parser.actions import RunSelector
 from ovoparse.diagnostics import Code, Repair, Report, Severity, Source, Span
 from ovoparse.formats import registry
 from ovoparse.formats.base import Format
 from ovoparse.formats.detection.opening import Opening
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.compiled import Grammar
+from ovoparse.syntax.parser.actions import RunSelector
 from ovoparse.syntax.parser.parser import Parser
 from ovoparse.syntax.parser.state import Token
 
@@ -98,7 +98,12 @@ def _cut(line: bytes, width: int) -> bytes:
 
 # Identifying a file and judging how certain that is ask the same question.
 @lru_cache(16)
-def _fit(grammar: Grammar, selector_after: Callable[[Sequence[Document]], RunSelector], comments: tuple[bytes, ...], lines: tuple[bytes, ...]) -> Fit:
+def _fit(
+    grammar: Grammar,
+    selector_after: Callable[[Sequence[Document]], RunSelector],
+    comments: tuple[bytes, ...],
+    lines: tuple[bytes, ...],
+) -> Fit:
     """`selector_after` is a `Format.run_selector`. A plug-in's Format itself may not be hashable."""
     faulty = _FaultyLines()
     parser = Parser(grammar, faulty, selector_after(()))

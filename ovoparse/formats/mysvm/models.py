@@ -32,7 +32,7 @@ def model_node(examples: Table, kernel: KernelNode | None, settings: Settings | 
         parameters["task"] = _task_by_targets(examples).value
     task_word = parameters["task"]
 
-    blocks: dict[str, Block] = {}
+    blocks: dict[Role, Block] = {}
     if intercept := examples.intercept:
         numbers = Numbers(np.array([intercept.value]), [Stretch(0, intercept.span)])
         blocks[Role.INTERCEPT] = Block(numbers, intercept.span, intercept.name)
