@@ -7,13 +7,13 @@ from ovoparse.ast import Block, KernelNode, ModelNode, Table, Value
 from ovoparse.ast.parts import Scalar
 from ovoparse.ast.vocabulary import NOUNS, TASKS, Convention, Count, GammaWord, Key, Role, RowKind, Task
 from ovoparse.diagnostics import Span
-from ovoparse.formats import spelling
 from ovoparse.formats.assembly import lists
 from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.assembly.schemas import schema_of
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS
+from ovoparse.formats.subject import kernel_parameters
 from ovoparse.model.kernels import kernel_class
 
 
@@ -118,7 +118,7 @@ def _kernel(contents: Contents, context: Context) -> KernelNode | None:
 def _kernel_defaults(kind: str, contents: Contents, context: Context) -> dict[str, Scalar]:
     """A parameter that the grammar has no rule for takes its usual value. One that it has must be in the file."""
     declared = kernel_class(kind).declared_parameters()
-    offered = spelling.kernel_parameters(context.grammar.written, kind)
+    offered = kernel_parameters(context.grammar.written, kind)
     defaults: dict[str, Scalar] = {}
     for name, parameter in declared.items():
         if parameter.default is not None and name not in offered:
