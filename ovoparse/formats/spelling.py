@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from ovoparse.ast.vocabulary import COUNTS, LISTS, TASKS, Count, Key
 from ovoparse.formats import rules
-from ovoparse.formats.subject import kernel_parameters as kernel_parameters
 from ovoparse.syntax.grammar.ebnf import Ebnf
 from ovoparse.syntax.grammar.first_sets import opening_keywords
 
