@@ -15,9 +15,6 @@ from ovoparse.diagnostics.folding import SHOWN_IN_FULL, Folding, Kind
 from ovoparse.diagnostics.record import Diagnostic, FileWarning, InvalidFile, Severity
 from ovoparse.diagnostics.source import Source, Span
 
-__all__ = ["EXPLAINED", "SHOWN_IN_FULL", "FaultLog", "Report"]  # OLD
-EXPLAINED = 100  # OLD
-
 Places = Sequence[int] | NDArray[np.integer]
 """The numbers of the faulty items, such as rows, in the order in which they stand."""
 
@@ -117,16 +114,6 @@ class Report:
         self._folding = other._folding.copy()
         self._misread_lines = set(other._misread_lines)
 
-    fork = copy  # OLD
-    adopt = replace_with  # OLD
-
-    def distrust(self) -> None:  # OLD
-        self.fixes.mark_all_unsafe()  # OLD
-
-    @property  # OLD
-    def explains(self) -> bool:  # OLD
-        return self.syntax_errors - self.repairable_errors < 5000 if isinstance(self, FaultLog) else self.syntax_errors < 100  # fmt: skip # noqa # OLD
-
     def _is_misread(self, span: Span) -> bool:
         if not self._misread_lines:
             return False
@@ -164,8 +151,6 @@ class FaultLog(Report):
         super().replace_with(other)
         self.faults = list(other.faults)
         self.repairable_errors = other.repairable_errors
-
-    adopt = replace_with  # OLD
 
     def _collect(self, fault: Fault) -> None:
         self.faults.append(fault)

@@ -65,11 +65,12 @@ class Repetitions:
             declared = state.seen_at(move).get(step.count)
             loops.append(Loop(step.count, step.item, declared))
         elif step.phase == Phase.AGAIN:
-            found = loops[-1].found
+            loop = loops.pop()
+            found = loop.found
             # A run takes many items in one round, and `after_run` counts them.
             if self._runs.keys().isdisjoint(move.target.moves):
                 found += 1
-            loops[-1] = replace(loops[-1], found=found, words_on_line=words_on_line)
+            loops.append(Loop(loop.count, loop.item, loop.declared, found=found, words_on_line=words_on_line))
         else:
             finished = loops.pop()
         token = Token(move.terminal, Span(self._source, state.position, state.position), block=finished)
