@@ -7,15 +7,13 @@ search. Each settles the rows that it is sure of, and leaves the others to the f
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.model.blocks import CACHED_CELLS, block_rows, evened_out
-from ovoparse.model.condorcet import CondorcetSearch
 from ovoparse.model.expansion import Expansion
-from ovoparse.model.float32 import AnyFloat32Pass, float32_pass
 from ovoparse.model.kernels import Argument, Kernel, Linear, UserKernel
 from ovoparse.model.matrix import Floats, Integers, Matrix, all_finite, values_per_row
 from ovoparse.model.near_zero import NEAR_ZERO, SumsInOrder
@@ -24,6 +22,11 @@ from ovoparse.model.scaling import Standardizing
 from ovoparse.model.votes import UNSETTLED, Votes
 from ovoparse.system.progress import progress
 from ovoparse.system.threads import ordered_map, serial_blas
+
+if TYPE_CHECKING:
+    # Only a large job takes a short cut, so the others are spared the imports.
+    from ovoparse.model.condorcet import CondorcetSearch
+    from ovoparse.model.float32 import AnyFloat32Pass
 
 _MOST_WEIGHTS = 1 << 25
 """256 MB. Past that, a linear model keeps its support vectors, which may be sparse."""
@@ -140,7 +143,9 @@ class Evaluator:
         return self._in_blocks(examples, lambda block: search.winners(self._kernel_values(block)), outputs=0)
 
     @cached_property
-    def _condorcet_search(self) -> CondorcetSearch:
+    def _condorcet_search(self) -> "CondorcetSearch":
+        from ovoparse.model.condorcet import CondorcetSearch
+
         assert self._expansion is not None
         return CondorcetSearch(self._expansion, self._intercepts)
 
@@ -149,12 +154,14 @@ class Evaluator:
         return len(examples) >= _FLOAT32_FROM_ROWS and cells >= _FLOAT32_FROM_CELLS and self._packed.densifies(examples)
 
     @cached_property
-    def _float32_pass(self) -> AnyFloat32Pass | None:
+    def _float32_pass(self) -> "AnyFloat32Pass | None":
+        from ovoparse.model.float32 import float32_pass
+
         if self._expansion is None:
             return None
         return float32_pass(self._kernel, self._packed, self._expansion, self._intercepts)
 
-    def _by_float32(self, examples: Matrix, first_pass: AnyFloat32Pass, votes: Votes) -> Integers:
+    def _by_float32(self, examples: Matrix, first_pass: "AnyFloat32Pass", votes: Votes) -> Integers:
         pays = True
 
         def settle(block: _Block) -> Integers:
