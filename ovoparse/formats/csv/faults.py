@@ -13,7 +13,7 @@ from ovoparse.formats.csv.layout import Layout
 from ovoparse.formats.csv.numerals import Content, content_of, mark_in, may_be_grouped
 from ovoparse.syntax.bulk.numbers import NumberRun
 from ovoparse.syntax.parser.budget import can_explain
-from ovoparse.syntax.parser.typos import ParseError
+from ovoparse.syntax.parser.errors import ParseError
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _DECIMAL_HELP = "give the decimal mark with --decimal (decimal=); marks of thousands must be removed"
