@@ -12,7 +12,7 @@ from ovoparse.diagnostics import Code, Repair, Report, Span
 
 Name = Count | Key | Role
 
-COUNTS_OF_VECTORS = (Count.NB_SVS, Count.NB_SVS_PLUS_ONE, Role.CLASS_SIZE)
+COUNTS_OF_VECTORS: tuple[Name, ...] = (Count.NB_SVS, Count.NB_SVS_PLUS_ONE, Role.CLASS_SIZE)
 """Each of these tells the number of support vectors."""
 
 _PROBABILITIES = (Role.PROBABILITY_A, Role.PROBABILITY_B)
