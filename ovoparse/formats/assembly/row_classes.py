@@ -105,7 +105,8 @@ def _with_lists(node: ModelNode, table: Table, classes: RowClasses, owners: Indi
     counts = np.bincount(owners, minlength=len(names)).tolist()
     sizes = tuple(Value(count, name.span) for count, name in zip(counts, names, strict=True))
     is_grouped = bool((np.diff(owners) >= 0).all())
-    conventions = {name: span for name, span in node.conventions.items() if name != Convention.TWO_CLASSES_REVERSED}
+    conventions = dict(node.conventions)
+    conventions.pop(Convention.TWO_CLASSES_REVERSED, None)
 
     # Of two classes the positive one is listed first, and that is the one whose coefficients are positive.
     if classes.signs is not None and classes.signs[owners == 0].sum() < classes.signs[owners == 1].sum():
