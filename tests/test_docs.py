@@ -63,3 +63,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`([\w/]+(?:/|\.py|\.lark))`", (ROOT / "docs/architecture.md").read_text())
+    assert len(paths) > 50
+    assert [path for path in paths if not (ROOT / "ovoparse" / path).exists() and not (ROOT / path).exists()] == []
