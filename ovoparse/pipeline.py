@@ -2,7 +2,7 @@
 
     text ─parse─► Document ─check─► Checked ─lower─► Dataset, Ranges ─audit─► Model
 
-What is particular to a format is behind its `Format`. `streaming.py` does the same for data, a window at a time.
+What is particular to a format is behind its `Format`. `streaming/` does the same for data, a window at a time.
 """
 
 from collections.abc import Sequence
