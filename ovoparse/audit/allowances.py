@@ -40,7 +40,7 @@ def nu_tolerances(model: Model, members: Members) -> Floats:
 
     nu-SVC is solved with a bound of 1 and then scaled to a margin of 1, which scales its tolerance by the new bound.
     """
-    bounds = greatest_by_pair(members.pair, abs(members.coefficient), len(model.intercepts)).clip(min=0)
+    bounds: Floats = greatest_by_pair(members.pair, abs(members.coefficient), len(model.intercepts)).clip(min=0)
     if _may_be_nu_svc(model, bounds):
         return TOLERANCE * bounds
     return np.zeros(len(bounds))

@@ -242,7 +242,7 @@ def _oddest_of_best(trials: list[_Trial]) -> VectorEdit | None:
     return max(as_good, key=lambda trial: trial.oddness).edit
 
 
-def _ranks(scores: Floats) -> Integers:
+def _ranks(scores: Floats | Integers) -> Integers:
     """Each score's place among all, the highest first."""
     return np.argsort(np.argsort(-scores))
 
