@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple, Unpack, cast
 
-from ovoparse import api, pipeline, streaming
-from ovoparse.checks.document import Checked
+from ovoparse import api
 from ovoparse.conversion import files, losses
 from ovoparse.conversion.data.survey import Survey, surveyed
 from ovoparse.conversion.data.writing import DataFormat, Plan, plan_for
@@ -20,8 +19,10 @@ from ovoparse.conversion.models.verification import verify
 from ovoparse.conversion.options import WriteKeywords, write_options
 from ovoparse.conversion.output_format import Content
 from ovoparse.diagnostics import Report
+from ovoparse.formats.base import FileKind
 from ovoparse.model import Dataset, Model, Ranges
 from ovoparse.model.rewrites import with_first_feature
+from ovoparse.reading import Reading
 from ovoparse.request import format_for
 from ovoparse.system.input import Readable, opened
 
@@ -68,7 +69,7 @@ def convert(
     """
     read_keywords, write_keywords = _split(options)
     writing = write_options(write_keywords)
-    request = api.request_for("any", read_keywords)
+    request = api.request_for(FileKind.ANY, read_keywords)
     given_sources = _as_list(source)
     destination = Destination.of(target, given_sources, grammar=options.get("grammar"), overwrite=overwrite)
 
@@ -76,7 +77,7 @@ def convert(
         sources = [stack.enter_context(files.rereadable(given)) for given in given_sources]
         with opened(sources[0]()) as file:
             source_format = format_for(file, request)
-            streams = len(sources) == 1 and streaming.streams(file, source_format, request)
+            streams = len(sources) == 1 and source_format.can_stream(file, request.earlier)
             first_line = file.head.partition(b"\n")[0]
         job = Job(
             sources=sources,
@@ -111,33 +112,33 @@ def _as_list(source: Readable | Sequence[Readable]) -> list[Readable]:
 
 
 def _convert_stream(job: Job) -> _Outcome:
-    request = replace(job.request, kind="data")
+    request = replace(job.request, kind=FileKind.DATA)
     (reopen,) = job.sources
     return _convert_data(job, lambda report: api.read_batches(reopen(), request, report))
 
 
 def _convert_whole(job: Job) -> _Outcome:
-    checked = api.examine([reopen() for reopen in job.sources], job.request, job.report)
-    if checked is None or job.report.errors:
+    reading = api.read_files([reopen() for reopen in job.sources], job.request, job.report)
+    if reading is None or job.report.errors:
         job.report.raise_or_warn()
-    assert checked is not None
+    assert reading is not None
 
-    if checked.ranges:
-        return _convert_ranges(job, checked.ranges)
+    if reading.ranges:
+        return _convert_ranges(job, reading.ranges)
 
     # A model that keeps its training rows is data too, for a user who asks for a format of data.
-    wants_its_examples = holds_only_data(job.to) and checked.document.sections
-    if checked.model and not wants_its_examples:
-        pipeline.require_model(checked, job.report)
+    wants_its_examples = holds_only_data(job.to) and reading.format.model_holds_examples
+    if reading.model and not wants_its_examples:
+        reading.require_model(job.report)
         job.report.raise_or_warn()
-        return _convert_model(job, with_first_feature(checked.model), has_examples=bool(checked.data))
+        return _convert_model(job, with_first_feature(reading.model), has_examples=bool(reading.data))
 
-    example_sets = pipeline.require_data(checked, job.report)
-    return _convert_data(job, lambda _: example_sets, has_more_than_examples=_has_more_than_examples(checked))
+    example_sets = reading.require_data(job.report)
+    return _convert_data(job, lambda _: example_sets, has_more_than_examples=_has_more_than_examples(reading))
 
 
-def _has_more_than_examples(checked: Checked) -> bool:
-    return bool(checked.model or checked.document.kernel or checked.document.settings)
+def _has_more_than_examples(reading: Reading) -> bool:
+    return bool(reading.model or reading.document.kernel or reading.document.settings)
 
 
 def _convert_ranges(job: Job, ranges: Ranges) -> _Outcome:

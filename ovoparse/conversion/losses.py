@@ -8,7 +8,7 @@ from itertools import islice
 from ovoparse.conversion.output_format import OutputFormat
 from ovoparse.diagnostics import Source
 from ovoparse.diagnostics.wording import listed
-from ovoparse.formats import Format, registry
+from ovoparse.formats import Format
 from ovoparse.formats.writers.tables import default_heading
 from ovoparse.model import Model
 
@@ -68,7 +68,7 @@ def has_ignored_text(format: Format, windows: Iterable[Source], *, nb_kept: int 
 
 def _ignored_texts(format: Format, windows: Iterable[Source]) -> Iterator[bytes]:
     # The lexer leaves no token for what it skips, so that is looked up in the text.
-    lexer = registry.grammar_of(format).lexer
+    lexer = format.compiled_grammar().lexer
     comments = lexer.remarks
     if not comments:
         return

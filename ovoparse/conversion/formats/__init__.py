@@ -53,7 +53,7 @@ def holds_only_data(name: str | None) -> bool:
 def output_format_of(format: Format, candidates: Sequence[AnyFormat]) -> AnyFormat | None:
     """The candidate that writes what `format` reads, if any."""
     # A user's grammar is named after its file, which proves nothing.
-    if format not in registry.builtin_formats().values():
+    if not registry.is_builtin(format):
         return None
     return next((candidate for candidate in candidates if candidate.name == format.name), None)
 

@@ -10,6 +10,7 @@ from ovoparse.conversion.models.fitting import Fitting
 from ovoparse.conversion.models.probes import probes_for, values_on
 from ovoparse.diagnostics import Diagnostic, Report, Severity
 from ovoparse.diagnostics.wording import counted
+from ovoparse.formats.base import FileKind
 from ovoparse.model import Model
 from ovoparse.model.decision import DecisionRule
 from ovoparse.model.kernels import KernelFunction, UserKernel
@@ -52,12 +53,12 @@ def verify(model: Model, text: bytes, fitting: Fitting) -> Verification:
 
 def _read_back(text: bytes, user_kernel: KernelFunction | None, fitting: Fitting, report: Report) -> Model:
     # With no option that could change its meaning, since the file's next reader will give none.
-    request = api.request_for("model", {"format": fitting.format.name, "user_kernel": user_kernel})
-    checked = api.read_model([text], request, report)
-    if report.errors or checked is None or checked.model is None:
+    request = api.request_for(FileKind.MODEL, {"format": fitting.format.name, "user_kernel": user_kernel})
+    reading = api.read_model([text], request, report)
+    if report.errors or reading is None or reading.model is None:
         error = next(found for found in report.diagnostics() if found.severity == Severity.ERROR)
         raise fitting.refusal("this model", f"what would be written is not valid ({_described(error)})")
-    return checked.model
+    return reading.model
 
 
 def _described(diagnostic: Diagnostic) -> str:

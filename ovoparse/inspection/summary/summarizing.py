@@ -2,27 +2,32 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Sequence
+from typing import Unpack
 
 from ovoparse import api, overwriting, pipeline, streaming
-from ovoparse.checks.document import Checked
+from ovoparse.ast import Document
 from ovoparse.diagnostics import Report
-from ovoparse.inspection.data_facts import data_facts
-from ovoparse.inspection.model_facts import model_facts
-from ovoparse.inspection.summary_text import summary_text
+from ovoparse.formats.base import FileKind
+from ovoparse.inspection.summary.data_facts import data_facts
+from ovoparse.inspection.summary.facts import Facts
+from ovoparse.inspection.summary.model_facts import model_facts
+from ovoparse.inspection.summary.text import summary_text
+from ovoparse.loading import load_file
 from ovoparse.model import Dataset, Model, Ranges
+from ovoparse.reading import Reading
 from ovoparse.request import Request, format_for
 from ovoparse.system.input import Readable, opened
 
 
-class Info(dict[str, Any]):
+class Info(Facts):
     """The facts by name, which docs/inspecting.md lists. `str` gives them as the command prints them."""
 
-    def __init__(self, facts: Mapping[str, Any], model: Model | None = None) -> None:
+    def __init__(self, facts: Facts, model: Model | None = None) -> None:
         super().__init__(facts)
         self.model = model
         self._sources: Sequence[Readable] = ()
+        """The files that were read, which a plot must not replace."""
 
     def __str__(self) -> str:
         return summary_text(self)
@@ -36,7 +41,7 @@ class Info(dict[str, Any]):
             overwriting.protect_inputs(path, self._sources)
             overwriting.protect_model(path)
         try:
-            from ovoparse.inspection.plot import draw
+            from ovoparse.inspection.summary.plot import draw
         except ModuleNotFoundError as error:
             raise ImportError('a plot needs matplotlib: pip install ".[plot]"') from error
         draw(self, self.model, path)
@@ -52,8 +57,9 @@ def info(*sources: Readable | Model | Dataset, **options: Unpack[api.ReadOptions
     files = [source for source in sources if not isinstance(source, Model | Dataset)]
     if len(files) < len(sources):
         raise TypeError("give one Model, one Dataset, or files")
+
     report = Report()
-    found = _read(files, api.request_for("any", options), report)
+    found = _read(files, api.request_for(FileKind.ANY, options), report)
     report.raise_or_warn()
     assert found is not None
     found._sources = [file for file in files if isinstance(file, str | os.PathLike) and os.path.isfile(file)]
@@ -61,37 +67,56 @@ def info(*sources: Readable | Model | Dataset, **options: Unpack[api.ReadOptions
 
 
 def _read(sources: Sequence[Readable], request: Request, report: Report) -> Info | None:
+    """None only if the report has errors."""
     if len(sources) != 1:
-        return _of_whole(api.examine(sources, request, report), report)
+        return _info_of(api.read_files(sources, request, report), report)
     # Opened once, since standard input cannot be read again when its kind is known.
     with opened(sources[0]) as file:
         format = format_for(file, request)
-        if streaming.streams(file, format, request):
-            return Info(data_facts(streaming.batches(file, format, request, report), format.name))
-        return _of_whole(pipeline.examine([pipeline.load(file, request, report)], request, report), report)
+        if format.can_stream(file, request.earlier):
+            batches = streaming.batches(file, format, request, report)
+            return Info(data_facts(batches, format.name))
+        reading = pipeline.run([load_file(file, request, report)], request, report)
+        return _info_of(reading, report)
 
 
-def _of_whole(checked: Checked | None, report: Report) -> Info | None:
-    if checked is None or report.errors:
+def _info_of(reading: Reading | None, report: Report) -> Info | None:
+    if reading is None or report.errors:
         return None
-    document = checked.document
-    if checked.model:
-        pipeline.require_model(checked, report)
-        others = {"example_sets": list(map(len, checked.data))} if checked.data else {}
-        return Info(model_facts(checked.model) | others, checked.model)
-    if checked.ranges:
-        return Info(_range_facts(checked.ranges, document.format))
-    settings = {"parameters": {name: given.value for name, given in (document.settings or {}).items()}}
+    format = reading.document.format
+    set_sizes = [len(example_set) for example_set in reading.data]
+
+    if reading.model:
+        reading.require_model(report)
+        facts = model_facts(reading.model)
+        if set_sizes:
+            facts["example_sets"] = set_sizes
+        return Info(facts, reading.model)
+    if reading.ranges:
+        return Info(_range_facts(reading.ranges, format))
+
+    parameters = _stated_parameters(reading.document)
+    if not reading.data:
+        return Info({"kind": "parameters", "format": format, "parameters": parameters})
+    facts = data_facts(reading.data, format)
+    if len(set_sizes) > 1:
+        facts["example_sets"] = set_sizes
+    if parameters:
+        facts["parameters"] = parameters
+    return Info(facts)
+
+
+def _stated_parameters(document: Document) -> Facts:
+    """The settings for training that a file without a model has, with those of its kernel."""
+    settings = document.settings or {}
+    parameters: Facts = {name: setting.value for name, setting in settings.items()}
     if document.kernel:
-        stated = {given.name: given.value for given in document.kernel.parameters.values()}
-        settings["parameters"] |= {"kernel": document.kernel.name, **stated}
-    if not checked.data:
-        return Info({"kind": "parameters", "format": document.format, **settings})
-    sets = {"example_sets": list(map(len, checked.data))} if len(checked.data) > 1 else {}
-    return Info({**data_facts(checked.data, document.format), **sets, **(settings if settings["parameters"] else {})})
+        parameters["kernel"] = document.kernel.name
+        parameters |= {parameter.name: parameter.value for parameter in document.kernel.parameters.values()}
+    return parameters
 
 
-def _range_facts(ranges: Ranges, format: str) -> dict[str, Any]:
+def _range_facts(ranges: Ranges, format: str) -> Facts:
     return {
         "kind": "ranges",
         "format": format,
