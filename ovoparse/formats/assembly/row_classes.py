@@ -38,12 +38,13 @@ def with_classes_of_rows(node: ModelNode, table: Table) -> ModelNode:
         classes = headed
     else:
         return node
-    if classes.owners is None or not classes.agree_with_header:
+    owners = classes.owners
+    if owners is None or not classes.agree_with_header:
         # With two lists of classes and nothing to choose by, the checks that need one are held back.
         return replace(node, row_classes=classes, is_partial=True)
     if len(classes.names) == 2 and not classes.is_partial:
         classes = replace(classes, signs=_signs(node, table))
-    return _with_lists(replace(node, row_classes=classes), table, classes, classes.owners)
+    return _with_lists(replace(node, row_classes=classes), table, classes, owners)
 
 
 def _named_on_rows(node: ModelNode, table: Table) -> RowClasses:
