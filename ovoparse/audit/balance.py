@@ -39,7 +39,7 @@ def _solver_error(model: Model, members: Members) -> Floats:
     # Scaled by the largest, since the squares of a high-degree polynomial's coefficients underflow.
     largest = abs(coefficients).max(initial=TINY)
     squares = np.bincount(members.pair, (coefficients / largest) ** 2, len(model.intercepts))
-    norms = largest * np.sqrt(squares)
+    norms: Floats = largest * np.sqrt(squares)
     with np.errstate(over="ignore"):
         is_float32 = np.allclose(coefficients.astype(np.float32), coefficients, rtol=1e-14, atol=0)
     if is_float32 or not model.class_sizes:
@@ -50,11 +50,12 @@ def _solver_error(model: Model, members: Members) -> Floats:
 def _printing_error(model: Model, members: Members, rounding: Rounding) -> Floats:
     nb_pairs = len(model.intercepts)
     # Coefficients at a bound are all rounded the same way, so their errors add up and do not cancel.
-    errors = np.bincount(members.pair, rounding.error(members.coefficient), nb_pairs)
+    errors: Floats = np.bincount(members.pair, rounding.error(members.coefficient), nb_pairs).astype(np.float64)
     if len(model.class_sizes) < 2:
         return errors
     # Any other vector of the two classes may have had a coefficient that was rounded to 0.
     low, high = class_pairs(len(model.class_sizes))
     sizes = np.array(model.class_sizes)
     nb_zeros = sizes[low] + sizes[high] - np.bincount(members.pair, minlength=nb_pairs)
-    return errors + nb_zeros * rounding.error(np.zeros(1))
+    of_zeros: Floats = nb_zeros * rounding.error(np.zeros(1))
+    return errors + of_zeros
