@@ -159,11 +159,3 @@ class LoweredModel:
 
     model: Model
     places: Places
-
-
-def coefficient_span(shape: Shape, row: int, vector: int) -> Span:
-    return Places(shape, 1).coefficient_span(row, vector)
-
-
-def value_span(shape: Shape, vector: int, column: int, base: int) -> Span:
-    return Places(shape, base).value_span(vector, column)
