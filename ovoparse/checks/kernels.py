@@ -17,10 +17,6 @@ MAX_NESTING = 32
 """Kernels are checked and evaluated by recursion, so their depth needs a limit."""
 
 
-def parameters_of(kind: str) -> tuple[str, ...]:
-    return tuple(kernel_class(kind).declared_parameters())
-
-
 def dimension(declared: Value[int] | None, width: int) -> Value[int] | None:
     """What a kernel's ranges must lie within: the declared number of features, unless the rows have more."""
     known = Value(width, name="the dimension")

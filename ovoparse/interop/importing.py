@@ -177,7 +177,7 @@ def _with_habits(model: Model, estimator: Estimator) -> Model:
 
 def _copied(array: Any) -> Matrix:
     """A model's arrays are read-only, and must not change with the estimator's."""
-    if issparse(array):
+    if hasattr(array, "tocsr"):
         return as_matrix(array.copy())
     return as_matrix(np.array(array, ndmin=2, order="C"))
 
@@ -211,7 +211,7 @@ def _with_vectors(estimator: Estimator, svm_type: str) -> ModelNode:
         blocks[Role.VALUE] = Block(Numbers(vectors.ravel()), name="support_vectors_")
     counts = {Count.NB_SVS: Value(len(estimator.support_), name="len(support_)")}
     if not is_lookup:
-        width = getattr(estimator, "n_features_in_", vectors.shape[1])
+        width = estimator.n_features_in_ if hasattr(estimator, "n_features_in_") else vectors.shape[1]
         counts[Count.NB_INS] = Value(width, name="n_features_in_")
     return ModelNode(
         kernel=_kernel(estimator),

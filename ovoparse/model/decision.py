@@ -8,11 +8,8 @@ from enum import StrEnum, auto
 
 import numpy as np
 
-from ovoparse.model.expansion import Expansion as Expansion
 from ovoparse.model.matrix import Floats
 from ovoparse.model.pairs import class_pairs
-from ovoparse.model.pairs import pair_count as pair_count
-from ovoparse.model.pairs import pair_number as pair_number
 
 # These are LIBSVM's constants, so that the digits are LIBSVM's.
 _LEAST_PROBABILITY = 1e-7

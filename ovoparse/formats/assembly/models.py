@@ -20,7 +20,7 @@ from ovoparse.model.kernels import kernel_class
 def model_node(contents: Contents, context: Context) -> ModelNode:
     task = _task(contents, context)
     vectors = _vectors(contents, context)
-    blocks = {role: block for role in NOUNS if (block := lists.block_of(role, contents))}
+    blocks = {Role(role): block for role in NOUNS if (block := lists.block_of(role, contents))}
     bias = contents.declared.get(Key.BIAS)
     node = ModelNode(
         span=_end_of_header(vectors, blocks, context),
