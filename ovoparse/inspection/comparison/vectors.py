@@ -26,7 +26,7 @@ def compare_vectors(a: Side, b: Side, pairing: Pairing, findings: Findings) -> N
         new = _vectors_of_one_value(b, sign=float(pairing.signs[0]))
     matching = match(old, new, findings.tolerance)
     findings.is_exact &= matching.is_exact
-    describe = _Describer(a, b, pairing, old, new, matching, findings.tolerance)
+    describe = _Describer(a, b, pairing, old=old, new=new, matching=matching, tolerance=findings.tolerance)
 
     # Twins whose coefficients cancel add nothing to a model.
     removed = matching.only_a[old.coefficients[matching.only_a].any(axis=1)]
