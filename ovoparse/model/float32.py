@@ -18,7 +18,7 @@ The intercept b is added in float64. A pair whose value is further from 0 than t
 """
 
 from abc import ABC, abstractmethod
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class Float32Pass(ABC, Generic[KnownKernel]):
         self._longest = float(np.sqrt(side.norms.max()))
         with np.errstate(all="ignore"):
             self._vectors = _extended(to_dense(side.matrix), 1, 1, self._last_column(side.norms))
-            coefficients = expansion.coefficients.astype(np.float32)
+            coefficients = cast(Floats, expansion.coefficients.astype(np.float32))
             self._signed_sum = expansion.with_coefficients(coefficients)
             self._absolute_sum = expansion.with_coefficients(abs(coefficients))
             self._total = self._absolute_sum.coefficient_sums()

@@ -142,4 +142,4 @@ def _coefficients_of_class(model: Model, order: Integers, place: int, vectors: I
     is_before = np.arange(len(opponents)) < place
     signs = np.where(was_before == is_before, 1, -1)
     rows = coefficient_row(own, opponents)
-    return coefficients_of(model)[np.ix_(rows, vectors)] * signs[:, None]
+    return np.asarray(coefficients_of(model)[np.ix_(rows, vectors)] * signs[:, None])
