@@ -187,6 +187,3 @@ def read_batches(
         repairing.confirm(files, request, report)
     if reading and not report.errors and request.kind == FileKind.DATA:
         yield from reading.require_data(report)
-
-
-examine = read_files

@@ -14,7 +14,6 @@ from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.formats.base import FileKind, Format
 from ovoparse.loading import LoadedFile
-from ovoparse.loading import load_file as load  # noqa: F401
 from ovoparse.lowering.datasets import build_dataset
 from ovoparse.lowering.models import build_ranges
 from ovoparse.reading import Reading
@@ -139,8 +138,3 @@ def _check_promised_model(files: Sequence[LoadedFile], reading: Reading, request
     if only_name_tells and promised_kind(source.name) == FileKind.MODEL:
         message = "the name says that this is a model, but it has no examples with alphas"
         report.add(Code.WRONG_KIND, reading.document.span, message, help="rename it, or name its format with --format")
-
-
-examine = run
-require_model = Reading.require_model
-require_data = Reading.require_data

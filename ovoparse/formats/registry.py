@@ -12,7 +12,6 @@ from ovoparse.formats.csv import CSV
 from ovoparse.formats.mysvm.format import MYSVM
 from ovoparse.formats.plugins import Plugins, load_plugins
 from ovoparse.formats.subject import subject_of
-from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.loading import builtin_folder
 
 OVO = Format(
@@ -126,7 +125,3 @@ def format_extended_by(rule_names: Collection[str]) -> Format | None:
         if format.dialect_rule and format.dialect_rule in rule_names:
             return format
     return None
-
-
-def grammar_of(format: Format) -> Grammar:
-    return format.compiled_grammar()

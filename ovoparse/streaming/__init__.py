@@ -37,7 +37,3 @@ def batches(
     if format.kind != FileKind.DATA or not format.can_stream(file, request.earlier):
         raise ValueError(f"{format.name} files can change their layout midway, so they cannot be read by byte range")
     return stream.read_range(*byte_range)
-
-
-def streams(file: Input, format: Format, request: Request) -> bool:
-    return format.can_stream(file, request.earlier)
