@@ -34,11 +34,15 @@ def run(files: Sequence[LoadedFile], request: Request, report: Report) -> Readin
     return reading
 
 
-def parse(files: Sequence[LoadedFile], request: Request, report: Report, by_line: bool = False) -> Document | None:
-    """The one AST of the files. `by_line` takes line ends as evidence, even where the grammar skips them."""
+def parse(
+    files: Sequence[LoadedFile], request: Request, report: Report, use_line_breaks: bool = False
+) -> Document | None:
+    """The one AST of the files. `use_line_breaks` takes line ends as evidence, even where the grammar skips them."""
     documents: list[Document] = []
     for source, format in files:
-        reader = format.reader(request.options, report, earlier=[*request.earlier, *documents], by_line=by_line)
+        reader = format.reader(
+            request.options, report, earlier=[*request.earlier, *documents], use_line_breaks=use_line_breaks
+        )
         document = reader.read(source)
         if document is None:
             return None
@@ -102,17 +106,17 @@ def _parse_and_check(files: Sequence[LoadedFile], request: Request, report: Repo
     """
     source, format = files[0]
 
-    def attempt(by_line: bool) -> tuple[Checked | None, Report]:
+    def attempt(use_line_breaks: bool) -> tuple[Checked | None, Report]:
         trial = report.copy()
-        document = parse(files, request, trial, by_line=by_line)
+        document = parse(files, request, trial, use_line_breaks=use_line_breaks)
         if document is None:
             return None, trial
         return check(document, format, request.options, trial), trial
 
-    checked, outcome = attempt(by_line=False)
+    checked, outcome = attempt(use_line_breaks=False)
     has_errors = outcome.errors > report.errors
     if has_errors and can_explain(outcome) and _lines_tell_more(source, format):
-        checked_by_line, outcome_by_line = attempt(by_line=True)
+        checked_by_line, outcome_by_line = attempt(use_line_breaks=True)
         # The grammar has the last word on whether the file is faulty, so a reading with no error does not count.
         if 0 < outcome_by_line.errors <= outcome.errors:
             checked, outcome = checked_by_line, outcome_by_line
@@ -125,7 +129,7 @@ def _lines_tell_more(source: Source, format: Format) -> bool:
     if not format.ignores_line_breaks():
         return False
     header = format.parser(Report()).opening(source)
-    header_by_line = format.parser(Report(), by_line=True).opening(source)
+    header_by_line = format.parser(Report(), use_line_breaks=True).opening(source)
     return header != header_by_line
 
 

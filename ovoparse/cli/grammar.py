@@ -13,9 +13,9 @@ from ovoparse.diagnostics import Report, render
 from ovoparse.diagnostics.wording import printable
 from ovoparse.formats import Format, FormatTransformer, registry
 from ovoparse.formats.base import FileKind
-from ovoparse.formats.lint.building import examine_grammar
+from ovoparse.formats.lint.building import check_grammar
 from ovoparse.formats.lint.meaning import ignored_rules
-from ovoparse.formats.lint.speed import paces
+from ovoparse.formats.lint.speed import speeds
 from ovoparse.syntax.compiled import Grammar
 
 _KINDS = {
@@ -33,7 +33,7 @@ def command(path: str, samples: Sequence[str]) -> None:
     """Check a grammar, say which of its runs are fast, and show the AST of each sample."""
     plugin = registry.plugin_with_grammar(path)
     has_code = plugin is not None and plugin.transformer is not FormatTransformer
-    grammar, report = examine_grammar(Path(path), conflicts=True, has_code=has_code)
+    grammar, report = check_grammar(Path(path), conflicts=True, has_code=has_code)
     terminal.say(render.full(report.diagnostics(), terminal.paint))
     if grammar is None or report.errors:
         raise click.exceptions.Exit(Status.FAULTS)
@@ -45,7 +45,7 @@ def command(path: str, samples: Sequence[str]) -> None:
 
 def _describe(path: str, format: Format, grammar: Grammar) -> None:
     terminal.say(f"{printable(path)} describes {_KINDS[format.kind]}.\n")
-    for name, is_fast, remark in dict.fromkeys(paces(grammar)):
+    for name, is_fast, remark in dict.fromkeys(speeds(grammar)):
         terminal.say(f"  {'fast' if is_fast else 'slow'}  {name}: {printable(remark)}\n")
     # A transformer of its own may well use the rules that the shared one does not.
     if format.transformer is FormatTransformer and (ignored := ignored_rules(grammar.written)):

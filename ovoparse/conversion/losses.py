@@ -69,7 +69,7 @@ def has_ignored_text(format: Format, windows: Iterable[Source], *, nb_kept: int 
 def _ignored_texts(format: Format, windows: Iterable[Source]) -> Iterator[bytes]:
     # The lexer leaves no token for what it skips, so that is looked up in the text.
     lexer = format.compiled_grammar().lexer
-    comments = lexer.remarks
+    comments = lexer.comments
     if not comments:
         return
     any_comment = re.compile(b"|".join(b"(?:%b)" % terminal.regex for terminal in comments))

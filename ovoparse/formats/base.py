@@ -83,18 +83,19 @@ class Format:
         report: Report,
         *,
         earlier: Sequence[Document] = (),
-        by_line: bool = False,
+        use_line_breaks: bool = False,
         streamed: Input | None = None,
     ) -> Reader:
-        """A reader for one file. `earlier` are the files before it in its set, and `by_line` is as for `Parser`.
+        """A reader for one file. `earlier` are the files before it in its set.
 
+        `use_line_breaks` is as for `Parser`.
         `streamed` is the file itself if it is to be read in windows, for a reader that must look ahead.
         """
-        parser = self.parser(report, earlier=earlier, by_line=by_line)
+        parser = self.parser(report, earlier=earlier, use_line_breaks=use_line_breaks)
         return GrammarReader(self.name, parser, self.transformer, earlier, report)
 
-    def parser(self, report: Report, *, earlier: Sequence[Document] = (), by_line: bool = False) -> Parser:
-        return Parser(self.compiled_grammar(), report, self.run_selector(earlier), by_line)
+    def parser(self, report: Report, *, earlier: Sequence[Document] = (), use_line_breaks: bool = False) -> Parser:
+        return Parser(self.compiled_grammar(), report, self.run_selector(earlier), use_line_breaks)
 
     def compiled_grammar(self) -> Grammar:
         """Raises `InvalidFile`, with places in the grammar, if it is faulty."""

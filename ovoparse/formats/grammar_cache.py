@@ -32,9 +32,9 @@ def _builtin(path: Path) -> Grammar:
 @lru_cache(16)
 def _users(path: Path, _texts: _Texts, has_code: bool) -> Grammar:
     """`_texts` serves only as a part of the cache's key."""
-    from ovoparse.formats.lint.building import examine_grammar
+    from ovoparse.formats.lint.building import check_grammar
 
-    grammar, report = examine_grammar(path, has_code=has_code)
+    grammar, report = check_grammar(path, has_code=has_code)
     if grammar is None or report.errors:
         raise InvalidFile(report.diagnostics())
     return grammar

@@ -29,7 +29,7 @@ class GrammarReader:
             grammar=self.parser.grammar,
             source=source,
             report=self.report,
-            is_partial=self.parser.guessed,
+            is_partial=self.parser.is_partial,
             earlier=self.earlier,
         )
         try:
@@ -39,6 +39,6 @@ class GrammarReader:
             if self.transformer.__module__.startswith("ovoparse."):
                 raise
             # A plug-in may stumble on a token that recovery inserted. The syntax error behind that is reported already.
-            if not self.parser.guessed:
+            if not self.parser.is_partial:
                 self.report.add(Code.PLUGIN_FAILED, context.start, f"the {self.format} plug-in failed: {error!r}")
             return None

@@ -128,8 +128,8 @@ def analyse(text: Text, settings: Settings, name: str = "<bytes>") -> Analysis:
 
 def _blocks_as_parsed(files: list[LoadedFile], request: Request, reading: Reading) -> Mapping[Role, Block]:
     """Of the two parses that the pipeline tries, the one whose header ends where the checked one's does."""
-    for by_line in (False, True):
-        document = pipeline.parse(files, request, Report(), by_line=by_line)
+    for use_line_breaks in (False, True):
+        document = pipeline.parse(files, request, Report(), use_line_breaks=use_line_breaks)
         if document and document.model and reading.shape and document.model.span == reading.shape.node.span:
             return document.model.blocks
     return {}

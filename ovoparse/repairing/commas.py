@@ -77,7 +77,7 @@ def comment_pattern(grammar: Grammar) -> re.Pattern[bytes] | None:
 
 
 def _comment_openers(grammar: Grammar) -> bytes:
-    terminals = (*grammar.written.terminals.values(), *grammar.lexer.remarks)
+    terminals = (*grammar.written.terminals.values(), *grammar.lexer.comments)
     return bytes(sorted({byte for terminal in terminals if terminal.is_comment for byte in terminal.first_bytes}))
 
 

@@ -34,21 +34,21 @@ class TreeToken(lark.Token):
     is_missing: bool
     block: Numbers | Rows | Loop | None
     role: str
-    leaf: Token
+    parsed_token: Token
 
-    def __new__(cls, type: str, leaf: Token) -> "TreeToken":
+    def __new__(cls, type: str, parsed_token: Token) -> "TreeToken":
         # Lark's constructor wants the line and column, which are worked out only if a method asks for them.
-        token = str.__new__(cls, decode(leaf.text))
+        token = str.__new__(cls, decode(parsed_token.text))
         token.type = type
         token.value = str(token)
-        token.start_pos = leaf.span.start
-        token.end_pos = leaf.span.end
-        token.span = leaf.span
-        token.terminal = leaf.terminal
-        token.is_missing = leaf.guessed
-        token.block = leaf.block
-        token.role = leaf.role
-        token.leaf = leaf
+        token.start_pos = parsed_token.span.start
+        token.end_pos = parsed_token.span.end
+        token.span = parsed_token.span
+        token.terminal = parsed_token.terminal
+        token.is_missing = parsed_token.is_missing
+        token.block = parsed_token.block
+        token.role = parsed_token.role
+        token.parsed_token = parsed_token
         return token
 
     @property

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ovoparse.ast import Value
 from ovoparse.ast.parts import Scalar
-from ovoparse.lowering.kernels import build_kernel
 from ovoparse.diagnostics import Code, InvalidFile, Report, Span, wording
 from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.formats.mysvm.settings import TaskWord, with_defaults
+from ovoparse.lowering.kernels import build_kernel
 from ovoparse.model import Dataset
 from ovoparse.model.kernels import Kernel, KernelFunction, Linear
 from ovoparse.model.labels import as_number

@@ -61,7 +61,7 @@ def _report_variant(found: Unsupported, context: Context) -> None:
 def _warn_of_comment(context: Context) -> None:
     """The lexer skips comments and leaves no token for them, so the first is looked up in the text."""
     source = context.source
-    for terminal in context.grammar.lexer.remarks:
+    for terminal in context.grammar.lexer.comments:
         if not terminal.is_comment:
             continue
         start = source.data.find(min(terminal.first_bytes))

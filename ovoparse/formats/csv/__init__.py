@@ -25,7 +25,7 @@ class CsvFormat(Format):
         report: Report,
         *,
         earlier: Sequence[Document] = (),
-        by_line: bool = False,
+        use_line_breaks: bool = False,
         streamed: Input | None = None,
     ) -> Reader:
         from ovoparse.formats.csv.reader import CsvReader

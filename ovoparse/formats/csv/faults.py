@@ -134,7 +134,7 @@ def _typo_in(span: Span, layout: Layout) -> ParseError | None:
     # Any run of plain numbers would do. This grammar is small, and its one run is that of the weights.
     grammar = registry.LIBLINEAR.compiled_grammar()
     run = grammar.run(next(iter(grammar.rewritten.runs)))
-    return run.slip_in(span) if isinstance(run, NumberRun) else None
+    return run.typo_in(span) if isinstance(run, NumberRun) else None
 
 
 def _has_one_reading(error: ParseError, text: str, layout: Layout) -> bool:

@@ -14,7 +14,7 @@ from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.loading import BUILD_ERRORS
 
 
-def examine_grammar(path: Path, *, conflicts: bool = False, has_code: bool = False) -> tuple[Grammar | None, Report]:
+def check_grammar(path: Path, *, conflicts: bool = False, has_code: bool = False) -> tuple[Grammar | None, Report]:
     """The grammar, if it can be built, and its faults.
 
     With `conflicts`, the report also has those that Lark settles by itself, which takes a second analysis. A grammar

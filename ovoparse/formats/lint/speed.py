@@ -22,7 +22,7 @@ class Speed(NamedTuple):
     """What it is if it is fast, and otherwise the reason."""
 
 
-def paces(grammar: Grammar) -> Iterator[Speed]:
+def speeds(grammar: Grammar) -> Iterator[Speed]:
     in_runs: set[str] = set()
     for key, rule in grammar.rewritten.runs.items():
         in_runs |= {rule.name, *rule.parts}

@@ -33,7 +33,7 @@ _DELIMITED = {RowKind.DENSE_ROW: RowKind.DELIMITED_DENSE_ROW, RowKind.SPARSE_ROW
 
 def order_of(token: Token) -> str | None:
     """The value of a `format` key: `sparse`, or the letters of a dense row. None if they make no format."""
-    if token.guessed:
+    if token.is_missing:
         return None
     if token.terminal and token.terminal.is_literal:
         return SPARSE
@@ -46,7 +46,7 @@ def order_of(token: Token) -> str | None:
 
 def delimiter_of(token: Token) -> str | None:
     """The value of a `delimiter` key, or None if it cannot be one."""
-    if token.guessed:
+    if token.is_missing:
         return None
     # mySVM takes the second character of a longer word, which is how `','` means a comma.
     text = decode(token.text)

@@ -13,7 +13,7 @@ def row_format(token: TreeToken | None, report: Report) -> Value[Scalar] | None:
     """None if the value is missing, or is faulty, which is reported."""
     if token is None:
         return None
-    order = rows.order_of(token.leaf)
+    order = rows.order_of(token.parsed_token)
     if order is None:
         message = f"a format has x, and no letter twice, unlike {quote(token.span.text)}"
         report.add(Code.OUT_OF_RANGE, token.span, message)
@@ -30,7 +30,7 @@ def delimiter(token: TreeToken | None, report: Report) -> Value[Scalar] | None:
     """None if the value is missing, or is faulty, which is reported."""
     if token is None:
         return None
-    char = rows.delimiter_of(token.leaf)
+    char = rows.delimiter_of(token.parsed_token)
     if char is None:
         rule = "a delimiter is one punctuation mark that numbers and pairs do not use"
         report.add(Code.OUT_OF_RANGE, token.span, f"{rule}, unlike {quote(token.span.text)}")

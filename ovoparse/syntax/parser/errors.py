@@ -9,7 +9,7 @@ from ovoparse.diagnostics.wording import is_undecodable, quote
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.parser.expected import describe_expected
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexeme, Lexer, is_fallback
-from ovoparse.syntax.parser.tables import State
+from ovoparse.syntax.parser.tables import StackState
 
 HASH = ord("#")
 _COMMENT_OPENERS = ("#", "//", "%")
@@ -27,7 +27,7 @@ class ParseError:
     help: str | None = None
     repair: Repair | None = None
     severity: Severity = Severity.ERROR
-    meant: bytes = b""
+    corrected: bytes = b""
     """The text that is read in place of a word with a typo."""
     tokens: list[Lexeme] | None = None
     """The tokens of that text, with their places in it. None if no text was found that fits."""
@@ -46,7 +46,9 @@ class ParseError:
         )
 
 
-def unexpected(lexer: Lexer, state: State, source: Source, start: int, run_titles: Mapping[str, str]) -> ParseError:
+def unexpected(
+    lexer: Lexer, state: StackState, source: Source, start: int, run_titles: Mapping[str, str]
+) -> ParseError:
     """What was expected and what was found, at the first place in the word at `start` that does not fit."""
     data = source.data
     word = Span(source, start, lexer.word_end(data, start))
@@ -74,7 +76,7 @@ def truncated(source: Source, expected: str) -> ParseError:
     return ParseError(Code.TRUNCATED_FILE, span, message, end=len(source.data), help="it looks cut short")
 
 
-def _take_what_fits(lexer: Lexer, state: State, word: Span) -> tuple[State, int]:
+def _take_what_fits(lexer: Lexer, state: StackState, word: Span) -> tuple[StackState, int]:
     """The state and the position after the first tokens of a word, such as the "3:" of "3:x"."""
     data = word.source.data
     # The lexer must see the byte after the word, to judge whether a token may end there.

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import a, listed, quote
 from ovoparse.syntax.parser.lexer import Lexer, is_fallback
-from ovoparse.syntax.parser.tables import Move, State
+from ovoparse.syntax.parser.tables import Move, StackState
 
 # A longer list would bury the message, so it says "a keyword" instead.
 _MAX_KEYWORDS_ALONE = 20
 _MAX_KEYWORDS_AMONG_OTHERS = 5
 
 
-def describe_expected(lexer: Lexer, state: State, run_titles: Mapping[str, str]) -> str:
+def describe_expected(lexer: Lexer, state: StackState, run_titles: Mapping[str, str]) -> str:
     """All that can come next. `run_titles` has the words for runs, which the lexer does not know."""
     # Nobody needs to be told that a comment, or any text at all, could stand here.
     options = [

@@ -10,7 +10,7 @@ from ovoparse.diagnostics.wording import nearest
 from ovoparse.syntax.grammar.ebnf import Roles, Terminal
 from ovoparse.syntax.grammar.regexes import byte_class
 from ovoparse.syntax.parser.patterns import Match, Patterns
-from ovoparse.syntax.parser.tables import END, Move, State
+from ovoparse.syntax.parser.tables import END, Move, StackState
 
 MAX_TOKEN = 2000
 """Bytes in a number or a name. The longest exact spelling of a double has 1,077."""
@@ -64,21 +64,21 @@ class Lexer:
         """The bytes that are skipped within a line."""
         self.skips_newlines = NEWLINE in skipped
         """Whether line breaks mean nothing in this grammar."""
-        self.remarks = tuple(terminal for terminal in ignored if terminal not in whitespace)
+        self.comments = tuple(terminal for terminal in ignored if terminal not in whitespace)
         """The ignored terminals that are not whitespace."""
 
-        self._patterns = Patterns(terminals, self.remarks, self.blanks)
+        self._patterns = Patterns(terminals, self.comments, self.blanks)
         self._match_blanks = re.compile(f"{byte_class(self.blanks)}*".encode()).match
-        self._comment_matches = [(re.compile(comment.regex).match, comment.priority) for comment in self.remarks]
+        self._comment_matches = [(re.compile(comment.regex).match, comment.priority) for comment in self.comments]
 
         # These are filled as they are needed, since a file reaches few of a grammar's states.
-        self._options: dict[State, list[Option]] = {}
-        self._newlines: dict[State, Move | None] = {}
-        self._empty_line_matches: dict[State, Match] = {}
+        self._options: dict[StackState, list[Option]] = {}
+        self._newlines: dict[StackState, Move | None] = {}
+        self._empty_line_matches: dict[StackState, Match] = {}
 
     # Scanning
 
-    def scan(self, state: State, data: bytes, position: int, end: int, look_ahead: bool = True) -> ScanResult:
+    def scan(self, state: StackState, data: bytes, position: int, end: int, look_ahead: bool = True) -> ScanResult:
         """The next token. With `look_ahead`, a tie between terminals is settled by the token after it."""
         after_bom = position == len(BOM_UTF8) and data.startswith(BOM_UTF8)
         at_line_start = position == 0 or data[position - 1] == NEWLINE or after_bom
@@ -111,7 +111,7 @@ class Lexer:
         """Matches one terminal, whatever the state."""
         return self._patterns.match(key)
 
-    def walk(self, state: State, text: bytes) -> list[Lexeme] | None:
+    def walk(self, state: StackState, text: bytes) -> list[Lexeme] | None:
         """The tokens of a whole word or a few, or None if the parser would not take them all."""
         lexemes = []
         position = 0
@@ -126,7 +126,7 @@ class Lexer:
             return None
         return lexemes
 
-    def _best_matches(self, state: State, data: bytes, position: int, end: int) -> tuple[list[Move], _Rank | None]:
+    def _best_matches(self, state: StackState, data: bytes, position: int, end: int) -> tuple[list[Move], _Rank | None]:
         """The moves of the terminals that tie for the best match, and their rank."""
         best: list[Move] = []
         best_rank = None
@@ -167,7 +167,7 @@ class Lexer:
                 return move
         return moves[0]
 
-    def _implied_newline(self, state: State, at_line_start: bool) -> Move | None:
+    def _implied_newline(self, state: StackState, at_line_start: bool) -> Move | None:
         """A last line may lack its line end, which is then supplied."""
         previous = self.terminals.get(state.entered_by)
         if at_line_start or END in state.moves or (previous and previous.is_newline):
@@ -189,26 +189,26 @@ class Lexer:
                 return position
             position = max(ends)
 
-    def _skip_empty_lines(self, state: State, data: bytes, position: int, end: int) -> int:
+    def _skip_empty_lines(self, state: StackState, data: bytes, position: int, end: int) -> int:
         """Skip whole lines that are empty, or hold only a comment that the state has no use for."""
         if state not in self._empty_line_matches:
             self._empty_line_matches[state] = re.compile(self._empty_lines_regex(state)).match
         found = self._empty_line_matches[state](data, position, end)
         return found.end() if found else position
 
-    def _empty_lines_regex(self, state: State) -> bytes:
+    def _empty_lines_regex(self, state: StackState) -> bytes:
         # A token that starts as a comment or a line end does must stop the skipping, and is left to `scan`.
-        first_bytes = frozenset({NEWLINE}).union(*(comment.first_bytes for comment in self.remarks))
+        first_bytes = frozenset({NEWLINE}).union(*(comment.first_bytes for comment in self.comments))
         rivals = [option.terminal for option in self.options(state) if option.terminal.first_bytes & first_bytes]
         no_rival = b"".join(b"(?!%b)" % terminal.regex for terminal in rivals)
         blank = byte_class(self.blanks).encode()
-        comment = b"|".join(comment.regex for comment in self.remarks)
+        comment = b"|".join(comment.regex for comment in self.comments)
         # Possessive repeats and an atomic group, so that no time or memory goes to backtracking.
         return b"(?:%b*+%b(?>%b|)\n)*+" % (blank, no_rival, comment)
 
     # What can come next
 
-    def options(self, state: State) -> list[Option]:
+    def options(self, state: StackState) -> list[Option]:
         """The terminals that can come next, in the order in which they win a tie."""
         if state not in self._options:
             options = [self._option(move) for key, move in state.moves.items() if key in self.terminals]
@@ -217,14 +217,14 @@ class Lexer:
             self._options[state] = options
         return self._options[state]
 
-    def newline(self, state: State) -> Move | None:
+    def newline(self, state: StackState) -> Move | None:
         """The move that ends the line, if the line can end here."""
         if state not in self._newlines:
             moves = (option.move for option in self.options(state) if option.terminal.is_newline)
             self._newlines[state] = next(moves, None)
         return self._newlines[state]
 
-    def near_keyword(self, state: State, word: bytes) -> str | None:
+    def near_keyword(self, state: StackState, word: bytes) -> str | None:
         """The keyword that can come next and that a word is, or is a likely typo of."""
         is_number = not word.strip(b"+-.0123456789")
         if is_number or len(word) >= MAX_KEYWORD:
@@ -251,7 +251,7 @@ class Lexer:
         separators = self._patterns.separators
         return data[position - 1] in separators or data[position] in separators
 
-    def is_whole(self, state: State) -> bool:
+    def is_whole(self, state: StackState) -> bool:
         """Whether a word may end here: the last token allows a blank after it, and a next one a blank before it."""
         previous = self.terminals.get(state.entered_by)
         if previous and previous.no_space_after:

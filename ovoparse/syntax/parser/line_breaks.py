@@ -29,7 +29,7 @@ class LineBreaks:
             return None
         # A made-up token has no line, and a run may be wrapped anywhere.
         is_run = token.block is not None and bool(token.role)
-        if token.guessed or is_run:
+        if token.is_missing or is_run:
             return None
 
         moves, start = upcoming

@@ -22,19 +22,19 @@ from ovoparse.syntax.parser.tables import END
 
 
 class Parser:
-    """Parses one file. With `by_line`, line breaks help to place an error even if the grammar skips them."""
+    """Parses one file. With `use_line_breaks`, line breaks help to place an error even if the grammar skips them."""
 
     def __init__(
-        self, grammar: Grammar, report: Report, run_selector: RunSelector = every_run, by_line: bool = False
+        self, grammar: Grammar, report: Report, run_selector: RunSelector = every_run, use_line_breaks: bool = False
     ) -> None:
         self.grammar = grammar
-        self.guessed = False
+        self.is_partial = False
         """Whether recovery dropped or made up text, so that what seems absent may only be unread."""
         self.gave_up = False
         """Whether it stopped before the end of the text."""
         self._report = report
         self._run_selector = run_selector
-        self._use_line_breaks = by_line
+        self._use_line_breaks = use_line_breaks
         self._state = ParserState(grammar.start, position=0)
 
     def read(self, source: Source, last: bool = True) -> Tree[Any] | None:
@@ -122,7 +122,7 @@ class Parser:
 
     def _check_count(self, name: str, declared: Token) -> None:
         # A made-up token has had its error, and the transformer reports on the counts that have a role.
-        if declared.guessed or name in self.grammar.roles.titles:
+        if declared.is_missing or name in self.grammar.roles.titles:
             return
         if declared.as_count is None:
             message = f"{name} is a count and must be a whole number, but is {quote(declared.span.text)}"
@@ -157,7 +157,7 @@ class Parser:
         error.report(self._report)
         # A typo is read as it was intended. Any other repair is a guess, so the checks must not blame its line.
         if error.tokens is None:
-            self.guessed = True
+            self.is_partial = True
             self._report.add_misread_line(error.span.whole_line)
 
 

@@ -17,8 +17,8 @@ from ovoparse.syntax.parser.expected import describe_expected, describe_token
 from ovoparse.syntax.parser.lexer import Lexeme, Option, is_fallback
 from ovoparse.syntax.parser.selector import ActionSelector
 from ovoparse.syntax.parser.state import ParserState, Token
-from ovoparse.syntax.parser.tables import END, Move, State
-from ovoparse.syntax.parser.typos import named_cause
+from ovoparse.syntax.parser.tables import END, Move, StackState
+from ovoparse.syntax.parser.typos import find_typo
 
 # These bound the work for one error, whatever the grammar.
 _TRIAL_ACTIONS = 60
@@ -61,12 +61,12 @@ class Recovery:
         if recovered := self._delete_repeated_line(state, start):
             return recovered
 
-        error = named_cause(self._lexer, state.stack, self._source, start)
+        error = find_typo(self._lexer, state.stack, self._source, start)
         if error is None:
             error = unexpected(self._lexer, state.stack, self._source, start, self._grammar.titles)
         word = Span(self._source, start, error.end)
         if error.tokens is not None:
-            return Recovered(error, self._shift_corrected(state, word, error.meant, error.tokens))
+            return Recovered(error, self._shift_corrected(state, word, error.corrected, error.tokens))
 
         best = self._best_candidate(state, word)
         if best is None:
@@ -83,7 +83,7 @@ class Recovery:
         error = truncated(self._source, self._expected(state))
         return Recovered(error, self.insert_until(state, lambda stack: END in stack.moves))
 
-    def insert_until(self, state: ParserState, is_wanted: Callable[[State], bool]) -> ParserState:
+    def insert_until(self, state: ParserState, is_wanted: Callable[[StackState], bool]) -> ParserState:
         """The state after the fewest made-up tokens that lead to a wanted stack, or `state` itself if none do."""
         for inserted in self._insertions(state, max_tokens=None):
             if is_wanted(inserted.stack):
@@ -124,7 +124,7 @@ class Recovery:
     def _is_between_words(self, state: ParserState) -> bool:
         token = state.token
         # Never go back into a run or an earlier repair: its errors would be reported twice.
-        if token is None or token.guessed or token.terminal is None or token.span.end != state.position:
+        if token is None or token.is_missing or token.terminal is None or token.span.end != state.position:
             return True
         return self._lexer.at_gap(self._data, state.position) and self._lexer.is_whole(state.stack)
 
@@ -246,7 +246,7 @@ class Recovery:
         if move.terminal in self._grammar.rewritten.steps:
             # The step of a repetition never has text, but must keep the record of its loop.
             return self._actions.repetitions.shift(state, move)
-        token = Token(move.terminal, span, self._lexer.terminals.get(move.terminal), guessed=True)
+        token = Token(move.terminal, span, self._lexer.terminals.get(move.terminal), is_missing=True)
         return state.shift(move, token, span.end)
 
     def _is_keyword(self, word: Span) -> bool:

@@ -12,7 +12,7 @@ from ovoparse.syntax.bulk.numbers import NumberRun
 from ovoparse.syntax.grammar.rewrite import Phase
 from ovoparse.syntax.parser.actions import ReadRun
 from ovoparse.syntax.parser.state import Loop, ParserState, Token
-from ovoparse.syntax.parser.tables import END, Move, State
+from ovoparse.syntax.parser.tables import END, Move, StackState
 
 if TYPE_CHECKING:
     # The two call each other: a step is one kind of action, and to choose one takes a trial of further actions.
@@ -93,7 +93,7 @@ class Repetitions:
         step = self._steps.get(state.stack.entered_by)
         return step is not None and step.phase == Phase.AGAIN
 
-    def _moves_by_phase(self, stack: State) -> dict[Phase, Move]:
+    def _moves_by_phase(self, stack: StackState) -> dict[Phase, Move]:
         return {self._steps[key].phase: move for key, move in stack.moves.items() if key in self._steps}
 
     def _follow_count(self, by_count: ParserState, otherwise: ParserState) -> ParserState:
@@ -121,7 +121,7 @@ class Repetitions:
         is_like_last = loop.found == 0 or again.loops[-1].words_on_line <= max_words
         return is_like_last and loop.due is not None and loop.due > 0
 
-    def _after_item(self, state: ParserState, loop_stack: State) -> ParserState | None:
+    def _after_item(self, state: ParserState, loop_stack: StackState) -> ParserState | None:
         """The state after one item of the repetition that `loop_stack` is in, if the text has one."""
         done_key = self._moves_by_phase(loop_stack)[Phase.DONE].terminal
         for _ in range(_MAX_ITEM_ACTIONS):
@@ -149,7 +149,7 @@ class Repetitions:
         if not isinstance(action, ReadRun) or not isinstance(action.run, NumberRun):
             return False
         word = Span(self._source, action.start, self._lexer.word_end(self._source.data, action.start))
-        error = action.run.slip_in(word)
+        error = action.run.typo_in(word)
         if error is None or error.repair is None:
             return False
         # Whether 1,250 has a decimal comma or marks thousands, it is a number.

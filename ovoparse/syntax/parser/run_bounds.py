@@ -6,7 +6,7 @@ from ovoparse.syntax.bulk.runs import RunBounds
 from ovoparse.syntax.parser.actions import ReadRun, every_run
 from ovoparse.syntax.parser.selector import ActionSelector
 from ovoparse.syntax.parser.state import ParserState
-from ovoparse.syntax.parser.tables import State
+from ovoparse.syntax.parser.tables import StackState
 
 
 def bounds_of_run(actions: ActionSelector, state: ParserState, action: ReadRun) -> RunBounds:
@@ -27,7 +27,7 @@ def _runs_that_may_follow(actions: ActionSelector, run_key: str) -> list[str]:
     return [key for key in actions.grammar.rewritten.runs if key != run_key]
 
 
-def _stacks_after_run(actions: ActionSelector, after_run: State, other_runs: list[str]) -> list[State]:
+def _stacks_after_run(actions: ActionSelector, after_run: StackState, other_runs: list[str]) -> list[StackState]:
     """The stacks in which text other than the run's can come next, either at once or after steps of repetitions."""
     steps = actions.grammar.rewritten.steps
     # A breadth-first search: the list grows while it is walked.
@@ -37,7 +37,7 @@ def _stacks_after_run(actions: ActionSelector, after_run: State, other_runs: lis
     return [stack for stack in stacks if actions.lexer.options(stack) or any(key in stack.moves for key in other_runs)]
 
 
-def _grammar_goes_on(actions: ActionSelector, stacks: list[State], other_runs: list[str], position: int) -> bool:
+def _grammar_goes_on(actions: ActionSelector, stacks: list[StackState], other_runs: list[str], position: int) -> bool:
     """Whether text that is no item of the run is what follows the run, as against a faulty item."""
     data = actions.source.data
     for stack in stacks:
@@ -50,7 +50,7 @@ def _grammar_goes_on(actions: ActionSelector, stacks: list[State], other_runs: l
     return False
 
 
-def _first_keyword_like_comment(actions: ActionSelector, stacks: list[State], start: int) -> int:
+def _first_keyword_like_comment(actions: ActionSelector, stacks: list[StackState], start: int) -> int:
     """The start of the first later line with a keyword that the run would skip as a comment, or the end of the text."""
     source = actions.source
     lexer = actions.lexer

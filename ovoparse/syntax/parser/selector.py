@@ -9,7 +9,7 @@ from ovoparse.syntax.parser.actions import Action, Lookahead, ReadRun, Reject, R
 from ovoparse.syntax.parser.lexer import MAX_KEYWORD, is_fallback
 from ovoparse.syntax.parser.repetitions import Repetitions
 from ovoparse.syntax.parser.state import ParserState, Token
-from ovoparse.syntax.parser.tables import END, State
+from ovoparse.syntax.parser.tables import END, StackState
 
 MAX_DEPTH = 400
 """How deep the parser's stack may get: a bound on a grammar's recursion in one file."""
@@ -71,7 +71,7 @@ class ActionSelector:
                 return Lookahead(state, is_viable=action is None and END in state.stack.moves)
         return Lookahead(state, is_viable=True)
 
-    def is_near_keyword(self, stack: State, start: int) -> bool:
+    def is_near_keyword(self, stack: StackState, start: int) -> bool:
         """Whether the word at `start` is a keyword that can come next, or a likely typo of one."""
         data = self.source.data
         end = min(start + MAX_KEYWORD, self.lexer.word_end(data, start))

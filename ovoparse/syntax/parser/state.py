@@ -7,7 +7,7 @@ from ovoparse.ast.arrays import Numbers, Rows
 from ovoparse.diagnostics import Span
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar.ebnf import Kind, Terminal
-from ovoparse.syntax.parser.tables import Move, State
+from ovoparse.syntax.parser.tables import Move, StackState
 from ovoparse.syntax.parser.values import convert
 
 
@@ -41,7 +41,7 @@ class Token:
     terminal: Terminal | None = None
     text: bytes = b""
     """The text as it was intended, which differs from the span's if that has a typo."""
-    guessed: bool = False
+    is_missing: bool = False
     """Whether error recovery made it up, in which case it has no text."""
     block: Numbers | Rows | Loop | None = None
     """The arrays of a run, or the record of the counted repetition that this token ends."""
@@ -51,7 +51,7 @@ class Token:
     @property
     def as_count(self) -> int | None:
         """Its value, if that is a whole number, even one that is written as 3.0."""
-        if self.guessed:
+        if self.is_missing:
             return None
         whole = convert(Kind.INT, self.text)
         if isinstance(whole, int):
@@ -69,7 +69,7 @@ class ParserState:
     It never changes, and links to the one before it. So a trial costs no copy, and any earlier point can be resumed.
     """
 
-    stack: State
+    stack: StackState
     position: int
     token: Token | None = None
     """The token whose shift led here."""

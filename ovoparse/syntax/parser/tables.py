@@ -45,10 +45,10 @@ class Move:
 
     terminal: str
     reduced: tuple[str, ...]
-    target: "State"
+    target: "StackState"
 
 
-class State:
+class StackState:
     """A whole LALR stack, and the terminal that it was `entered_by`.
 
     The top of a stack alone may list terminals that fail after a few reductions. The whole of it says exactly which
@@ -109,16 +109,16 @@ class Automaton:
         self._parse_table: Any = self._lark.parser.parser._parse_table
         self.table = self._parse_table.states
         """For each of Lark's states and each symbol: `Shift` and the next state, or `Reduce` and a rule."""
-        self._states: dict[Stack, State] = {}
+        self._states: dict[Stack, StackState] = {}
 
-    def state(self, stack: Stack, accepting: int, entered_by: str) -> State:
+    def state(self, stack: Stack, accepting: int, entered_by: str) -> StackState:
         """The one object for a stack, so that its moves are worked out once and states compare by identity."""
         if known := self._states.get(stack):
             return known
         # If two threads get here at once, `setdefault` gives both the same object.
-        return self._states.setdefault(stack, State(self, stack, accepting, entered_by))
+        return self._states.setdefault(stack, StackState(self, stack, accepting, entered_by))
 
-    def start(self, rule: str) -> State:
+    def start(self, rule: str) -> StackState:
         """The state before the first token of a start rule."""
         stack = (self._parse_table.start_states[rule],)
         return self.state(stack, accepting=self._parse_table.end_states[rule], entered_by="")

@@ -16,7 +16,7 @@ from ovoparse.syntax.parser.errors import ParseError
 from ovoparse.syntax.parser.expected import describe_token, role_of
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexeme, Lexer, is_free_text
 from ovoparse.syntax.parser.patterns import joins_words
-from ovoparse.syntax.parser.tables import Move, State
+from ovoparse.syntax.parser.tables import Move, StackState
 
 _FRACTION = re.compile(r"[+-]?[0-9]*\.[0-9]*(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")
 """A number with a point or an exponent."""
@@ -33,7 +33,7 @@ _MAX_EXACT_INTEGER = 2**53
 class _Word:
     """A word that the grammar refuses, and the state in which other texts are tried in its place."""
 
-    def __init__(self, lexer: Lexer, state: State, span: Span) -> None:
+    def __init__(self, lexer: Lexer, state: StackState, span: Span) -> None:
         self.lexer = lexer
         self.state = state
         self.span = span
@@ -65,10 +65,10 @@ class _Word:
         tokens = self.tokens_of(repair.text)
         if tokens is None:
             return None
-        return replace(error, end=repair.span.end, repair=repair, meant=encode(repair.text), tokens=tokens)
+        return replace(error, end=repair.span.end, repair=repair, corrected=encode(repair.text), tokens=tokens)
 
 
-def named_cause(lexer: Lexer, state: State, source: Source, start: int) -> ParseError | None:
+def find_typo(lexer: Lexer, state: StackState, source: Source, start: int) -> ParseError | None:
     """The error in the word at `start`, if it is of a kind that has a name."""
     span = Span(source, start, lexer.word_end(source.data, start))
     # These come first, since their words can be far too long to try respellings on.
@@ -83,14 +83,14 @@ def named_cause(lexer: Lexer, state: State, source: Source, start: int) -> Parse
     return None
 
 
-def all_commas(lexer: Lexer, first: ParseError) -> ParseError | None:
+def with_later_commas(lexer: Lexer, first: ParseError) -> ParseError | None:
     """A decimal comma and all the later ones of its line, up to a comment, as one error. None if any is in doubt."""
     if first.code != Code.DECIMAL_COMMA or not first.repair or not first.repair.safe:
         return None
     source = first.span.source
     start = first.repair.span.start
     rest_of_line = source.data[start : source.line_end(start)]
-    for comment in lexer.remarks:
+    for comment in lexer.comments:
         for opener in comment.first_bytes:
             rest_of_line, _, _ = rest_of_line.partition(bytes([opener]))
 
@@ -98,7 +98,7 @@ def all_commas(lexer: Lexer, first: ParseError) -> ParseError | None:
     if characters.may_mark_thousands(span.text):
         return None
     text = characters.with_points(span.text)
-    return replace(first, end=span.end, meant=encode(text), repair=Repair("write points", span, text, safe=True))
+    return replace(first, end=span.end, corrected=encode(text), repair=Repair("write points", span, text, safe=True))
 
 
 def _zeroed_bytes(word: Span) -> ParseError | None:

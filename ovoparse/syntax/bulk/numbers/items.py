@@ -12,8 +12,8 @@ from ovoparse.syntax.grammar.rewrite import RunRule
 from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.errors import unexpected
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexer
-from ovoparse.syntax.parser.tables import State
-from ovoparse.syntax.parser.typos import named_cause
+from ovoparse.syntax.parser.tables import StackState
+from ovoparse.syntax.parser.typos import find_typo
 from ovoparse.syntax.parser.values import convert, report_unconvertible
 
 _MORE_WORDS = re.compile(rb"(?:[ \t]++[^\s0-9+.-][^\s0-9]*+(?!\S))*+")
@@ -23,7 +23,7 @@ _MORE_WORDS = re.compile(rb"(?:[ \t]++[^\s0-9+.-][^\s0-9]*+(?!\S))*+")
 class ItemSyntax:
     """What the items of a run look like. `state` is where the parse table of a single number starts."""
 
-    def __init__(self, rule: RunRule, state: State, lexer: Lexer) -> None:
+    def __init__(self, rule: RunRule, state: StackState, lexer: Lexer) -> None:
         self.rule = rule
         self.state = state
         self.lexer = lexer
@@ -105,12 +105,12 @@ class ItemReader:
             report_unconvertible(Kind.FLOAT, word, lexer.roles.titles[self._syntax.rule.name], report)
             return word, [None]
 
-        if typo := named_cause(lexer, state, self._source, word.start):
+        if typo := find_typo(lexer, state, self._source, word.start):
             typo.report(report)
             span = Span(self._source, word.start, typo.end)
             if typo.tokens is None:
                 return span, [None]
-            return span, [convert(Kind.FLOAT, typo.meant[first:last]) for _, first, last in typo.tokens]
+            return span, [convert(Kind.FLOAT, typo.corrected[first:last]) for _, first, last in typo.tokens]
 
         error = unexpected(lexer, state, self._source, word.start, {})
         error.report(report)

@@ -20,8 +20,8 @@ from ovoparse.syntax.grammar.rewrite import RunRule
 from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.errors import ParseError
 from ovoparse.syntax.parser.lexer import MAX_TOKEN, Lexer
-from ovoparse.syntax.parser.tables import State
-from ovoparse.syntax.parser.typos import named_cause
+from ovoparse.syntax.parser.tables import StackState
+from ovoparse.syntax.parser.typos import find_typo
 
 # The bulk path is imported only when it is taken, since pyarrow takes longer to import than a small file to check.
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ _CHEAPER_THAN_ROWS = 4
 class NumberRun:
     """The reader of one repetition of numbers, for any number of files."""
 
-    def __init__(self, rule: RunRule, state: State, lexer: Lexer) -> None:
+    def __init__(self, rule: RunRule, state: StackState, lexer: Lexer) -> None:
         self.rule = rule
         self.lexer = lexer
         self._syntax = ItemSyntax(rule, state, lexer)
@@ -72,11 +72,11 @@ class NumberRun:
             return data.startswith(syntax.mark, start) and syntax.after_blanks(data, start + 1, len(data)) < len(data)
         return syntax.match_number(data, start) is not None
 
-    def slip_in(self, span: Span) -> ParseError | None:
+    def typo_in(self, span: Span) -> ParseError | None:
         """The typo, if any, that keeps a piece of text from being one number."""
         # Cut out, so that the text around it is not taken for part of the word.
         alone = Source("", span.source.data[span.start : span.end])
-        typo = named_cause(self.lexer, self._syntax.state, alone, 0)
+        typo = find_typo(self.lexer, self._syntax.state, alone, 0)
         if typo is None or typo.end != len(alone.data) or len(typo.tokens or ()) != 1:
             return None
         place = Span(span.source, span.start + typo.span.start, span.start + typo.span.end)

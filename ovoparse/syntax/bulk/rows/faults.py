@@ -8,8 +8,8 @@ from ovoparse.syntax.bulk.rows.lines import Field, LineParser
 from ovoparse.syntax.parser.budget import MAX_EXPLAINED, can_explain
 from ovoparse.syntax.parser.errors import ParseError, unexpected
 from ovoparse.syntax.parser.lexer import Lexer
-from ovoparse.syntax.parser.tables import END, State
-from ovoparse.syntax.parser.typos import all_commas, named_cause
+from ovoparse.syntax.parser.tables import END, StackState
+from ovoparse.syntax.parser.typos import find_typo, with_later_commas
 from ovoparse.syntax.parser.values import convert, report_unconvertible
 
 
@@ -27,7 +27,7 @@ def explain_row(parser: LineParser, line: Span, report: Report) -> RowValues | N
         if not can_explain(report):
             break
         if error.repair:
-            repaired += [data[position : error.repair.span.start], error.meant]
+            repaired += [data[position : error.repair.span.start], error.corrected]
             position = error.end
     if report.errors > errors_before:
         return None
@@ -55,11 +55,11 @@ def _as_one_repair(parser: LineParser, error: ParseError, line: Span) -> ParseEr
 
     Errors past the usual number are looked at only to repair them, and a row at a time is many times quicker.
     """
-    whole = all_commas(parser.lexer, error)
+    whole = with_later_commas(parser.lexer, error)
     if whole is None or whole.repair is None:
         return None
     data = line.source.data
-    row = data[line.start : whole.repair.span.start] + whole.meant + data[whole.end : line.end]
+    row = data[line.start : whole.repair.span.start] + whole.corrected + data[whole.end : line.end]
     return whole if parser.is_row(row, 0, len(row)) else None
 
 
@@ -79,7 +79,7 @@ def _syntax_errors(parser: LineParser, line: Span) -> Iterator[ParseError]:
             continue
 
         start = lexer.skip(source.data, word_start, line.end)
-        error = named_cause(lexer, word_state, source, start)
+        error = find_typo(lexer, word_state, source, start)
         # Once the state is a guess, an unexpected word may only be the guess's fault. A typo is sure to be new.
         if error is None and not has_guessed:
             error = unexpected(lexer, word_state, source, start, {})
@@ -102,7 +102,7 @@ def _syntax_errors(parser: LineParser, line: Span) -> Iterator[ParseError]:
         word_state, word_start = state, position
 
 
-def _resumed(lexer: Lexer, state: State, data: bytes, position: int, end: int) -> State | None:
+def _resumed(lexer: Lexer, state: StackState, data: bytes, position: int, end: int) -> StackState | None:
     """A state that takes the text after a bad word: as if the word were not there, or were any one token."""
     after_one_token = [option.move.target for option in lexer.options(state)]
     for candidate in (state, *after_one_token):

@@ -39,7 +39,7 @@ class FlatRow:
         self.symbols: dict[str, Symbol] = {}
         """What the key of each `Term` in `body` stands for."""
         self.marks: dict[bytes, Terminal] = {}
-        self.comment = next((terminal for terminal in lexer.remarks if terminal.is_comment), None)
+        self.comment = next((terminal for terminal in lexer.comments if terminal.is_comment), None)
         """The comment that may end a row, whether the grammar ignores it or the row rule names it."""
         self.comment_role = NO_ROLE
         self.empty_field: EmptyField | None = None

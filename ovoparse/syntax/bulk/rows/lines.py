@@ -8,7 +8,7 @@ from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.builders import RowValues
 from ovoparse.syntax.grammar.ebnf import Kind
 from ovoparse.syntax.parser.lexer import Lexeme, Lexer
-from ovoparse.syntax.parser.tables import END, State
+from ovoparse.syntax.parser.tables import END, StackState
 from ovoparse.syntax.parser.values import convert
 
 LONG_ROW = 200
@@ -30,7 +30,7 @@ class Field:
 class LineParser:
     """`loops` gives the pattern of one pass of each repetition in the row. Only a long row asks for them."""
 
-    def __init__(self, start: State, lexer: Lexer, loops: Callable[[], Sequence[bytes]]) -> None:
+    def __init__(self, start: StackState, lexer: Lexer, loops: Callable[[], Sequence[bytes]]) -> None:
         self.start = start
         self.lexer = lexer
         self._kinds = lexer.roles.fields
@@ -57,7 +57,7 @@ class LineParser:
             values.setdefault(field.role, []).append(value)
         return values
 
-    def skim(self, state: State, data: bytes, position: int, end: int) -> int:
+    def skim(self, state: StackState, data: bytes, position: int, end: int) -> int:
         """Skips the passes of a repetition with one regular expression, and gives the start of the last.
 
         The lexer reads the first two passes, to show that a pass leads from `state` back to `state`. The last is
@@ -76,7 +76,7 @@ class LineParser:
         template = b"(?P<first>%b)(?P<second>%b)(?P<last>%b){2,}+"
         return [re.compile(template % (loop, loop, loop)) for loop in dict.fromkeys(self._loops())]
 
-    def _returns_to(self, state: State, text: bytes) -> bool:
+    def _returns_to(self, state: StackState, text: bytes) -> bool:
         tokens = self.lexer.walk(state, text)
         if not tokens:
             return False

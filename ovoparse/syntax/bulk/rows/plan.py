@@ -50,7 +50,7 @@ def compile_row(ebnf: Ebnf, start: str, lexer: Lexer) -> RowPlan:
 
     writer = PatternWriter({key: symbol.terminal for key, symbol in row.symbols.items()}, lexer.blanks)
     fields = writer.row(row.body)
-    ignored_comment = next((terminal for terminal in lexer.remarks if terminal.is_comment), None)
+    ignored_comment = next((terminal for terminal in lexer.comments if terminal.is_comment), None)
     empty_line = _line_end(lexer.blanks, ignored_comment)
     mark_codes = {mark: code for code, mark in enumerate(row.marks, FIRST_MARK)}
     reals = [symbol for symbol in row.symbols.values() if lexer.roles.fields.get(symbol.role) == Kind.FLOAT]

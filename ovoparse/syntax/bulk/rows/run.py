@@ -19,7 +19,7 @@ from ovoparse.syntax.grammar.regexes import TOO_LARGE, NotPlain
 from ovoparse.syntax.grammar.rewrite import RunRule
 from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.lexer import Lexer
-from ovoparse.syntax.parser.tables import State
+from ovoparse.syntax.parser.tables import StackState
 
 # The bulk path is imported only when it is taken, since pyarrow takes longer to import than a small file to check.
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class RowRun:
     """The reader of one row rule, for any number of files. `state` is where the rule's parse table starts."""
 
-    def __init__(self, rule: RunRule, ebnf: Ebnf, state: State, lexer: Lexer) -> None:
+    def __init__(self, rule: RunRule, ebnf: Ebnf, state: StackState, lexer: Lexer) -> None:
         self.rule = rule
         self.lexer = lexer
         self._ebnf = ebnf
