@@ -116,6 +116,7 @@ class Convention(StrEnum):
     EXTRA_FEATURES_ALLOWED = auto()
     NO_EMPTY_LINES = auto()
     NO_COMMENTS = auto()
+    VOCABULARY_2 = auto()
 
 
 TASKS = (Task.CLASSIFICATION, Task.REGRESSION, Task.ONE_CLASS)
@@ -138,6 +139,22 @@ LISTS: Mapping[str, Role | RowKind] = {
 
 UNSUPPORTED = "unsupported_"
 """A rule whose name starts so gives one error, which quotes the rest of its name."""
+
+SINCE_VERSION_2 = frozenset(
+    {
+        "machine",
+        "nb_terms",
+        "vector_number",
+        "vector_id",
+        "ignored",
+        "minus",
+        "chi_squared",
+        "intersection",
+        "laplacian",
+        "sigma",
+    }
+)
+"""The names that mean something only beside `vocabulary_2`, since an older grammar may use them for its own ends."""
 
 # ---- The words that messages use
 

@@ -3,7 +3,18 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ovoparse.ast.vocabulary import COUNTS, GAMMA_WORDS, LISTS, NOUNS, ROWS, TASKS, Convention, Key, Role
+from ovoparse.ast.vocabulary import (
+    COUNTS,
+    GAMMA_WORDS,
+    LISTS,
+    NOUNS,
+    ROWS,
+    SINCE_VERSION_2,
+    TASKS,
+    Convention,
+    Key,
+    Role,
+)
 from ovoparse.model.kernels.base import REGISTER
 from ovoparse.syntax.grammar.ebnf import Kind, Roles
 
@@ -64,6 +75,8 @@ ROLES = Roles(
         Role.CLASS_SIZE: "the class's number of support vectors",
         Key.BIAS: "the bias",
     },
+    opt_in=Convention.VOCABULARY_2,
+    opt_in_names=SINCE_VERSION_2,
 )
 
 NAMES = frozenset({*ROLES.titles, *TASKS, *KERNELS, *GAMMA_WORDS, *LISTS, *Convention, *Key})

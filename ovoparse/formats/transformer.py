@@ -24,7 +24,19 @@ from lark.exceptions import VisitError
 
 from ovoparse.ast import Document, KernelNode, Numbers, Repetition, Value
 from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar, Unsupported
-from ovoparse.ast.vocabulary import GAMMA_WORDS, LISTS, TASKS, UNSUPPORTED, Convention, Count, Key, Role, RowKind, Task
+from ovoparse.ast.vocabulary import (
+    GAMMA_WORDS,
+    LISTS,
+    SINCE_VERSION_2,
+    TASKS,
+    UNSUPPORTED,
+    Convention,
+    Count,
+    Key,
+    Role,
+    RowKind,
+    Task,
+)
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import assembly
@@ -46,6 +58,10 @@ class FormatTransformer(TreeTransformer[Document | None]):
         super().__init__()
         self.context = context
         self._handle_prefix(UNSUPPORTED, self._unsupported)
+        # Without `vocabulary_2` such a rule has another name, but a subclass's own method for it is still meant.
+        for name in SINCE_VERSION_2:
+            if any(name in vars(own) for own in type(self).__mro__ if own is not FormatTransformer):
+                setattr(self, f"{name}_", getattr(self, name))
 
     def _handle_prefix(self, prefix: str, method: Callable[[Node], object]) -> None:
         """Makes a method that of each rule whose name starts so, and that has none of its own."""

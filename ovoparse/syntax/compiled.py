@@ -6,7 +6,7 @@ from pathlib import Path
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.numbers import NumberRun
 from ovoparse.syntax.bulk.rows import RowRun
-from ovoparse.syntax.grammar.ebnf import Ref, Roles, Term, with_number_roles
+from ovoparse.syntax.grammar.ebnf import Ref, Roles, Term, with_number_roles, without_later_names
 from ovoparse.syntax.grammar.loading import load
 from ovoparse.syntax.grammar.optional_fields import with_optional_fields
 from ovoparse.syntax.grammar.recursion import without_list_recursion
@@ -43,7 +43,7 @@ class Grammar:
         self.path = path
         self.roles = roles
         self.rewrites = rewrites
-        self.written = with_number_roles(load(path, text), roles)
+        self.written = with_number_roles(without_later_names(load(path, text), roles), roles)
         if rewrites.flattens_lists:
             self.written = without_list_recursion(self.written, roles)
         self.rewritten = rewrite(

@@ -34,6 +34,9 @@ class Roles:
     """The rules whose fields belong together."""
     titles: Mapping[str, str]
     """What messages call each field, each row and each value that a file states once."""
+    opt_in: str = ""
+    opt_in_names: frozenset[str] = frozenset()
+    """These mean something only in a grammar that has the rule `opt_in`."""
 
 
 @dataclass(frozen=True)
@@ -159,6 +162,32 @@ class Ebnf:
 
     def is_recursive(self, key: str) -> bool:
         return Ref(key) in self.walk(self.rules[key].body)
+
+
+def without_later_names(ebnf: Ebnf, roles: Roles) -> Ebnf:
+    """The grammar in which a rule has `_` at its end if its name would mean something that was not opted in to."""
+    hidden = ebnf.names & roles.opt_in_names
+    if not hidden or roles.opt_in in ebnf.names:
+        return ebnf
+
+    def renamed(name: str) -> str:
+        return f"{name}_" if name in hidden else name
+
+    def with_counts_renamed(node: Node) -> Node:
+        match node:
+            case Seq(items) | Alt(items):
+                return replace(node, items=tuple(map(with_counts_renamed, items)))
+            case Repeat(item):
+                return replace(node, item=with_counts_renamed(item))
+            case Times(item, count):
+                return Times(with_counts_renamed(item), renamed(count))
+        return node
+
+    rules = {
+        key: replace(rule, name=renamed(rule.name), body=with_counts_renamed(rule.body))
+        for key, rule in ebnf.rules.items()
+    }
+    return replace(ebnf, rules=rules)
 
 
 def with_number_roles(ebnf: Ebnf, roles: Roles) -> Ebnf:
