@@ -20,7 +20,7 @@ from ovoparse.syntax.bulk.builders import RowsBuilder
 
 
 def table_of(kind: RowKind, contents: Contents, context: Context) -> Table:
-    blocks = _blocks(kind, contents, context)
+    blocks = [_without_ignored(rows) for rows in _blocks(kind, contents, context)]
     if heading := contents.headings.get(kind):
         span = heading.span
     else:
@@ -78,6 +78,14 @@ def _places(fields: Sequence[Field]) -> Places:
         stretches = field.value.stretches if isinstance(field.value, Numbers) else [Stretch(0, field.span)]
         edges.setdefault(field.role, []).extend(stretch.edges() for stretch in stretches)
     return {role: np.concatenate(pieces) for role, pieces in edges.items()}
+
+
+def _without_ignored(rows: Rows) -> Rows:
+    """Their column stays only where a count is still to be held against it."""
+    is_counted = any(count.role == Role.IGNORED for count in rows.repeats)
+    if is_counted or Role.IGNORED not in rows.columns:
+        return rows
+    return replace(rows, columns={role: column for role, column in rows.columns.items() if role != Role.IGNORED})
 
 
 def _with_unquoted_names(rows: Rows) -> Rows:
