@@ -71,6 +71,8 @@ class Role(StrEnum):
     KERNEL_ID = auto()
     LOW = auto()
     HIGH = auto()
+    IGNORED = auto()
+    """A number that the grammar skips on purpose."""
 
 
 class RowKind(StrEnum):

@@ -57,6 +57,7 @@ _ROW_FIELDS: Mapping[str, ValueRule] = {
     Role.KERNEL_ID: ValueRule(Kind.INT, "a kernel id"),
     Role.LOW: ValueRule(Kind.FLOAT, "the least value"),
     Role.HIGH: ValueRule(Kind.FLOAT, "the greatest value"),
+    Role.IGNORED: ValueRule(Kind.FLOAT, "a number"),
 }
 
 

@@ -45,7 +45,7 @@ def _check_row(ebnf: Ebnf, rows: list[str]) -> list[Fault]:
         return [Fault(row, f"{row} is a row of mySVM's own", "a row is " + listed(list(FIELDS_OF_ROW)))]
     if len(rows) > 1:
         return [Fault(row, f"a grammar has one kind of row, and this has {listed(rows, 'and')}")]
-    allowed = {*FIELDS_OF_ROW[row], *EVERYDAY_WORDS, *LISTS}
+    allowed = {*FIELDS_OF_ROW[row], *EVERYDAY_WORDS, *LISTS, Role.IGNORED}
     general_advice = f"a {row} can hold {listed(FIELDS_OF_ROW[row], 'and')}"
     faults = []
     for name in sorted(ebnf.names_in(row) & (rules.NAMES - allowed)):

@@ -60,6 +60,9 @@ def _check_joined_fields(grammar: Grammar) -> Iterator[Fault]:
         if len(set(parts)) < len(parts):
             message = f"nothing tells {' from '.join(parts)} where they stand side by side"
             yield Fault(parts[0], message, "join equal ones")
+        elif Role.IGNORED in parts:
+            message = f"nothing tells {' from '.join(parts)} where they stand side by side"
+            yield Fault(Role.IGNORED, message, "no count says how many numbers are ignored, so a mark must part them")
 
 
 def placeholders(ebnf: Ebnf) -> Iterator[Fault]:
