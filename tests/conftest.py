@@ -1,9 +1,16 @@
 """Fixtures that choose the path on which runs are read."""
 
+import os
+import tempfile
+
 import pytest
 from hypothesis import settings
 
 from ovoparse.syntax.bulk import chunking
+
+# The tests, and the commands that they start, leave the developer's own cache alone.
+_CACHE = tempfile.TemporaryDirectory()
+os.environ["OVOPARSE_CACHE"] = _CACHE.name
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

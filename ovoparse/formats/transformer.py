@@ -215,9 +215,16 @@ class FormatTransformer(TreeTransformer[Document | None]):
         token = tree.meta.token
         if token is None:
             return None
+        # A token is a string too, so this finds the tokens that are left and the bare values that replaced others.
         given = [child for child in flattened(tree.children) if isinstance(child, Scalar)]
-        last = given[-1] if given else token
-        return self.value_of(last if isinstance(last, TreeToken) else token.respelt(str(last)), kind, title)
+        if not given:
+            # The value is a keyword, as in `class_name: "yes" | "no"`, and keywords are not among the children.
+            return self.value_of(token, kind, title)
+        last = given[-1]
+        if isinstance(last, TreeToken):
+            return self.value_of(last, kind, title)
+        # A bare value takes the token's place, so that it is converted, checked and placed as the token would be.
+        return self.value_of(token.respelt(str(last)), kind, title)
 
     def _declaration(self, tree: Node, kind: Kind) -> list[Part]:
         parts = parts_in(tree.children)
@@ -238,6 +245,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
         """A subclass's method for a value may return the bare number or text, which then gets its node here."""
         result = super()._visit_rule(rule, children)
         if isinstance(result, Scalar) and rule.data in _VALUE_RULES:
+            # Run the method that the subclass overrode, as if the rule had read that value.
             shared_method = getattr(FormatTransformer, rule.data)
             return shared_method(self, Node(rule.data, [*parts_in(children), result], rule.meta))
         return result

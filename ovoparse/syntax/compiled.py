@@ -7,10 +7,11 @@ from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.numbers import NumberRun
 from ovoparse.syntax.bulk.rows import RowRun
 from ovoparse.syntax.grammar.ebnf import Ref, Roles, Term, with_number_roles, without_later_names
-from ovoparse.syntax.grammar.loading import load
+from ovoparse.syntax.grammar.loading import builtin_folder, load
 from ovoparse.syntax.grammar.optional_fields import with_optional_fields
 from ovoparse.syntax.grammar.recursion import without_list_recursion
 from ovoparse.syntax.grammar.rewrite import RunRule, rewrite
+from ovoparse.syntax.grammar.storing import load_builtin
 from ovoparse.syntax.grammar.terminals import Terminal
 from ovoparse.syntax.parser.lexer import Lexer
 from ovoparse.syntax.parser.tables import Automaton
@@ -43,7 +44,10 @@ class Grammar:
         self.path = path
         self.roles = roles
         self.rewrites = rewrites
-        self.written = with_number_roles(without_later_names(load(path, text), roles), roles)
+        # Building a grammar takes longer than checking a small file, so the shipped ones are kept between processes.
+        is_builtin = path.parent == builtin_folder()
+        ebnf = load_builtin(path, text) if is_builtin else load(path, text)
+        self.written = with_number_roles(without_later_names(ebnf, roles), roles)
         if rewrites.flattens_lists:
             self.written = without_list_recursion(self.written, roles)
         self.rewritten = rewrite(
@@ -52,7 +56,7 @@ class Grammar:
             one_by_one=rewrites.one_by_one,
             joins_free_numbers=rewrites.joins_free_numbers,
         )
-        self.automaton = Automaton(self.rewritten)
+        self.automaton = Automaton(self.rewritten, cached_as=path.stem if is_builtin else None)
         self.start = self.automaton.start(self.written.start)
         self.lexer = self._lexer(self.written.start)
         self.titles = {key: roles.titles[rule.name] for key, rule in self.rewritten.runs.items()}

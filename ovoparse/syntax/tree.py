@@ -73,9 +73,13 @@ class Meta(lark.tree.Meta):
     """Where a rule's text is, and the tokens in it that matter most. Line ends do not count."""
 
     span: Span | None = None
+    """None for a rule that took no text."""
     first: TreeToken | None = None
+    """In `gamma: "g" "=" NUMBER ";"` the `g`, by which messages call the value."""
     last: TreeToken | None = None
+    """There the `;`."""
     last_value: TreeToken | None = None
+    """There the number."""
 
     def __init__(self) -> None:
         self.empty = True

@@ -5,7 +5,7 @@ All use of Lark's private parser structures is here: the parse table, the parser
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import lark
 from lark import Lark, Tree
@@ -14,29 +14,42 @@ from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar.rewrite import Rewritten
+from ovoparse.system.cache import Json, remembered
 
 END = "$END"
 """Lark's terminal for the end of the text."""
+
+_CACHE_LAYOUT = "1"
+"""Raise it with any change to `Automaton._as_plain_data`."""
 
 Stack = tuple[int, ...]
 """The numbers of Lark's LALR states, from the bottom of the parser's stack to its top."""
 
 
 class HasType(Protocol):
-    """All that Lark's parser asks of a token."""
+    """All that the tables ask of a token."""
 
     @property
     def type(self) -> str: ...
 
 
 class _NoLexer(Lexer):
-    """Lark insists on a lexer, but is only ever fed the tokens that ours found."""
+    """Lark insists on a lexer, but only builds the tables here."""
 
     def __init__(self, _conf: object) -> None:
         super().__init__()
 
     def lex(self, *_arguments: object) -> Iterator[lark.Token]:
         return iter(())
+
+
+class Production(NamedTuple):
+    """What a reduction needs to know of a rule."""
+
+    origin: str
+    length: int
+    alias: str
+    """In the rewritten grammar a rule's own name is its alias, and helper rules have none."""
 
 
 @light_dataclass
@@ -77,19 +90,18 @@ class StackState:
         stack = list(self._stack)
         reduced: list[str] = []
         while terminal in table[stack[-1]]:
-            action, argument = table[stack[-1]][terminal]
-            if action is Shift:
-                target = self._automaton.state((*stack, argument), self._accepting, entered_by=terminal)
+            action = table[stack[-1]][terminal]
+            if action >= 0:
+                target = self._automaton.state((*stack, action), self._accepting, entered_by=terminal)
                 return Move(terminal, tuple(reduced), target)
 
             # Reduce: pop the rule's symbols, and go to the state that follows its name.
-            rule = argument
-            del stack[len(stack) - len(rule.expansion) :]
-            _, after_rule = table[stack[-1]][rule.origin.name]
+            rule = self._automaton.productions[~action]
+            del stack[len(stack) - rule.length :]
+            after_rule = table[stack[-1]][rule.origin]
             stack.append(after_rule)
-            # In the rewritten grammar a rule's own name is its alias, and helper rules have none.
             if rule.alias:
-                reduced.append(str(rule.alias))
+                reduced.append(rule.alias)
 
             if terminal == END and after_rule == self._accepting:
                 return Move(END, tuple(reduced), self)
@@ -102,14 +114,46 @@ class StackState:
 class Automaton:
     """The LALR tables that Lark builds for a rewritten grammar."""
 
-    def __init__(self, rewritten: Rewritten) -> None:
-        self._lark = Lark(
-            rewritten.text(), parser="lalr", lexer=_NoLexer, start=rewritten.starts, maybe_placeholders=False
-        )
-        self._parse_table: Any = self._lark.parser.parser._parse_table
-        self.table = self._parse_table.states
-        """For each of Lark's states and each symbol: `Shift` and the next state, or `Reduce` and a rule."""
+    def __init__(self, rewritten: Rewritten, cached_as: str | None = None) -> None:
+        """With `cached_as`, the tables are kept under that name for later processes."""
+        self._text = rewritten.text()
+        self._starts = rewritten.starts
+        if cached_as is None:
+            plain = self._as_plain_data()
+        else:
+            key = "\n".join([_CACHE_LAYOUT, lark.__version__, *self._starts, self._text])
+            plain = remembered(f"{cached_as}-tables", key, self._as_plain_data)
+        self.table: list[dict[str, int]] = plain["actions"]
+        """For each of Lark's states and each symbol: the state to shift to, or ~n to reduce by production n."""
+        self.productions = [Production(*production) for production in plain["productions"]]
+        self._start_states: dict[str, int] = plain["start_states"]
+        self._end_states: dict[str, int] = plain["end_states"]
         self._states: dict[Stack, StackState] = {}
+
+    @cached_property
+    def _lark(self) -> Lark:
+        return Lark(self._text, parser="lalr", lexer=_NoLexer, start=self._starts, maybe_placeholders=False)
+
+    def _as_plain_data(self) -> Json:
+        parse_table: Any = self._lark.parser.parser._parse_table
+        numbers: dict[Production, int] = {}
+
+        def action_number(action: object, argument: Any) -> int:
+            if action is Shift:
+                return int(argument)
+            production = Production(str(argument.origin.name), len(argument.expansion), str(argument.alias or ""))
+            return ~numbers.setdefault(production, len(numbers))
+
+        actions = [
+            {str(symbol): action_number(*entry) for symbol, entry in parse_table.states[state].items()}
+            for state in range(len(parse_table.states))
+        ]
+        return {
+            "actions": actions,
+            "productions": list(numbers),
+            "start_states": parse_table.start_states,
+            "end_states": parse_table.end_states,
+        }
 
     def state(self, stack: Stack, accepting: int, entered_by: str) -> StackState:
         """The one object for a stack, so that its moves are worked out once and states compare by identity."""
@@ -120,23 +164,42 @@ class Automaton:
 
     def start(self, rule: str) -> StackState:
         """The state before the first token of a start rule."""
-        stack = (self._parse_table.start_states[rule],)
-        return self.state(stack, accepting=self._parse_table.end_states[rule], entered_by="")
+        return self.state((self._start_states[rule],), accepting=self._end_states[rule], entered_by="")
 
     def tree(self, rule: str, tokens: Iterable[HasType]) -> Tree[Any]:
-        """Have Lark build the tree of tokens that are known to fit."""
-        parser: Any = self._lark.parse_interactive(start=rule)
+        """The Lark tree of tokens that are known to fit, by the LR algorithm with a stack of values."""
+        states = [self._start_states[rule]]
+        # For each symbol on the stack, what it adds to the children of the rule above it.
+        values: list[list[Any]] = []
         for token in tokens:
-            parser.feed_token(token)
-        tree: Tree[Any] = parser.feed_eof()
+            while (action := self.table[states[-1]][token.type]) < 0:
+                self._reduce(self.productions[~action], states, values)
+            states.append(action)
+            values.append([token])
+        while states[-1] != self._end_states[rule]:
+            self._reduce(self.productions[~self.table[states[-1]][END]], states, values)
+        tree: Tree[Any] = values[0][0]
         return tree
+
+    def _reduce(self, rule: Production, states: list[int], values: list[list[Any]]) -> None:
+        first = len(values) - rule.length
+        # The first symbol's list is taken over and not copied, or a long left-recursive list would be quadratic.
+        children = values[first] if rule.length else []
+        for value in values[first + 1 :]:
+            children += value
+        del values[first:]
+        del states[first + 1 :]
+        states.append(self.table[states[-1]][rule.origin])
+        # As in Lark, a rule whose name starts with an underscore leaves its children in its place.
+        is_inlined = rule.origin.startswith("_") and not rule.alias
+        values.append(children if is_inlined else [Tree(rule.alias or rule.origin, children)])
 
     def followers(self, terminal: str) -> set[str]:
         """The symbols that can come right after a terminal."""
         followers: set[str] = set()
-        for actions in self.table.values():
-            action, target = actions.get(terminal, (None, None))
-            if action is Shift:
+        for actions in self.table:
+            target = actions.get(terminal, -1)
+            if target >= 0:
                 followers.update(self.table[target])
         return followers
 
