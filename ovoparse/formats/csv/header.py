@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import NamedTuple
 
+from ovoparse.checks.columns.headings import Meaning, meanings
+from ovoparse.checks.columns.index import Kind
+from ovoparse.checks.columns.refusal import Refusal
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.formats.csv import numbered_header
 from ovoparse.formats.csv.cells import BLANKS, is_hashed
 from ovoparse.formats.csv.formulas import unprotected
-from ovoparse.formats.csv.headings import Meaning, meanings
 from ovoparse.formats.csv.numerals import Content
-from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.csv.sample import Line, Sample, filled_lines
-from ovoparse.formats.csv.shape import Kind, column_kinds, fits
+from ovoparse.formats.csv.shape import column_kinds, fits
 from ovoparse.light_dataclass import light_dataclass
 
 HEADER_HELP = "say which with --header or --no-header (header=)"

@@ -1,15 +1,16 @@
 """Works out a table's layout from its first lines and the options."""
 
 from ovoparse.ast import Value
+from ovoparse.checks.columns.choice import Choice, choose_columns
+from ovoparse.checks.columns.index import Kind
+from ovoparse.checks.columns.refusal import Refusal
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Source, Span
 from ovoparse.formats.csv import decimal_mark
 from ovoparse.formats.csv.cells import is_hashed
-from ovoparse.formats.csv.columns import Choice, choose_columns
 from ovoparse.formats.csv.header import Top, find_top
-from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.csv.sample import Line, Sample, filled_lines, take_sample
-from ovoparse.formats.csv.shape import Kind, column_kinds, fits, row_width
+from ovoparse.formats.csv.shape import column_kinds, fits, row_width
 from ovoparse.light_dataclass import light_dataclass
 
 

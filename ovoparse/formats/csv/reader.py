@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ovoparse.ast import Document, Table, Value
 from ovoparse.ast.vocabulary import RowKind
+from ovoparse.checks.columns.refusal import Refusal
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.formats import lookahead
@@ -18,7 +19,6 @@ from ovoparse.formats.csv.cells import split
 from ovoparse.formats.csv.faults import explain_row
 from ovoparse.formats.csv.layout import Layout, find_layout
 from ovoparse.formats.csv.numerals import mark_in
-from ovoparse.formats.csv.refusal import Refusal
 from ovoparse.formats.rules import ROLES
 from ovoparse.syntax.bulk import chunking
 from ovoparse.syntax.bulk.builders import RowsBuilder

@@ -2,16 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from enum import Enum, auto
 
+from ovoparse.checks.columns.index import Kind
 from ovoparse.formats.csv.numerals import Content, mark_in
 from ovoparse.formats.csv.sample import Line
-
-
-class Kind(Enum):
-    NUMBERS = auto()
-    TEXT = auto()
-    EMPTY = auto()
 
 
 def row_width(lines: Sequence[Line]) -> int:

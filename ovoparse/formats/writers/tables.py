@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ovoparse.checks.columns.headings import Meaning, meanings
 from ovoparse.diagnostics.source import encode
-from ovoparse.formats.csv.headings import Meaning, is_feature_heading, meanings
+from ovoparse.formats.csv.numerals import Content, content_of
 from ovoparse.formats.writers import text
 from ovoparse.formats.writers.cells import cell
 from ovoparse.model import Dataset
@@ -25,7 +26,7 @@ def headings(names: Sequence[str], width: int, has_labels: bool) -> list[str]:
     taken = set(counts)
     result = []
     for column, (name, meaning) in enumerate(zip(given, meanings(given), strict=True)):
-        is_feature = is_feature_heading(name) or _is_feature_here(name, meaning, has_labels)
+        is_feature = _is_feature_heading(name) or _is_feature_here(name, meaning, has_labels)
         if is_feature and counts[name.lower()] == 1:
             result.append(name)
             continue
@@ -70,3 +71,9 @@ def rows(data: Dataset, *, quotes: bool) -> Iterator[bytes]:
         return text.lines(text.words([cells[name] for name in name_of_row.tolist()]), values)
 
     return text.blocks(data.features, write, dense=True)
+
+
+def _is_feature_heading(name: str) -> bool:
+    """Whether a column of numbers under this heading reads as a feature of that name, wherever it stands."""
+    is_plain = name.isprintable() and name == name.strip() and content_of(name) is Content.WORD
+    return is_plain and meanings([name])[0] in (Meaning.NOTHING, Meaning.NAME, Meaning.NOTE)

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from ovoparse.formats.csv.numerals import Content, content_of
-
 _LABEL = re.compile(
     r"(?:(?:true|class|target) )?(?:labels?|class|classes|targets?)(?: (?:id|name|names|value|variable))?"
     r"|y (?:true|train|test)|ground truth"
@@ -57,9 +55,3 @@ def _meaning(phrase: str, *, is_first: bool) -> Meaning:
     if _NOTE.fullmatch(phrase):
         return Meaning.NOTE
     return Meaning.NOTHING
-
-
-def is_feature_heading(name: str) -> bool:
-    """Whether a column of numbers under this heading reads as a feature of that name, wherever it stands."""
-    is_plain = name.isprintable() and name == name.strip() and content_of(name) is Content.WORD
-    return is_plain and meanings([name])[0] in (Meaning.NOTHING, Meaning.NAME, Meaning.NOTE)

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
+from ovoparse.checks.columns.headings import Meaning
+from ovoparse.checks.columns.index import ColumnIndex, Kind, listed_briefly
+from ovoparse.checks.columns.refusal import Refusal
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.wording import counted, quote
-from ovoparse.formats.csv.column_index import ColumnIndex, listed_briefly
-from ovoparse.formats.csv.headings import Meaning
-from ovoparse.formats.csv.refusal import Refusal
-from ovoparse.formats.csv.shape import Kind
 from ovoparse.light_dataclass import light_dataclass
 
 NO_LABEL = "none"
-_LABEL_HELP = "name it with --label-column NAME, NUMBER or none (label_column=)"
-_SKIP_HELP = "leave columns out with --skip-columns (skip_columns=), or name the features with --columns (columns=)"
+LABEL_HELP = "name it with --label-column NAME, NUMBER or none (label_column=)"
+SKIP_HELP = "leave columns out with --skip-columns (skip_columns=), or name the features with --columns (columns=)"
 
 
 @light_dataclass
@@ -28,10 +27,10 @@ class Choice:
 def choose_columns(headings: list[str], kinds: list[Kind], options: Options, span: Span) -> Choice:
     """`span` is the header or the first row, where a refusal points."""
     table = ColumnIndex(headings, kinds, span, allow_nan=options.allow_nan)
-    return _Chooser(table, options).choose()
+    return Chooser(table, options).choose()
 
 
-class _Chooser:
+class Chooser:
     def __init__(self, table: ColumnIndex, options: Options) -> None:
         self._table = table
         self._options = options
@@ -115,7 +114,7 @@ class _Chooser:
         columns = [column for column in self._table.columns if self._table.headings[column] in wanted]
         if [self._table.headings[column] for column in columns] != list(names):
             raise self._table.refusal(
-                Code.TABLE_COLUMNS, "the header does not have the model's names in order", _SKIP_HELP
+                Code.TABLE_COLUMNS, "the header does not have the model's names in order", SKIP_HELP
             )
         return columns
 
@@ -154,7 +153,7 @@ class _Chooser:
         if len(candidates) > 1:
             which = self._table.names(candidates)
             message = f"the label column is ambiguous: columns {which} could each be it"
-            raise self._table.refusal(Code.LABEL_COLUMN, message, f"{_LABEL_HELP}; --skip-columns leaves others out")
+            raise self._table.refusal(Code.LABEL_COLUMN, message, f"{LABEL_HELP}; --skip-columns leaves others out")
         return candidates[0] if candidates else None
 
     def _narrowed(self, candidates: list[int], free: list[int]) -> list[int]:
@@ -180,17 +179,17 @@ class _Chooser:
         if texts and not self._fits_model(len(features)):
             which = self._table.names(texts)
             message = f"features must be numbers, but there is text in column {which}"
-            raise self._table.refusal(Code.TABLE_COLUMNS, message, f"{_SKIP_HELP}; --label-column names the label")
+            raise self._table.refusal(Code.TABLE_COLUMNS, message, f"{SKIP_HELP}; --label-column names the label")
         self._check_against_model(features, label, ids)
         if not features:
-            raise self._table.refusal(Code.TABLE_COLUMNS, "no column is left to be a feature", _SKIP_HELP)
+            raise self._table.refusal(Code.TABLE_COLUMNS, "no column is left to be a feature", SKIP_HELP)
         return features
 
     def _refuse_second_label(self, features: list[int]) -> None:
         named = self._table.with_meaning(features, Meaning.LABEL)
         if named:
             message = f"column {self._table.name(named[0])} is named like a label, but another column is the label"
-            raise self._table.refusal(Code.TABLE_COLUMNS, message, _SKIP_HELP)
+            raise self._table.refusal(Code.TABLE_COLUMNS, message, SKIP_HELP)
 
     def _check_against_model(self, features: list[int], label: int | None, ids: list[int]) -> None:
         """Explains the wrong widths that turn on the label or an id. The table's checker reports the others."""
@@ -200,7 +199,7 @@ class _Chooser:
         is_label_found = self._options.label_column is None
         if is_label_found and label is None and len(features) == due + 1:
             message = f"the label column is ambiguous: all {len(features):,} are numeric, and the model takes {due:,}"
-            help = f"{_LABEL_HELP}, or leave an id out with --skip-columns"
+            help = f"{LABEL_HELP}, or leave an id out with --skip-columns"
             raise self._table.refusal(Code.LABEL_COLUMN, message, help)
         # These were kept from the features for their headings alone.
         withheld = list(ids)

@@ -3,17 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from enum import Enum, auto
 
+from ovoparse.checks.columns.headings import Meaning, meanings
+from ovoparse.checks.columns.refusal import Refusal
 from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.wording import listed, nearest, quote
-from ovoparse.formats.csv.headings import Meaning, meanings
-from ovoparse.formats.csv.refusal import Refusal
-from ovoparse.formats.csv.shape import Kind
 
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _MOST_LISTED = 8
 """A message names no more columns than this, since a table can have thousands."""
+
+
+class Kind(Enum):
+    NUMBERS = auto()
+    TEXT = auto()
+    EMPTY = auto()
 
 
 class ColumnIndex:
