@@ -91,7 +91,7 @@ def test_a_closed_pipe_ends_quietly(folder):
 
 def test_a_terminal_gets_a_progress_bar(folder):
     (folder / "a\x07[b]").write_text((folder / "svmlight").read_text())
-    code = "import ovoparse.cli as cli; cli.terminal._PATIENCE = 0; cli.main()"
+    code = "import ovoparse.cli as cli; cli.progress_bar._SECONDS_BEFORE_SHOWN = 0; cli.main()"
     ours, theirs = pty.openpty()
     command = [sys.executable, "-c", code, "predict", "model", "a\x07[b]"]
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
