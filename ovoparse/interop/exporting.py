@@ -23,6 +23,7 @@ _TIED_VOTES = (
     "the model gives a tied vote to the class that it lists first, but scikit-learn sorts the classes "
     "and gives it to the lowest label; sort_classes=False keeps the model's order and its ties"
 )
+_OWN_LABELS = "scikit-learn calls an inlier 1 and an outlier -1, and not by the model's own labels"
 _NO_PROBABILITIES = (
     "this release of scikit-learn has no probabilities in an SVC; the model's own predict_proba still works"
 )
@@ -45,6 +46,8 @@ def estimator_of(model: Model, *, nb_ins: int | None, classes: Sequence[Any] | N
         # That many frames up is the line that called `to_sklearn`.
         warnings.warn(_NO_PROBABILITIES, stacklevel=3)
         model = replace(model, probability=None)
+    if model.task == Task.ONE_CLASS and model.classes != ("1", "-1"):
+        warnings.warn(_OWN_LABELS, stacklevel=3)
     estimator = _estimator(model, labels)
     if model.feature_names:
         first_step = estimator[0] if isinstance(estimator, Pipeline) else estimator

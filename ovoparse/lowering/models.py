@@ -162,7 +162,7 @@ def _stated_base(options: Options) -> int | None:
 
 
 def with_scaling(model: Model) -> Model:
-    """Applies the settings `scale` and `min_prediction` among a model's parameters.
+    """Applies mySVM's settings `scale` and `min_prediction` among a model's parameters.
 
     A model that was trained with `scale` stores all of its rows unscaled, and its scaling is worked out from them.
     """

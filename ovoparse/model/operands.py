@@ -23,12 +23,15 @@ from ovoparse.model.matrix import (
 
 PerFeature = Callable[[Floats], Floats]
 """A term of a kernel, as a function of the differences x_j − s_j."""
+PerPair = Callable[[Floats, Floats], Floats]
+"""A term of a kernel, as a function of x_j and s_j, which it broadcasts. It is 0 where both are."""
 
 CANCELLATION = 1e3
 """Past this gamma·‖x‖², expanding ‖x−s‖² would cost the kernel's value more than three digits."""
 _EXP_IS_ZERO_BELOW = -750
 _ROUNDING_OF_EXPANSION = 1e-12
 """A generous bound on the error of an expanded distance, as a share of the squared lengths."""
+_ZERO = np.zeros(1)
 _CELLS_AT_ONCE = 1 << 20
 _COLUMNS_AT_ONCE = 64
 _DIAGONAL_ROWS_AT_ONCE = 64
@@ -91,6 +94,10 @@ class Side:
             return
         for start in range(0, len(self.columns), _COLUMNS_AT_ONCE):
             yield from self.transposed[start : start + _COLUMNS_AT_ONCE].toarray()
+
+    def each_true_column(self) -> Iterator[Floats]:
+        for place, column in enumerate(self.each_column()):
+            yield column if self.offset is None else column + self.offset[place]
 
 
 Slab = tuple[Side, Side]
@@ -199,11 +206,23 @@ class Operands:
         total = np.full(self.shape, at_zero * self.dimension)
         for x, s in self.slabs:
             if isinstance(s.matrix, Sparse):
-                _add_sparse_terms(total, (x, s), term, at_zero)
+                _add_sparse_terms(total, (x, s), lambda x_j, s_j: term(x_j - s_j) - at_zero)
                 continue
             for differences in _differences(x, s):
                 total += term(differences)
             total -= at_zero * len(s.columns)
+        return total
+
+    def sum_of_pairs(self, term: PerPair) -> Floats:
+        """The sum of term(x_j, s_j) over all features."""
+        total = np.zeros(self.shape)
+        for x, s in self.slabs:
+            # With an offset, the values that a sparse matrix leaves out are not 0.
+            if isinstance(s.matrix, Sparse) and s.offset is None:
+                _add_sparse_terms(total, (x, s), term)
+                continue
+            for x_j, s_j in zip(x.each_true_column(), s.each_true_column(), strict=True):
+                total += term(x_j[:, None], s_j)
         return total
 
     def product_of(self, term: PerFeature) -> Floats:
@@ -280,12 +299,12 @@ def _product(examples: Matrix, vectors: Side) -> Floats:
     return examples @ vectors.matrix.T
 
 
-def _add_sparse_terms(total: Floats, slab: Slab, term: PerFeature, at_zero: float) -> None:
+def _add_sparse_terms(total: Floats, slab: Slab, term: PerPair) -> None:
     """Counts each side's values as if the other side had 0 there, then corrects the columns where both have one."""
     example_side, vector_side = slab
     examples, vectors = to_sparse(example_side.matrix), to_sparse(vector_side.matrix)
-    total += examples.row_sums(term(examples.data) - at_zero)[:, None]
-    total += vectors.row_sums(term(-vectors.data) - at_zero)
+    total += examples.row_sums(term(examples.data, _ZERO))[:, None]
+    total += vectors.row_sums(term(_ZERO, vectors.data))
     if _holds_nothing(vectors):
         return
     example_columns, vector_columns = examples.tocsr().T.tocsr(), vector_side.transposed
@@ -293,7 +312,7 @@ def _add_sparse_terms(total: Floats, slab: Slab, term: PerFeature, at_zero: floa
     for column in np.flatnonzero(is_shared):
         example_numbers, x = _entries(example_columns, column)
         vector_numbers, s = _entries(vector_columns, column)
-        correction = term(x[:, None] - s) - term(x)[:, None] - term(-s) + at_zero
+        correction = term(x[:, None], s) - term(x, _ZERO)[:, None] - term(_ZERO, s)
         total[example_numbers[:, None], vector_numbers] += correction
 
 

@@ -14,8 +14,8 @@ ROOT = Path(__file__).parents[2]
 
 def test_one_class_is_enough_for_every_feature():
     # The class must be there before the vocabulary is made, as it would be in the package.
-    arguments = ["-q", "-p", "no:cacheprovider", "tests/model/laplacian_cases.py"]
-    program = f"import sys, pytest, tests.model.laplacian; sys.exit(pytest.main({arguments}))"
+    arguments = ["-q", "-p", "no:cacheprovider", "tests/model/cauchy_cases.py"]
+    program = f"import sys, pytest, tests.model.cauchy; sys.exit(pytest.main({arguments}))"
     run = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, encoding="utf-8", check=False)
     assert run.returncode == 0, run.stdout + run.stderr
 

@@ -68,6 +68,7 @@ class Fitting:
             raise ValueError("the model holds NaN or infinity")
         model = _with_asked_task(model, self.options)
         model = _with_asked_width(model, self.options)
+        model = self._without_own_labels(model)
 
         # An overflow is found in the result, and refused once, whichever step it came from.
         with np.errstate(all="ignore"):
@@ -78,6 +79,16 @@ class Fitting:
         if not _is_finite(model):
             raise self.refusal("this model", "its numbers overflow when they are rewritten")
         return model
+
+    def _without_own_labels(self, model: Model) -> Model:
+        """No format that is written has a place for a one-class model's labels."""
+        if model.task != Task.ONE_CLASS:
+            return model
+        model = rewrites.with_positive(model, 0)
+        if model.classes != names.SIGNS:
+            inside, outside = model.classes
+            self.note(f"{self.format.name} calls an inlier 1 and an outlier -1, not {inside} and {outside}")
+        return replace(model, classes=names.SIGNS)
 
 
 def as_sign_classifier(model: Model) -> Model:

@@ -17,19 +17,24 @@ To add one, write its class in `standard.py`, and give a grammar a rule with the
             return f"1 / (1 + {self.gamma:g}·‖x−s‖²)"
 
 The class registers itself. Reading, checking, evaluation, the audits and the refusals of the writers follow from it.
-`Kernel` lists the traits that a class may declare; the default of each is right for any kernel.
+`Kernel` lists the traits that a class may declare; the default of each is right for any kernel. Export it below.
 
-The names of its rule and of its parameters then mean something in every grammar, users' own too.
+A kernel with a term for each feature calls `Operands.sum_of` or `sum_of_pairs`, as those in `termwise.py` do.
+To write a kernel in a format, add that format's `Tool` to its `tools`, and a case to its module in `formats/writers/`.
+
+Users' grammars may have the names of its rule and of its parameters for their own ends, so put new ones in
+`SINCE_VERSION_2`, in `ast/vocabulary.py`.
 """
 
 from ovoparse.model.kernels.base import Argument, Kernel, Tool, Wrapping, kinds_known_to
 from ovoparse.model.kernels.compound import Affine, Normalized, Product, Sum
 from ovoparse.model.kernels.per_feature import Anova, Exponential, Fourier, RegularizedFourier, Zero
 from ovoparse.model.kernels.standard import Linear, Polynomial, Precomputed, Rbf, Sigmoid
+from ovoparse.model.kernels.termwise import ChiSquared, Intersection, Laplacian
 from ovoparse.model.kernels.user import KernelFunction, UserKernel, kernel_class
 
 __all__ = [
-    "Affine", "Anova", "Argument", "Exponential", "Fourier", "Kernel", "KernelFunction", "Linear", "Normalized",
-    "Polynomial", "Precomputed", "Product", "Rbf", "RegularizedFourier", "Sigmoid", "Sum", "Tool", "UserKernel",
-    "Wrapping", "Zero", "kernel_class", "kinds_known_to",
+    "Affine", "Anova", "Argument", "ChiSquared", "Exponential", "Fourier", "Intersection", "Kernel", "KernelFunction",
+    "Laplacian", "Linear", "Normalized", "Polynomial", "Precomputed", "Product", "Rbf", "RegularizedFourier", "Sigmoid",
+    "Sum", "Tool", "UserKernel", "Wrapping", "Zero", "kernel_class", "kinds_known_to",
 ]  # fmt: skip

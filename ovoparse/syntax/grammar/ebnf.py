@@ -93,6 +93,17 @@ def can_repeat(node: Node) -> bool:
 
 
 @dataclass(frozen=True)
+class Default:
+    """`default{rule, "text"}`: the text that stands in for a rule which a file leaves out."""
+
+    rule: str
+    text: str
+
+    def __str__(self) -> str:
+        return f'default{{{self.rule}, "{self.text}"}}'
+
+
+@dataclass(frozen=True)
 class Rule:
     name: str
     """The name of its node in the tree, without an import's prefix. Empty if it leaves no node."""
@@ -100,6 +111,8 @@ class Rule:
     written: str
     """What the grammar's author calls it."""
     priority: int | None = None
+    default: Default | None = None
+    """What it states, if it is a use of the template `default`. Its body is then empty."""
 
 
 @light_dataclass
@@ -114,6 +127,11 @@ class Ebnf:
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(rule.name for rule in self.rules.values() if rule.name)
+
+    @cached_property
+    def defaults(self) -> Mapping[str, Default]:
+        """By the names of their rules."""
+        return {rule.name: rule.default for rule in self.rules.values() if rule.default}
 
     def keys_of(self, names: Iterable[str]) -> list[str]:
         """The keys of the rules that have one of these names."""

@@ -2,22 +2,20 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ovoparse.model.kernels import Kernel
 from ovoparse.model.kernels.parameters import POSITIVE, parameter
 
 
 @dataclass(frozen=True)
-class Laplacian(Kernel):
+class Cauchy(Kernel):
     gamma: float = parameter(title="gamma", bounds=POSITIVE)
 
-    kind = "laplacian"
-    rule = "laplacian"
+    kind = "cauchy"
+    rule = "cauchy"
 
     def __call__(self, operands):
-        return np.exp(-self.gamma * operands.sum_of(np.abs))
+        return 1 / (1 - operands.exponent(self.gamma))
 
     @property
     def formula(self):
-        return f"exp(−{self.gamma:g}·Σ|x−s|)"
+        return f"1 / (1 + {self.gamma:g}·‖x−s‖²)"

@@ -1,12 +1,11 @@
-"""Every feature on a model with the Laplacian kernel, against scikit-learn. test_new_kernel.py runs these."""
+"""Every feature on a model with the Cauchy kernel, against scikit-learn. test_new_kernel.py runs these."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
-from sklearn.metrics.pairwise import laplacian_kernel
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 
 import ovoparse
@@ -17,16 +16,21 @@ LIBSVM = (Path(__file__).parents[2] / "grammars/libsvm.lark").read_text(encoding
 GAMMA = 0.3
 FIRST_VECTOR_LINE = 10
 
+
+def cauchy_kernel(examples, vectors, further=0.0):
+    return 1 / (1 + GAMMA * (euclidean_distances(examples, vectors, squared=True) + further))
+
+
 X, y = blobs(1, 3, rows=90)
 X[abs(X) < 0.5] = 0
-SVM = SVC(kernel=partial(laplacian_kernel, gamma=GAMMA), C=10, decision_function_shape="ovo").fit(X, y)
+SVM = SVC(kernel=cauchy_kernel, C=10, decision_function_shape="ovo").fit(X, y)
 
 
 def model_text(gamma=GAMMA, coefficients=SVM.dual_coef_):
     rows = [f"{numbers(own, 17)} {pairs(X[row])}" for own, row in zip(coefficients.T, SVM.support_, strict=True)]
     header = [
         "svm_type c_svc",
-        "kernel_type laplacian",
+        "kernel_type cauchy",
         f"gamma {gamma}",
         "nr_class 3",
         f"total_sv {len(rows)}",
@@ -40,10 +44,8 @@ def model_text(gamma=GAMMA, coefficients=SVM.dual_coef_):
 
 @pytest.fixture(scope="module")
 def grammar(tmp_path_factory):
-    path = tmp_path_factory.mktemp("grammar") / "laplacian.lark"
-    path.write_text(
-        LIBSVM.replace("| precomputed)", "| precomputed | laplacian)") + 'laplacian: "laplacian"\n', "utf-8"
-    )
+    path = tmp_path_factory.mktemp("grammar") / "cauchy.lark"
+    path.write_text(LIBSVM.replace("| precomputed)", "| precomputed | cauchy)") + 'cauchy: "cauchy"\n', "utf-8")
     return path
 
 
@@ -62,7 +64,7 @@ def test_a_sound_model_is_silent(grammar):
 
 def test_the_checker_knows_its_parameters(grammar):
     assert messages(model_text(gamma=0), grammar) == ["gamma must be above 0, but is 0"]
-    assert messages(model_text().replace(f"gamma {GAMMA}\n", ""), grammar) == ["the laplacian kernel needs gamma"]
+    assert messages(model_text().replace(f"gamma {GAMMA}\n", ""), grammar) == ["the cauchy kernel needs gamma"]
 
 
 @pytest.mark.parametrize("layout", [np.asarray, csr_matrix])
@@ -79,12 +81,13 @@ def test_predictions(grammar, layout, are_vectors_sparse, monkeypatch):
 @pytest.mark.parametrize("layout", [np.asarray, csr_matrix])
 def test_a_feature_that_no_vector_has_counts_in_the_distance(model, layout):
     wider = np.hstack([X, np.full((len(X), 1), 2.0)])
-    expected = (SVM.decision_function(X) - SVM.intercept_) * np.exp(-2 * GAMMA) + SVM.intercept_
+    by_matrix = SVC(kernel="precomputed", C=10, decision_function_shape="ovo").fit(cauchy_kernel(X, X), y)
+    expected = by_matrix.decision_function(cauchy_kernel(X, X, further=2.0**2))
     np.testing.assert_allclose(model.decision_function(layout(wider)), expected, atol=1e-9)
 
 
 def test_info(model):
-    assert "exp(−0.3·Σ|x−s|)" in str(ovoparse.info(model))
+    assert "1 / (1 + 0.3·‖x−s‖²)" in str(ovoparse.info(model))
 
 
 def test_diff(model, grammar):
@@ -94,14 +97,14 @@ def test_diff(model, grammar):
 
 def test_hover(grammar):
     lines = said(model_text(), grammar=grammar)
-    assert lines[1][1] == "the kernel: laplacian"
-    assert lines[2][1] == "gamma of the laplacian kernel"
+    assert lines[1][1] == "the kernel: cauchy"
+    assert lines[2][1] == "gamma of the cauchy kernel"
 
 
 def test_the_audit_finds_the_right_gamma(grammar):
     (found,) = ovoparse.check(model_text(gamma=3), grammar=grammar)
     assert (found.code, found.line) == ("suspect-gamma", 3)
-    assert found.fix.message == "write 0.3"
+    assert float(found.fix.message.removeprefix("write ")) == pytest.approx(GAMMA, rel=1e-3)
 
 
 def test_the_audit_finds_a_wrong_sign(grammar):
@@ -115,10 +118,10 @@ def test_the_audit_finds_a_wrong_sign(grammar):
 @pytest.mark.parametrize("format", ["ovo", "libsvm", "liblinear", "svmlight-model", "mysvm"])
 def test_writers_refuse_with_the_reason(model, format):
     two_classes = ovoparse.Model("classification", model.kernel, X[:2], [1, -1], [0], classes=(1, -1))
-    with pytest.raises(ValueError, match=f"{format} cannot hold (the|a) laplacian kernel"):
+    with pytest.raises(ValueError, match=f"{format} cannot hold (the|a) cauchy kernel"):
         ovoparse.dumps(two_classes, format)
 
 
 def test_to_sklearn_refuses_with_the_reason(model):
-    with pytest.raises(ValueError, match="scikit-learn has no laplacian kernel"):
+    with pytest.raises(ValueError, match="scikit-learn has no cauchy kernel"):
         ovoparse.to_sklearn(model)

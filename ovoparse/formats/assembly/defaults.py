@@ -1,0 +1,39 @@
+"""Fills in what a model's file leaves out, from the `default{rule, "text"}`s that its parse went through."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ovoparse.ast import Block, KernelNode, Key, Listing, ModelNode, Numbers, Role, Task, Value
+from ovoparse.ast.arrays import Stretch
+from ovoparse.formats.assembly.contents import Contents
+from ovoparse.formats.rules import KERNEL_PARAMETERS
+
+
+def with_defaults(node: ModelNode, contents: Contents) -> ModelNode:
+    """Of several defaults for a single value the last holds. Those of a list are its items."""
+    defaults = contents.defaults
+    if node.kernel:
+        node = replace(node, kernel=_kernel(node.kernel, contents))
+    if node.bias is None and Key.BIAS in defaults:
+        bias = defaults[Key.BIAS][-1]
+        node = replace(node, bias=Value(float(bias.value), bias.span, bias.name))
+    has_classes = node.task is not None and node.task.value != Task.REGRESSION
+    if has_classes and node.class_names is None and Role.CLASS_NAME in defaults:
+        names = [Value(str(name.value), name.span) for name in defaults[Role.CLASS_NAME]]
+        node = replace(node, class_names=Listing(tuple(names), names[0].span))
+    if Role.INTERCEPT not in node.blocks and Role.INTERCEPT in defaults:
+        node = replace(node, blocks={**node.blocks, Role.INTERCEPT: _intercepts(contents)})
+    return node
+
+
+def _kernel(kernel: KernelNode, contents: Contents) -> KernelNode:
+    given = {name: values[-1].value for name, values in contents.defaults.items() if name in KERNEL_PARAMETERS}
+    return replace(kernel, defaults={**kernel.defaults, **given})
+
+
+def _intercepts(contents: Contents) -> Block:
+    given = contents.defaults[Role.INTERCEPT]
+    stretches = [Stretch(place, intercept.span) for place, intercept in enumerate(given)]
+    values = np.array([float(intercept.value) for intercept in given])
+    return Block(Numbers(values, stretches), given[0].span)
