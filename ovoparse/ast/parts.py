@@ -39,6 +39,14 @@ class Field:
 
 
 @light_dataclass
+class Fallback:
+    """The parse went through a `default` here. It holds unless the file states the rule `key`."""
+
+    key: str
+    value: Value[Scalar]
+
+
+@light_dataclass
 class Row:
     """A row that the parser read a token at a time. Those that it read in bulk come as `Rows`."""
 
@@ -65,4 +73,4 @@ class Unsupported:
     span: Span
 
 
-Part = Declaration | KernelNode | Marker | Field | Row | Rows | Heading | Repetition | Unsupported
+Part = Declaration | KernelNode | Marker | Field | Fallback | Row | Rows | Heading | Repetition | Unsupported

@@ -25,7 +25,7 @@ def check_task(node: ModelNode, report: Report) -> Value[Task] | None:
         # Only a plug-in's own node can have this.
         report.add(Code.UNSUPPORTED, task.span, f"the task must be {listed(list(Task))}, not {quote(task.value)}")
         return task
-    if task.value not in TASKS_WITHOUT_CLASSES or names is None:
+    if task.value not in TASKS_WITHOUT_CLASSES or names is None or has_own_labels(node):
         return task
     declared = node.counts.get(Count.NB_CLASSES)
     # Every model that is no classifier declares 2 classes, so that number is no evidence.
@@ -37,12 +37,35 @@ def check_task(node: ModelNode, report: Report) -> Value[Task] | None:
     return replace(task, value=Task.CLASSIFICATION)
 
 
+def has_own_labels(node: ModelNode) -> bool:
+    """Whether the class names are those that a one-class model gives to an inlier and to an outlier."""
+    return _is_one_class_of_version_2(node) and node.class_names is not None and node.class_sizes is None
+
+
+def _is_one_class_of_version_2(node: ModelNode) -> bool:
+    is_one_class = node.task is not None and node.task.value == Task.ONE_CLASS
+    return is_one_class and Convention.VOCABULARY_2 in node.conventions
+
+
+def _check_one_class(node: ModelNode, report: Report) -> None:
+    """Tools differ on whether the outliers count as a class."""
+    declared, names = node.counts.get(Count.NB_CLASSES), node.class_names
+    if declared and declared.value not in (1, 2):
+        report_count(report, Code.CLASS_COUNT, declared, None, "a one-class model declares 1 or 2")
+    if names and has_own_labels(node) and len(names.items) != 2 and None not in names.items:
+        message = f"a one-class model has two labels, for inside and outside, but this has {len(names.items)}"
+        report.add(Code.CLASS_COUNT, names.span, message)
+
+
 def check_nb_classes(node: ModelNode, report: Report) -> int | None:
     """Returns the number of classes that most of the file agrees on, or None if it is in doubt.
 
     A declaration or a list that disagrees is reported here. Numbers that disagree are left to their own checks.
     """
     declared = node.counts.get(Count.NB_CLASSES)
+    if _is_one_class_of_version_2(node):
+        _check_one_class(node, report)
+        return 2
     if node.task is not None and node.task.value != Task.CLASSIFICATION:
         if declared and declared.value != 2:
             report_count(report, Code.CLASS_COUNT, declared, 2, "a model that is no classifier declares 2")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ovoparse.ast import Block, Convention, Count, Key, ModelNode, Role, Table, Task
 from ovoparse.checks import signs
 from ovoparse.checks.cardinality import Shape, roles_in
-from ovoparse.checks.classes import TASKS_WITHOUT_CLASSES
+from ovoparse.checks.classes import TASKS_WITHOUT_CLASSES, has_own_labels
 from ovoparse.checks.inferred_schema import roles_held
 from ovoparse.checks.vectors import sound_coefficients
 from ovoparse.diagnostics import Code, Repair, Report, Span
@@ -140,7 +140,7 @@ def _check_foreign_keys(node: ModelNode, report: Report) -> None:
     if node.task is None:
         return
     related = [(node.task.span, "declared here")]
-    if node.task.value in TASKS_WITHOUT_CLASSES:
+    if node.task.value in TASKS_WITHOUT_CLASSES and not has_own_labels(node):
         for listing in (node.class_names, node.class_sizes):
             if listing is not None:
                 message = f"{listing.name or 'a list of classes'} belongs to a classifier, which this model is not"

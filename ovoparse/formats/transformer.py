@@ -23,7 +23,7 @@ from lark import Discard, Tree, v_args
 from lark.exceptions import VisitError
 
 from ovoparse.ast import Document, KernelNode, Numbers, Repetition, Value
-from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar, Unsupported
+from ovoparse.ast.parts import Declaration, Fallback, Field, Heading, Marker, Part, Row, Scalar, Unsupported
 from ovoparse.ast.vocabulary import (
     GAMMA_WORDS,
     LISTS,
@@ -58,6 +58,8 @@ class FormatTransformer(TreeTransformer[Document | None]):
         super().__init__()
         self.context = context
         self._handle_prefix(UNSUPPORTED, self._unsupported)
+        for name in context.grammar.written.defaults:
+            setattr(self, name, v_args(tree=True)(self._default))
         # Without `vocabulary_2` such a rule has another name, but a subclass's own method for it is still meant.
         for name in SINCE_VERSION_2:
             if any(name in vars(own) for own in type(self).__mro__ if own is not FormatTransformer):
@@ -133,6 +135,12 @@ class FormatTransformer(TreeTransformer[Document | None]):
     def _convention(self, tree: Node) -> list[Part]:
         """`two_classes_reversed:`"""
         return [*parts_in(tree.children), Marker(Convention(tree.data), self._span(tree))]
+
+    def _default(self, tree: Node) -> list[Part]:
+        """`default{coef0, "1"}`. The lint has seen to it that the text is of its rule's kind."""
+        default = self.context.grammar.written.defaults[tree.data]
+        value = default.text if default.rule == Role.CLASS_NAME else float(default.text)
+        return [Fallback(default.rule, Value(value, self.context.start, self.context.word_for(default.rule)))]
 
     def _unsupported(self, tree: Node) -> list[Part]:
         """`unsupported_tree_kernels: TREE_VERSION`"""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from ovoparse.ast import KernelNode, Repetition, Rows, Value
-from ovoparse.ast.parts import Declaration, Field, Heading, Marker, Part, Row, Scalar
+from ovoparse.ast.parts import Declaration, Fallback, Field, Heading, Marker, Part, Row, Scalar
 from ovoparse.ast.vocabulary import Convention, Key, RowKind
 from ovoparse.diagnostics import Code, Span
 from ovoparse.formats.context import Context
@@ -30,6 +30,8 @@ class Contents:
     rows: Sequence[Row]
     """Those that were read a token at a time."""
     repetitions: tuple[Repetition, ...]
+    defaults: Mapping[str, Sequence[Value[Scalar]]]
+    """What the grammar gives for each rule, should the file leave it out."""
 
     def count(self, key: str) -> Value[int] | None:
         given = self.declared.get(key)
@@ -48,6 +50,7 @@ def contents_of(parts: Sequence[Part], context: Context) -> Contents:
         runs=_all_of(Rows, parts),
         rows=_all_of(Row, parts),
         repetitions=tuple(_all_of(Repetition, parts)),
+        defaults=_defaults(_all_of(Fallback, parts)),
     )
 
 
@@ -69,6 +72,13 @@ def _declared(parts: Sequence[Part], context: Context) -> dict[str, Value[Scalar
         else:
             declared[declaration.key] = declaration.value
     return declared
+
+
+def _defaults(fallbacks: Sequence[Fallback]) -> dict[str, list[Value[Scalar]]]:
+    by_rule: dict[str, list[Value[Scalar]]] = {}
+    for fallback in fallbacks:
+        by_rule.setdefault(fallback.key, []).append(fallback.value)
+    return by_rule
 
 
 def _kernel(kernels: Sequence[KernelNode], context: Context) -> KernelNode | None:

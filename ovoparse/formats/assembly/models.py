@@ -9,6 +9,7 @@ from ovoparse.ast.vocabulary import NOUNS, TASKS, Convention, Count, GammaWord, 
 from ovoparse.diagnostics import Span
 from ovoparse.formats.assembly import lists
 from ovoparse.formats.assembly.contents import Contents
+from ovoparse.formats.assembly.defaults import with_defaults
 from ovoparse.formats.assembly.schemas import schema_of
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
@@ -38,12 +39,12 @@ def model_node(contents: Contents, context: Context) -> ModelNode:
         parameters=_task_as_written(task, context),
         is_partial=context.is_partial,
     )
-    if vectors is None or not _rows_may_tell_classes(node, vectors):
-        return node
-    # A sound file of a built-in format never comes here, and is spared the import.
-    from ovoparse.formats.assembly.row_classes import with_classes_of_rows
+    if vectors is not None and _rows_may_tell_classes(node, vectors):
+        # A sound file of a built-in format never comes here, and is spared the import.
+        from ovoparse.formats.assembly.row_classes import with_classes_of_rows
 
-    return with_classes_of_rows(node, vectors)
+        node = with_classes_of_rows(node, vectors)
+    return with_defaults(node, contents)
 
 
 def _vectors(contents: Contents, context: Context) -> Table | None:
@@ -85,7 +86,7 @@ def _task(contents: Contents, context: Context) -> Value[Task] | None:
         return None
     if offered:
         task = offered[0]
-    elif names & {Role.CLASS_NAME, Role.CLASS_SIZE, Count.NB_CLASSES}:
+    elif names & {Role.CLASS_NAME, Role.CLASS_SIZE, Count.NB_CLASSES} or Role.CLASS_NAME in contents.defaults:
         task = Task.CLASSIFICATION
     else:
         task = Task.SCORE

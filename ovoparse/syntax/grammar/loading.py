@@ -18,7 +18,7 @@ from lark.grammar import Symbol
 from lark.lexer import Pattern, PatternStr
 from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPattern, _parse_grammar
 
-from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Node, Ref, Repeat, Rule, Seq, Term, Times
+from ovoparse.syntax.grammar.ebnf import Alt, Default, Ebnf, Node, Ref, Repeat, Rule, Seq, Term, Times
 from ovoparse.syntax.grammar.terminals import Terminal
 
 LARKS_FOLDER = Path(lark.__file__).with_name("grammars")
@@ -28,6 +28,7 @@ BUILD_ERRORS = (LarkError, re.error, AssertionError, RecursionError, UnicodeErro
 """What a faulty grammar can raise while it is loaded and compiled. Lark checks some things only by assertions."""
 
 _TIMES = "times"
+_DEFAULT = "default"
 _MAX_RULES = 5000
 """A template that applies itself to a growing argument would make rules without end."""
 _BOUNDS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
@@ -262,6 +263,8 @@ class _Converter:
                 least, most = _bounds(operator, limits)
                 return Repeat(self._node(item, bound), least, most)
             case "template_usage", [template, *arguments]:
+                if self._is_shared_default(template.name):
+                    return self._default(arguments)
                 return self._template(_Use(template.name, self._nodes(arguments, bound)))
         # What is left is a quoted text, a regular expression or a range of characters.
         pattern = _pattern(Tree("value", [tree]))
@@ -287,6 +290,28 @@ class _Converter:
             message = f"'{_TIMES}' takes an item and the rule that reads its count, whose name has no _ in front"
             raise GrammarError(message)
         return Times(item, counts[0])
+
+    def _is_shared_default(self, name: str) -> bool:
+        """A grammar's own template of that name reads something, and the shared one does not."""
+        if _plain_name(name) != _DEFAULT:
+            return False
+        _, body, _ = self._rule_definitions[name]
+        return not any(choice.children for choice in body.children)
+
+    def _default(self, arguments: list[Any]) -> Ref:
+        """Its arguments are not converted, since naming a rule here does not let a file state it."""
+        rule, text = (argument.children[0] for argument in arguments)
+        is_rule = isinstance(rule, Symbol) and not rule.is_term
+        pattern = _pattern(Tree("value", [text])) if isinstance(text, Tree) and text.data == "literal" else None
+        if not is_rule or not isinstance(pattern, PatternStr):
+            raise GrammarError(f"'{_DEFAULT}' takes a rule and its text in quotes, as in {Default('coef0', '1')}")
+        default = Default(_plain_name(rule.name), pattern.value)
+        use = _Use(str(default))
+        if use not in self._refs:
+            ref = self._refs[use] = self._new_ref()
+            # No other rule can have this name, since `_plain_name` leaves no double underscore.
+            self.rules[ref.key] = Rule(f"{_DEFAULT}__{ref.key}", Seq(()), written=_DEFAULT, default=default)
+        return self._refs[use]
 
     def _named_terminal(self, name: str) -> Terminal:
         if name not in self._terminals_by_name:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from ovoparse.diagnostics import Code, Report, Severity
-from ovoparse.formats.lint.meaning import completeness, conventions, counts, kernels, places, rows, values
+from ovoparse.formats.lint.meaning import completeness, conventions, counts, defaults, kernels, places, rows, values
 from ovoparse.formats.lint.meaning.fault import Fault
 from ovoparse.formats.lint.meaning.names import check_names, ignored_rules
 from ovoparse.formats.lint.text import GrammarText
@@ -33,6 +33,7 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
         values.fields_without_one_number(ebnf),
         values.misread_values(ebnf),
         values.lost_values(ebnf),
+        defaults.misused_defaults(ebnf),
         places.misplaced_names(ebnf),
         rows.malformed_rows(grammar),
         rows.placeholders(ebnf),

@@ -64,7 +64,8 @@ def _of_support_vectors(ebnf: Ebnf) -> Iterator[Lack]:
     has_free_numbers = has_numbers and RowKind.SUPPORT_VECTOR not in ebnf.names
     if Role.COEFFICIENT not in ebnf.names and not has_numbers:
         yield Lack("coefficient")
-    if Role.INTERCEPT not in ebnf.names and not has_free_numbers:
+    has_default = any(default.rule == Role.INTERCEPT for default in ebnf.defaults.values())
+    if Role.INTERCEPT not in ebnf.names and not has_free_numbers and not has_default:
         yield Lack("intercept")
 
 

@@ -49,7 +49,7 @@ def missing_parameters(ebnf: Ebnf) -> Iterator[tuple[str, str]]:
     """Each kernel's rule with a parameter that it cannot do without, and that no file could give it."""
     has_auto_gamma = not ebnf.names.isdisjoint({Convention.GAMMA_DEFAULTS_TO_AUTO, *GAMMA_WORDS})
     for kernel in _kernels_of(ebnf):
-        offered = set(kernel_parameters(ebnf, kernel))
+        offered = {*kernel_parameters(ebnf, kernel), *(default.rule for default in ebnf.defaults.values())}
         if has_auto_gamma:
             offered.add("gamma")
         for name, declared in kernel_class(kernel).declared_parameters().items():
@@ -62,7 +62,7 @@ def parameters_without_kernel(ebnf: Ebnf) -> list[str]:
     if _kernels_of(ebnf):
         return []
     declared = {name for kernel in rules.KERNELS for name in kernel_class(kernel).declared_parameters()}
-    return sorted(ebnf.names & declared)
+    return sorted(declared & {*ebnf.names, *(default.rule for default in ebnf.defaults.values())})
 
 
 def _kernels_of(ebnf: Ebnf) -> list[str]:
