@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +14,26 @@ _MOST_SHOWN = 4
 
 
 def column_names(table: object) -> tuple[str, ...]:
-    """Those of a pandas, Polars or Arrow table. Numbers alone, as pandas gives by default, are no names."""
+    """Those of a pandas, Polars or Arrow table, or of a list of a DataFrame's rows."""
+    if isinstance(table, list | tuple):
+        return _names_of_rows(table)
     # Ask the type, since a DataFrame has an attribute for each of its columns.
     attribute = "column_names" if hasattr(type(table), "column_names") else "columns"
-    columns = list(getattr(table, attribute, ()))
+    return _as_names(list(getattr(table, attribute, ())))
+
+
+def _names_of_rows(rows: Sequence[Any]) -> tuple[str, ...]:
+    """A pandas Series, such as `frame.iloc[0]`, has the names of the columns for its keys."""
+    if not rows or not hasattr(rows[0], "keys"):
+        return ()
+    orders = {_as_names(list(row.keys())) for row in rows if hasattr(row, "keys")}
+    if len(orders) > 1:
+        raise ValueError("the rows have different names, or another order of them; make one DataFrame of them")
+    return orders.pop()
+
+
+def _as_names(columns: list[object]) -> tuple[str, ...]:
+    """Numbers alone, as pandas gives by default, are no names."""
     if not any(isinstance(column, str) for column in columns):
         return ()
     return tuple(map(str, columns))

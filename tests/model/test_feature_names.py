@@ -62,3 +62,13 @@ def test_training_on_a_table_keeps_its_names():
     expected = training.model.predict(X).tolist()
     assert training.predictions[0].predicted.tolist() == expected
     assert ovoparse.to_sklearn(training.model).predict(FRAME).tolist() == expected
+
+
+def test_single_rows_of_a_frame_go_by_name():
+    estimator = SVC().fit(FRAME, Y)
+    model = ovoparse.from_sklearn(estimator)
+    rows = [SHUFFLED.iloc[0], SHUFFLED.iloc[1]]
+    for given in (rows, Dataset(rows)):
+        np.testing.assert_allclose(model.decision_function(given), estimator.decision_function(FRAME[:2]))
+    with pytest.raises(ValueError, match="another order"):
+        model.predict([SHUFFLED.iloc[0], FRAME.iloc[1]])
