@@ -11,7 +11,7 @@ from ovoparse.diagnostics import Diagnostic, Fix, Report, Source
 from ovoparse.diagnostics.folding import SHOWN_IN_FULL
 from ovoparse.formats.base import FileKind, Format
 from ovoparse.repairing.changes import Change, changed_lines, confirmed_fixes
-from ovoparse.repairing.commas import weigh_commas
+from ovoparse.repairing.commas import Commas, weigh_commas
 from ovoparse.repairing.proposals import faulty_lines
 from ovoparse.repairing.trial import Trial
 from ovoparse.request import Request
@@ -23,22 +23,26 @@ def confirm_whole(source: Source, format: Format, request: Request, report: Repo
     opening = source.data
     if _lines_are_records(format):
         opening = source.data[: source.line_end(HEAD) + 1]
-    _confirm(Source(source.name, opening), [source.data], format, request, report)
+    _confirm(Source(source.name, opening), weigh_commas([source.data], format), format, request, report)
 
 
 def confirm_windows(file: Input, format: Format, request: Request, report: Report) -> None:
     """Confirm the fixes of a file that was streamed."""
-    windows: Iterable[bytes]
     if file.size is None or file.packing or file.old_mac:
-        # A pipe or an archive cannot be read again, so what was kept of it must speak for all of it.
         opening = _whole_lines_of_head(file)
-        later_lines = faulty_lines(report, file.name, after=opening.count(b"\n") + 1)
-        windows = [opening, *later_lines.values()]
     else:
         opening_end = HEAD + 1 if _lines_are_records(format) else file.size
         opening = b"".join(window.data for window in file.part(0, opening_end))
-        windows = (window.data for window in file.part(0, file.size))
-    _confirm(Source(file.name, opening), windows, format, request, report)
+
+    with file.again() as twin:
+        if twin is not None:
+            commas = weigh_commas((window.data for window, _ in twin.windows()), format)
+        elif len(file.head) < HEAD:
+            commas = weigh_commas([opening], format)
+        else:
+            # A pipe cannot be read again, and any line that has gone by may have given its commas a second reading.
+            commas = Commas(are_in_doubt=True)
+    _confirm(Source(file.name, opening), commas, format, request, report)
 
 
 def _whole_lines_of_head(file: Input) -> bytes:
@@ -53,8 +57,8 @@ def _lines_are_records(format: Format) -> bool:
     return format.kind == FileKind.DATA and format.has_rows()
 
 
-def _confirm(opening: Source, windows: Iterable[bytes], format: Format, request: Request, report: Report) -> None:
-    """Try the repairs on the excerpt. `windows` are as much of the file as can be had, to judge its commas by."""
+def _confirm(opening: Source, commas: Commas, format: Format, request: Request, report: Report) -> None:
+    """Try the repairs on the excerpt. `commas` is the verdict on the whole file."""
     nb_lines = opening.data.count(b"\n")
     if not opening.data.endswith(b"\n"):
         nb_lines += 1
@@ -65,7 +69,6 @@ def _confirm(opening: Source, windows: Iterable[bytes], format: Format, request:
     number_in_excerpt = {diagnostic.line: diagnostic.line for diagnostic in diagnostics if diagnostic.line <= nb_lines}
     number_in_excerpt |= {line: number for number, line in enumerate(later_lines, start=nb_lines + 1)}
 
-    commas = weigh_commas(windows, format)
     passed = Trial(excerpt, format, request, commas).run()
     fixes = confirmed_fixes(diagnostics, changed_lines(excerpt.data, passed, number_in_excerpt))
 

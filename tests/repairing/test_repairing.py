@@ -1,6 +1,7 @@
 """A safe fix rests on no guess, and what `check` shows as safe is what `--fix` does."""
 
 import gzip
+import io
 import re
 import warnings
 
@@ -216,3 +217,21 @@ def test_nothing_changes_where_check_shows_no_safe_fix():
     data = as_bytes(ROWS * 10 + "1 1:x\n" * 150 + "1 1:0,5\n")
     assert not safe_fixes(ovoparse.check(data))
     assert ovoparse.repair(data) == data
+
+
+class Pipe(io.BytesIO):
+    def seekable(self):
+        return False
+
+
+@pytest.mark.parametrize(("last", "is_safe"), [("1 1:3\n", True), ("1 1:1.250\n", False)])
+def test_a_late_line_speaks_for_the_commas_of_an_archive_too(last, is_safe):
+    text = ("1 1:0,5\n" + "-1 1:2 2:3\n" * 20_000 + last).encode()
+    assert (ovoparse.repair(text) != text) == is_safe
+    for source in (text, gzip.compress(text)):
+        assert [found.fix.safe for found in ovoparse.check(source)] == [is_safe]
+    assert [found.fix.safe for found in ovoparse.check(Pipe(text))] == [False]
+
+
+def test_a_short_pipe_is_judged_whole():
+    assert [found.fix.safe for found in ovoparse.check(Pipe(b"1 1:0,5\n-1 1:2\n"))] == [True]
