@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from sklearn.svm import SVC, LinearSVC
 
 import ovoparse
+from ovoparse.inspection.comparison.findings import Findings
+from ovoparse.model.kernels import Linear
 from tests.support import blobs, edited, fitted, libsvm_trained, numbers, ovo_text, run, svmlight_text, with_token
 
 pytestmark = pytest.mark.filterwarnings("ignore::ovoparse.FileWarning")
@@ -254,3 +256,15 @@ def test_a_custom_kernel_is_its_code():
 def test_one_huge_value_hides_no_other_change_in_the_data():
     found = ovoparse.diff(SCORE, SCORE.replace("2:2", "2:4"), [[1e9, 0], [0, 3]]).predictions
     assert found.first == (2,)
+
+
+@pytest.mark.parametrize("limit", [0, 1, 5])
+def test_changes_of_one_kind_are_counted_together(limit):
+    old = ovoparse.Model("regression", Linear(), [[1.0, 2.0]], [[1.0]], [0.0], fixed_width=True)
+    new = replace(old, vectors=np.array([[1.0, 2.0, 0.0]]))
+    findings, more = Findings(1e-5, limit), Findings(1e-5, limit)
+    (change,) = ovoparse.diff(old, new).changes
+    findings.add(change)
+    more.add_many(change.kind, 2, [change, change])
+    findings.extend(more)
+    assert (findings.counts, len(findings.changes)) == ({change.kind: 3}, min(3, limit))

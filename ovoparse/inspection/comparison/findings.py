@@ -1,5 +1,6 @@
 """Collects the changes of one comparison, and decides when two numbers differ."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -68,7 +69,10 @@ class Findings:
         return is_changed
 
     def extend(self, other: "Findings") -> None:
-        self.changes += other.changes
-        self.counts |= other.counts
+        for change in other.changes:
+            self.add(change)
+        nb_spelt_out: Counter[str] = Counter(change.kind for change in other.changes)
+        for kind, count in other.counts.items():
+            self.counts[kind] = self.counts.get(kind, 0) + count - nb_spelt_out[kind]
         self.notes += other.notes
         self.is_exact &= other.is_exact
