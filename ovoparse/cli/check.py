@@ -132,22 +132,22 @@ class _Run:
 def _print(findings: _Findings, output_format: OutputFormat, has_diff: bool) -> None:
     # A diff takes the place of the files' faults. Those of a grammar, with which no file was read, are still shown.
     if not has_diff or not findings.nb_files:
-        terminal.say(_rendered(findings.faults, output_format))
+        _print_faults(findings.faults, output_format)
     nothing_opened = findings.status != Status.FINE and not findings.nb_files
     if output_format.is_for_people and not nothing_opened:
         terminal.say(_summary(findings), err=True)
 
 
-def _rendered(faults: Sequence[Diagnostic], output_format: OutputFormat) -> str:
+def _print_faults(faults: Sequence[Diagnostic], output_format: OutputFormat) -> None:
     match output_format:
         case OutputFormat.FULL:
-            return render.full(faults, terminal.paint)
+            terminal.say(render.full(faults, terminal.paint))
         case OutputFormat.CONCISE:
-            return render.concise(faults)
+            terminal.say(render.concise(faults))
         case OutputFormat.JSON:
-            return render.as_json(faults)
+            terminal.say_json(render.as_json(faults))
         case OutputFormat.GITHUB:
-            return render.github(faults)
+            terminal.say_exactly(render.github(faults))
 
 
 def _summary(findings: _Findings) -> str:
@@ -157,6 +157,8 @@ def _summary(findings: _Findings) -> str:
     summary = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     if findings.nb_fixable:
         summary += f"; --fix repairs {findings.nb_fixable}"
+        if any(fault.nb_unlisted for fault in findings.faults):
+            summary += ", and tries those that are not listed too"
     return summary + ".\n"
 
 

@@ -58,7 +58,10 @@ def command(
     if data is not None:
         batches = batches_for(a, b, data, read_options(reading, FileKind.DATA))
     found = compare(a, b, batches, tolerance=tolerance, ignore_names=ignore_names, limit=limit)
-    terminal.say(f"{found.to_json() if as_json else found}\n")
+    if as_json:
+        terminal.say_json(f"{found.to_json()}\n")
+    else:
+        terminal.say(f"{found}\n")
     if not found.equivalent:
         raise click.exceptions.Exit(Status.FAULTS)
 

@@ -47,6 +47,9 @@ def command(
         terminal.say(ast_text(api.parse(*files, **options)))
         return
     found = info(*files, **options)
-    terminal.say(f"{found.to_json() if as_json else found}\n")
+    if as_json:
+        terminal.say_json(f"{found.to_json()}\n")
+    else:
+        terminal.say(f"{found}\n")
     if plot:
         found.plot(plot, overwrite=overwrite)

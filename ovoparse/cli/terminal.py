@@ -23,7 +23,16 @@ def paint(text: str, part: str) -> str:
 
 
 def say(text: str, *, err: bool = False) -> None:
-    """Print text that ends in its own newline."""
+    """Print text for people, which ends in its own newline. GitHub takes no workflow command from it."""
+    say_exactly(render.without_commands(text), err=err)
+
+
+def say_json(text: str) -> None:
+    say_exactly(render.json_without_commands(text))
+
+
+def say_exactly(text: str, *, err: bool = False) -> None:
+    """Print text in which whatever came from a file is escaped already."""
     if err or sys.stdout.isatty():
         # The bar shares the terminal, and would draw over the text.
         progress_bar.clear()
@@ -32,8 +41,7 @@ def say(text: str, *, err: bool = False) -> None:
             click.echo(text, nl=False)
         return
     try:
-        # GitHub takes workflow commands from standard error too.
-        click.echo(render.without_commands(text), nl=False, err=True)
+        click.echo(text, nl=False, err=True)
     except OSError:
         # There is nowhere left to say so, and the result and the exit status still count.
         streams.abandon(sys.stderr)
@@ -42,7 +50,7 @@ def say(text: str, *, err: bool = False) -> None:
 def write(text: str) -> None:
     """Print lines with text from a file: exactly to a program, and with control characters spelt out to a person."""
     if sys.stdout.isatty():
-        say(printable_lines(text))
+        say_exactly(printable_lines(text))
         return
     with _writing_result():
         sys.stdout.write(text)

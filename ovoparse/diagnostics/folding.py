@@ -144,8 +144,10 @@ def _folded(entries: list[_Entry], total: int) -> list[_Entry]:
     if safe and safe[0] not in shown:
         shown[-1] = safe[0]
 
-    message = f"{shown[-1].diagnostic.message} (and {total - len(shown):,} more like it)"
-    shown[-1] = _reworded(shown[-1], message)
+    last = shown[-1].diagnostic
+    nb_unlisted = total - len(shown)
+    message = f"{last.message} (and {nb_unlisted:,} more like it)"
+    shown[-1] = shown[-1]._replace(diagnostic=replace(last, message=message, nb_unlisted=nb_unlisted))
     return shown
 
 

@@ -67,6 +67,8 @@ class Diagnostic:
     fix: Fix | None = None
     label: str = field(default="", repr=False, compare=False)
     excerpt: Excerpt = field(default=("", "", ""), repr=False, compare=False)
+    nb_unlisted: int = field(default=0, repr=False, compare=False)
+    """How many more faults of its kind there are, which its message only counts."""
 
     def __str__(self) -> str:
         return printable(f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}")

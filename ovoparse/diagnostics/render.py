@@ -17,11 +17,11 @@ _MAX_BEFORE = 44
 _MAX_INSIDE = 48
 _MAX_AFTER = 24
 
-_NOT_IN_JSON = ("excerpt", "label")
-"""The fields that only serve to draw the full form."""
+_NOT_IN_JSON = ("excerpt", "label", "nb_unlisted")
+"""The fields that only serve the output for people."""
 
-_COMMAND = re.compile(r"^([^\S\n]*)::", re.MULTILINE)
-"""GitHub's runner obeys a line that starts so."""
+_COMMAND = re.compile(r"^([^\S\n]*)::(?!:)", re.MULTILINE)
+"""GitHub's runner obeys a line that starts so. No command's name starts with a colon, so our heading `:::` is none."""
 _OLD_COMMAND = "##["
 """It obeys this anywhere in a line."""
 
@@ -82,6 +82,11 @@ def github(diagnostics: Iterable[Diagnostic]) -> str:
 def without_commands(lines: str) -> str:
     """Lines that GitHub's runner only shows. One can open with `::` only by a file's name, which `./` keeps true."""
     return _COMMAND.sub(r"./\1::", lines).replace(_OLD_COMMAND, "## [")
+
+
+def json_without_commands(text: str) -> str:
+    """The same JSON value, in lines that the runner only shows. Only a string can hold `##[`, so an escape will do."""
+    return text.replace(_OLD_COMMAND, r"##\u005b")
 
 
 def _workflow_command(diagnostic: Diagnostic) -> str:

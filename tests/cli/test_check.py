@@ -118,3 +118,10 @@ def test_explain():
 def test_formats_lists_them_all():
     listed = {line.split()[0] for line in run("formats").stdout.splitlines()}
     assert listed >= {name.split("/")[0] for name in samples(0)}
+
+
+def test_the_summary_says_that_fix_goes_beyond_the_listed_faults(tmp_path):
+    path = tmp_path / "many.svm"
+    path.write_text("1 1:0,5 2:0.25\n" * 30)
+    assert run("check", path).stderr == "5 errors; --fix repairs 5, and tries those that are not listed too.\n"
+    assert "repaired 30 lines" in run("check", "--fix", path).stderr

@@ -1,6 +1,7 @@
 """No command replaces a file by accident, and text from a file stays text wherever it goes."""
 
 import csv
+import json
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 
 import ovoparse
 from ovoparse import api
+from ovoparse.diagnostics.render import without_commands
 from tests.support import run
 
 ROOT = Path(__file__).parents[2]
@@ -182,3 +184,31 @@ def test_a_terminal_is_shown_control_characters_and_does_not_obey_them():
     assert os.read(screen, 99).strip() == b"1 1:1 # <U+001B>]0;title<U+0007>"
     os.close(screen)
     os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["check", "::error::x.svm"],
+        ["check", "--output-format", "concise", "::error::x.svm"],
+        ["check", "--output-format", "json", "::error::x.svm"],
+        ["info", "labels.csv"],
+        ["info", "--json", "labels.csv"],
+    ],
+)
+def test_no_report_holds_a_workflow_command(arguments):
+    Path("::error::x.svm").write_text('1 1:0.5\n1 1:2 ##[error]\n1 1:x##[error]\n2 1:"##[error]\n', encoding="utf-8")
+    Path("labels.csv").write_text("a,label\n1,a##[error]\n2,::error::b\n", encoding="utf-8")
+    shown = run(*arguments).stdout
+    assert "::error::" in shown
+    assert not any(line.lstrip().startswith("::") or "##[" in line for line in shown.splitlines())
+
+
+def test_json_keeps_a_text_that_is_like_a_workflow_command():
+    Path("a##[b].svm").write_text(TYPED, encoding="utf-8")
+    shown = run("check", "--output-format", "json", "a##[b].svm").stdout
+    assert ("##[" in shown, json.loads(shown)[0]["file"]) == (False, "a##[b].svm")
+
+
+def test_the_heading_of_a_related_file_is_left_as_it_is():
+    assert without_commands("  ::: param.dat\n") == "  ::: param.dat\n"
