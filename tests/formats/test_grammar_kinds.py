@@ -118,6 +118,12 @@ def test_a_range_that_leaves_out_its_end_is_an_error(codes):
     assert codes(RANGES + "high: NUMBER?", "0 1\n1 2 3\n2 5\n") == ["missing-token"]
 
 
+@pytest.mark.parametrize("row", ["1 : 3", "1 2 :", "1 :"])
+def test_a_range_without_either_end_is_an_error_even_if_no_row_has_it(codes, row):
+    rules = RANGES.replace("low high", 'low ":" high') + "low: NUMBER?\nhigh: NUMBER?"
+    assert codes(rules, f"0 1\n{row}\n") == ["missing-token"]
+
+
 @pytest.mark.parametrize("rule", ["high: _NL", "high:", 'low: "x"', "high: NUMBER*"])
 def test_a_range_needs_one_number_for_each_end(codes, rule):
     assert codes(RANGES + rule, "1\n") == ["grammar-misuse"]
