@@ -120,7 +120,9 @@ class _Audit:
     def _name_gamma(self, measured: Margins) -> bool:
         kernel = self._model.kernel
         node = self._places.shape.node.kernel
-        stated = node.parameters.get("gamma") if node else None
+        parameters = node.parameters if node else {}
+        width = kernel.width if "sigma" in parameters else None
+        stated = parameters.get("sigma" if width else "gamma")
         if not kernel.has_tunable_gamma or not stated or measured.proves(spare=LEAST_SPARE):
             return False
         if not margin_law.is_broken(self._model, self._members, measured, self._rounding):
@@ -129,6 +131,8 @@ class _Audit:
         right = GammaSearch(self._model, self._members).proven()
         if right is None or abs(right - used) < _LEAST_GAMMA_CHANGE * right:
             return False
+        if width:
+            used, right = width.sigma(used), float(f"{width.sigma(right):.4g}")
         suspects.report_gamma(stated, used=used, right=right, report=self._report)
         return True
 

@@ -11,7 +11,7 @@ from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.kernels import UserKernel, Wrapping, kernel_class
-from ovoparse.model.kernels.parameters import Parameter
+from ovoparse.model.kernels.parameters import SIGMA, Parameter
 
 MAX_NESTING = 32
 """Kernels are checked and evaluated by recursion, so their depth needs a limit."""
@@ -67,6 +67,8 @@ class _KernelCheck:
             elif name not in node.defaults and not node.is_partial:
                 word = self.spelling.get(name, name)
                 self.report.add(Code.MISSING_KEY, node.span, f"the {node.name} kernel needs {word}")
+        if kernel.width and "sigma" in node.parameters:
+            self._check_sigma(node)
         if issubclass(kernel, UserKernel):
             # Only the user's code knows their ranges.
             for given in node.parameters.values():
@@ -75,9 +77,17 @@ class _KernelCheck:
         elif Convention.NO_IDLE_KERNEL_PARAMETERS in self.conventions:
             self._check_idle_parameters(node)
 
+    def _check_sigma(self, node: KernelNode) -> None:
+        self._check_parameter(node, "sigma", SIGMA)
+        sigma = node.parameters["sigma"]
+        if gamma := node.parameters.get("gamma"):
+            message = f"{sigma.name} and {gamma.name} are one parameter in two forms"
+            related = [(gamma.span, "given here too")]
+            self.report.add(Code.REPEATED_KEY, sigma.span, message, related=related, help="delete one")
+
     def _check_idle_parameters(self, node: KernelNode) -> None:
         """A parameter that the kernel does not have would be ignored, though its writer meant it to count."""
-        declared = kernel_class(node.kind).declared_parameters()
+        declared = kernel_class(node.kind).rule_parameters()
         for name, given in node.parameters.items():
             if name not in declared:
                 self.report.add(

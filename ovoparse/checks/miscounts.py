@@ -59,7 +59,9 @@ def report_count(
     `right` is the value to suggest, or None if no other value would put the file right.
     """
     repair = None
-    if right is not None:
+    # A count that was worked out, such as nb_ins+1, has the place of another number.
+    is_worked_out = count.span.text.isdecimal() and count.span.text.lstrip("0") != str(count.value).lstrip("0")
+    if right is not None and not is_worked_out:
         # Never a safe repair: the count may be right, and the content what was lost.
         repair = Repair(f"if nothing was lost or added, write {right}", count.span, str(right))
     report.add(

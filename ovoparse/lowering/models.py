@@ -102,17 +102,25 @@ def _terms_of_weights(shape: Shape, base: int) -> _Terms:
     node, nb_ins = shape.node, shape.nb_ins or 0
     intercepts = _intercepts(shape)
     if node.vectors is not None:
-        weights = features(node.vectors, base, nb_ins)
+        weights = features(node.vectors, base, nb_ins + shape.has_bias_row)
     else:
         weights = weight_grid(shape).fold(_numbers(node, Role.WEIGHT))
-        if node.bias and shape.has_bias_row:
-            # The last feature is the constant `bias`, so its term is an intercept.
-            intercepts = intercepts + weights[:, nb_ins] * node.bias.value
-            weights = weights[:, :nb_ins]
+    if node.bias and shape.has_bias_row:
+        # The last feature is the constant `bias`, so its term is an intercept.
+        weights, of_bias = _without_column(weights, last=nb_ins)
+        intercepts = intercepts + of_bias * node.bias.value
     if Convention.HIGHEST_SCORE_WINS in node.conventions and shape.nb_outputs == 2:
         # Of two scores only the difference matters, and a model of two classes has one decision value.
         return _Terms(_first_less_second(weights), None, intercepts[:1] - intercepts[1:])
     return _Terms(weights, None, intercepts)
+
+
+def _without_column(weights: Matrix, last: int) -> tuple[Matrix, Floats]:
+    """The columns before the last, and that one."""
+    if not isinstance(weights, Sparse):
+        return weights[:, :last], weights[:, last]
+    is_last = weights.indices == last
+    return weights.keep(~is_last, weights.indices, last), weights.row_sums(weights.data * is_last)
 
 
 def _first_less_second(weights: Matrix) -> Matrix:

@@ -1,5 +1,9 @@
-"""Fills in what a model's file leaves out, from the `default{rule, "text"}`s that its parse went through."""
+"""Fills in what a model's file leaves out, from the `default{rule, "text"}`s that its parse went through.
 
+A gamma that the file gives only by its sigma is filled in too.
+"""
+
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +12,8 @@ from ovoparse.ast import Block, KernelNode, Key, Listing, ModelNode, Numbers, Ro
 from ovoparse.ast.arrays import Stretch
 from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.rules import KERNEL_PARAMETERS
+from ovoparse.model.kernels import kernel_class
+from ovoparse.model.kernels.parameters import SIGMA
 
 
 def with_defaults(node: ModelNode, contents: Contents) -> ModelNode:
@@ -29,6 +35,12 @@ def with_defaults(node: ModelNode, contents: Contents) -> ModelNode:
 
 def _kernel(kernel: KernelNode, contents: Contents) -> KernelNode:
     given = {name: values[-1].value for name, values in contents.defaults.items() if name in KERNEL_PARAMETERS}
+    width = kernel_class(kernel.kind).width
+    stated = kernel.parameters.get("sigma")
+    sigma = stated.value if stated else given.get("sigma")
+    if width and sigma is not None:
+        # The checker reports a sigma that is out of range, and then this gamma is never used.
+        given["gamma"] = width.gamma(float(sigma)) if SIGMA.bounds.contains(float(sigma)) else math.nan
     return replace(kernel, defaults={**kernel.defaults, **given})
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ovoparse.model.kernels.parameters import Parameter
+from ovoparse.model.kernels.parameters import SIGMA, Parameter, Width
 from ovoparse.model.matrix import Floats, Integers
 from ovoparse.model.operands import Operands
 
@@ -59,6 +59,8 @@ class Kernel(ABC):
     type_number: ClassVar[int | None] = None
     """Its number after `-t` in LIBSVM and SVMlight."""
     sklearn_name: ClassVar[str | None] = None
+    width: ClassVar[Width | None] = None
+    """With this, a file may state sigma in place of gamma."""
 
     # ---- Its traits. Each default is safe: it forgoes a short cut, a rewrite or an audit.
 
@@ -110,6 +112,8 @@ class Kernel(ABC):
     @classmethod
     def rule_parameters(cls) -> Mapping[str, Parameter]:
         """The parameters that have a rule in the vocabulary for this kernel's sake."""
+        if cls.width:
+            return {**cls.declared_parameters(), "sigma": SIGMA}
         return cls.declared_parameters()
 
     @property

@@ -34,6 +34,23 @@ class Parameter(NamedTuple):
         return int(value) if self.is_whole else float(value)
 
 
+# Within these, gamma neither overflows nor comes to 0.
+SIGMA = Parameter("sigma", bounds=Bounds("above 0, between 1e-150 and 1e150", lambda value: 1e-150 <= value <= 1e150))
+
+
+class Width(NamedTuple):
+    """How a kernel's gamma follows from its width: gamma = factor / sigma^power."""
+
+    factor: float
+    power: int
+
+    def gamma(self, sigma: float) -> float:
+        return self.factor / sigma**self.power
+
+    def sigma(self, gamma: float) -> float:
+        return float((self.factor / gamma) ** (1 / self.power))
+
+
 def parameter(*, title: str, bounds: Bounds = ANY_NUMBER, default: float | None = None, is_whole: bool = False) -> Any:
     """Declares a field of a kernel's dataclass to be a parameter. Like `dataclasses.field`, it passes for any type."""
     declared = Parameter(title, bounds=bounds, default=default, is_whole=is_whole)

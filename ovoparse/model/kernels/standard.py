@@ -7,6 +7,7 @@ import numpy as np
 from ovoparse.model.kernels.base import Argument, Kernel, Tool, power
 from ovoparse.model.kernels.parameters import (
     POSITIVE,
+    Width,
     constant_parameter,
     degree_parameter,
     factor_parameter,
@@ -56,6 +57,7 @@ class Rbf(Kernel):
     tools = _KERNEL_MACHINES | {Tool.OVO}
     type_number = 2
     sklearn_name = "rbf"
+    width = Width(factor=0.5, power=2)
     argument = Argument.DISTANCE
     depends_on_width = False
     allows_renumbering = True

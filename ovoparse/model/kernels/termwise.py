@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ovoparse.model.kernels.base import Kernel
-from ovoparse.model.kernels.parameters import POSITIVE, parameter
+from ovoparse.model.kernels.parameters import POSITIVE, Width, parameter
 from ovoparse.model.matrix import Floats
 from ovoparse.model.operands import Operands
 
@@ -25,6 +25,7 @@ class Laplacian(_Termwise):
 
     kind = "laplacian"
     rule = "laplacian"
+    width = Width(factor=1, power=1)
     is_mercer = True
     is_radial = True
 

@@ -34,6 +34,8 @@ class Roles:
     """The rules whose fields belong together."""
     titles: Mapping[str, str]
     """What messages call each field, each row and each value that a file states once."""
+    token_only: frozenset[str] = frozenset()
+    """The rules that act on the parse tree, so that a row with one of them cannot be read in bulk."""
     opt_in: str = ""
     opt_in_names: frozenset[str] = frozenset()
     """These mean something only in a grammar that has the rule `opt_in`."""
