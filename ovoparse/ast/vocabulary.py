@@ -142,6 +142,9 @@ LISTS: Mapping[str, Role | RowKind] = {
 UNSUPPORTED = "unsupported_"
 """A rule whose name starts so gives one error, which quotes the rest of its name."""
 
+MINUS = "minus"
+"""The rule around a sign that stands apart. It negates the next number."""
+
 SINCE_VERSION_2 = frozenset(
     {
         "machine",

@@ -79,6 +79,9 @@ def _essentials(shape: Shape) -> list[Name]:
     """What no model can be built without, even if its format has no rule for it, as a plug-in's may not."""
     node, table = shape.node, shape.node.vectors
     essentials: list[Name] = [Key.TASK]
+    if table is not None and shape.has_bias_row:
+        # Without it, the last weight of a sparse row could be taken for the bias's.
+        essentials.append(Count.NB_INS)
     if table is None and shape.has_weights:
         essentials.append(Role.WEIGHT)
     elif table is None:

@@ -32,13 +32,16 @@ def check_vectors(shape: Shape, table: Table, options: Options, report: Report) 
         numbering = Options(zero_based=options.zero_based, model_base=options.model_base)
     check = TableCheck(numbering, report, coefficients=_coefficients_per_row(shape))
     nb_ins = table.nb_ins or node.counts.get(Count.NB_INS) or _check_highest_index(node, table, report)
+    has_bias_column = shape.has_weights and shape.has_bias_row
+    if nb_ins and has_bias_column:
+        nb_ins = Value(nb_ins.value + 1, nb_ins.span, f"{nb_ins.name}+1")
     table = check.feed(replace(table, nb_ins=nb_ins))
     check.finish(table)
     if is_precomputed:
         for rows in table.blocks:
             _check_lookups(rows, report)
 
-    shape = replace(shape, node=replace(node, vectors=table), nb_ins=check.width)
+    shape = replace(shape, node=replace(node, vectors=table), nb_ins=check.width - has_bias_column)
     if shape.has_weights:
         _check_nb_weight_vectors(shape, table, check, report)
     elif table.blocks or not node.is_partial:

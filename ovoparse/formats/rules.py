@@ -7,6 +7,7 @@ from ovoparse.ast.vocabulary import (
     COUNTS,
     GAMMA_WORDS,
     LISTS,
+    MINUS,
     NOUNS,
     ROWS,
     SINCE_VERSION_2,
@@ -76,9 +77,10 @@ ROLES = Roles(
         Role.CLASS_SIZE: "the class's number of support vectors",
         Key.BIAS: "the bias",
     },
+    token_only=frozenset({MINUS}),
     opt_in=Convention.VOCABULARY_2,
     opt_in_names=SINCE_VERSION_2,
 )
 
-NAMES = frozenset({*ROLES.titles, *TASKS, *KERNELS, *GAMMA_WORDS, *LISTS, *Convention, *Key})
+NAMES = frozenset({*ROLES.titles, *TASKS, *KERNELS, *GAMMA_WORDS, *LISTS, *Convention, *Key, MINUS})
 """Every rule name that means something."""

@@ -27,6 +27,7 @@ from ovoparse.ast.parts import Declaration, Fallback, Field, Heading, Marker, Pa
 from ovoparse.ast.vocabulary import (
     GAMMA_WORDS,
     LISTS,
+    MINUS,
     SINCE_VERSION_2,
     TASKS,
     UNSUPPORTED,
@@ -42,6 +43,7 @@ from ovoparse.diagnostics.source import encode
 from ovoparse.formats import assembly
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, ROLES
+from ovoparse.formats.signs import apply_signs
 from ovoparse.syntax.grammar.ebnf import Kind
 from ovoparse.syntax.parser.state import Loop, Token
 from ovoparse.syntax.parser.values import convert, report_unconvertible
@@ -261,6 +263,8 @@ class FormatTransformer(TreeTransformer[Document | None]):
     # ---- For the pipeline
 
     def build(self, parsed: Tree[Token]) -> Document | None:
+        if MINUS in self.context.grammar.written.names:
+            apply_signs(parsed, self.context.report)
         tree = shaped(parsed, self.context.grammar.rewritten.runs, reserved=_MEMBERS)
         try:
             document = self.transform(tree)

@@ -84,7 +84,7 @@ def rewrite(
     ebnf: Ebnf, roles: Roles, *, one_by_one: frozenset[str] = frozenset(), joins_free_numbers: bool = True
 ) -> Rewritten:
     """Numbers of the roles in `one_by_one` make no runs."""
-    row_names = roles.rows & ebnf.names
+    row_names = {name for name in roles.rows & ebnf.names if roles.token_only.isdisjoint(ebnf.names_in(name))}
     lines = {name for name in row_names if all(is_line(ebnf, key) for key in ebnf.keys_of([name]))}
     rewriter = _Rewriter(ebnf, roles, lines, one_by_one=one_by_one, joins_free_numbers=joins_free_numbers)
     result = rewriter.rewrite()

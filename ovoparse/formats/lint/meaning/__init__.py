@@ -33,6 +33,7 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
         values.fields_without_one_number(ebnf),
         values.misread_values(ebnf),
         values.lost_values(ebnf),
+        values.misread_signs(ebnf),
         defaults.misused_defaults(ebnf),
         places.misplaced_names(ebnf),
         rows.malformed_rows(grammar),

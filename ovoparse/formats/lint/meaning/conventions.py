@@ -24,7 +24,7 @@ def misused_for_weights(ebnf: Ebnf) -> Iterator[Fault]:
 
 def _check_bias(ebnf: Ebnf) -> Iterator[Fault]:
     """Most people say bias for the intercept. In the vocabulary it has LIBLINEAR's meaning."""
-    if Role.WEIGHT not in ebnf.names:
+    if not has_weights(ebnf):
         yield _needs_weights(Key.BIAS, advice=_ADDED_NUMBER)
     elif ebnf.names.isdisjoint({Role.INTERCEPT, Convention.BIAS_IS_AN_INPUT}):
         advice = f"{_ADDED_NUMBER}; if an input is meant, use the convention bias_is_an_input"

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from ovoparse.ast.vocabulary import ROWS, Key, Role
+from ovoparse.ast.vocabulary import ROWS, Count, Key, Role
 from ovoparse.formats import rules
 from ovoparse.formats.lint.meaning.fault import Fault
+from ovoparse.formats.lint.meaning.groups import has_weights
 from ovoparse.formats.subject import Subject, subject_of
 from ovoparse.model.kernels import kernel_class
 from ovoparse.syntax.grammar.ebnf import Default, Ebnf, Kind
@@ -26,8 +27,14 @@ def misused_defaults(ebnf: Ebnf) -> Iterator[Fault]:
         elif default.rule not in _NUMBERS:
             advice = "a kernel's parameter, bias, intercept and class_name can"
             yield Fault(_TEMPLATE, f"{default.rule} cannot have a default", advice)
+        elif default.rule == Key.BIAS and Key.BIAS not in ebnf.names and not _can_have_bias(ebnf):
+            yield Fault(_TEMPLATE, "bias belongs to a model of weights that has nb_ins")
         elif due := _unmet_demand(ebnf, default):
             yield Fault(_TEMPLATE, f"the text of {default} must be {due}")
+
+
+def _can_have_bias(ebnf: Ebnf) -> bool:
+    return has_weights(ebnf) and Count.NB_INS in ebnf.names
 
 
 def _unmet_demand(ebnf: Ebnf, default: Default) -> str | None:

@@ -38,7 +38,7 @@ def misused_kernels(ebnf: Ebnf) -> Iterator[Fault]:
 
 
 def _foreign_parameters(ebnf: Ebnf, kernel: str) -> Iterator[Fault]:
-    own = list(kernel_class(kernel).declared_parameters())
+    own = list(kernel_class(kernel).rule_parameters())
     advice = f"it has {listed(own, 'and') or 'no parameters'}"
     for name in sorted(ebnf.names_in(kernel).intersection(rules.KERNEL_PARAMETERS)):
         if name not in own:
@@ -50,7 +50,7 @@ def missing_parameters(ebnf: Ebnf) -> Iterator[tuple[str, str]]:
     has_auto_gamma = not ebnf.names.isdisjoint({Convention.GAMMA_DEFAULTS_TO_AUTO, *GAMMA_WORDS})
     for kernel in _kernels_of(ebnf):
         offered = {*kernel_parameters(ebnf, kernel), *(default.rule for default in ebnf.defaults.values())}
-        if has_auto_gamma:
+        if has_auto_gamma or (kernel_class(kernel).width and "sigma" in offered):
             offered.add("gamma")
         for name, declared in kernel_class(kernel).declared_parameters().items():
             if declared.default is None and name not in offered:
@@ -61,7 +61,7 @@ def parameters_without_kernel(ebnf: Ebnf) -> list[str]:
     """A grammar that names no kernel is linear, and so would drop any parameter."""
     if _kernels_of(ebnf):
         return []
-    declared = {name for kernel in rules.KERNELS for name in kernel_class(kernel).declared_parameters()}
+    declared = {name for kernel in rules.KERNELS for name in kernel_class(kernel).declared_parameters()} | {"sigma"}
     return sorted(declared & {*ebnf.names, *(default.rule for default in ebnf.defaults.values())})
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ovoparse.ast.vocabulary import LISTS, Convention, Role, RowKind
+from ovoparse.ast.vocabulary import LISTS, MINUS, Convention, Role, RowKind
 from ovoparse.formats import rules
 from ovoparse.formats.lint.meaning.fault import Fault, or_rename
 from ovoparse.formats.lint.meaning.groups import EVERYDAY_WORDS, VALUE_RULES, names_in_rows
 from ovoparse.formats.lint.meaning.tally import token_counts
-from ovoparse.syntax.grammar.ebnf import Ebnf, Kind
+from ovoparse.syntax.grammar.ebnf import Ebnf, Kind, Term
 from ovoparse.syntax.grammar.terminals import Terminal
 
 _KINDS = {**rules.ROLES.fields, **{name: rule.kind for name, rule in rules.KERNEL_PARAMETERS.items()}}
@@ -44,7 +44,8 @@ def _check_text(ebnf: Ebnf, name: str) -> Fault | None:
 
 
 def _check_number(ebnf: Ebnf, name: str) -> Fault | None:
-    terminals = ebnf.terminals_under(ebnf.body_of(name))
+    outside_signs = ebnf.walk(ebnf.body_of(name), skipped=ebnf.keys_of([MINUS]))
+    terminals = [ebnf.terminals[node.key] for node in outside_signs if isinstance(node, Term)]
     counts = token_counts(ebnf, name, _can_be_the_number)
     if max(counts) > 1:
         return _several_values(name)
@@ -98,6 +99,17 @@ def _value_counts(ebnf: Ebnf, name: str) -> set[int]:
 
 
 # ---- Rules that take no value
+
+
+def misread_signs(ebnf: Ebnf) -> Iterator[Fault]:
+    """`minus` negates whatever it reads, so it must read a minus and nothing else."""
+    if MINUS not in ebnf.names:
+        return
+    terminals = ebnf.terminals_under(ebnf.body_of(MINUS))
+    takes_more = any(terminal.takes(b"+") or terminal.is_number for terminal in terminals)
+    if takes_more or 0 in token_counts(ebnf, MINUS, lambda terminal: True):
+        advice = 'let it read only the sign, and choose outside it: ("+" | minus)?'
+        yield Fault(MINUS, "minus negates the next number, whatever it reads", advice)
 
 
 def lost_values(ebnf: Ebnf) -> Iterator[Fault]:
