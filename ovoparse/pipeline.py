@@ -7,11 +7,12 @@ What is particular to a format is behind its `Format`. `streaming/` does the sam
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from ovoparse.ast import Document, Key
 from ovoparse.checks.document import Checked, check_document, check_last_counts
 from ovoparse.checks.options import Options
-from ovoparse.diagnostics import Code, Report, Source
+from ovoparse.diagnostics import Code, Report, Severity, Source
 from ovoparse.formats.base import FileKind, Format
 from ovoparse.loading import LoadedFile
 from ovoparse.lowering.datasets import build_dataset
@@ -19,7 +20,14 @@ from ovoparse.lowering.models import build_ranges
 from ovoparse.reading import Reading
 from ovoparse.request import Request
 from ovoparse.syntax.parser.budget import can_explain
+from ovoparse.syntax.parser.errors import ParseError
+from ovoparse.syntax.parser.header_lines import HeaderLines, edited
 from ovoparse.system.suffixes import promised_kind
+
+_MAX_ECHOES = 12
+"""One slip in a header is not taken to be the cause of more errors than this."""
+_MAX_REREADINGS = 3
+"""Each slip that is tried costs a reading of the whole file."""
 
 
 def run(files: Sequence[LoadedFile], request: Request, report: Report) -> Reading | None:
@@ -120,13 +128,39 @@ def _parse_and_check(files: Sequence[LoadedFile], request: Request, report: Repo
         # The grammar has the last word on whether the file is faulty, so a reading with no error does not count.
         if 0 < outcome_by_line.errors <= outcome.errors:
             checked, outcome = checked_by_line, outcome_by_line
-    report.replace_with(outcome)
+    if has_errors and len(files) == 1 and (slip := _slip_in_header(files[0], request, outcome)):
+        slip.report(report)
+    else:
+        report.replace_with(outcome)
     return checked
+
+
+def _slip_in_header(file: LoadedFile, request: Request, outcome: Report) -> ParseError | None:
+    """The doubled or joined header line that is all that is wrong with a file, if its errors do not point at it."""
+    source, format = file
+    if format.kind == FileKind.DATA or format.grammar is None or outcome.errors > _MAX_ECHOES:
+        return None
+    errors = [found for found in outcome.unfolded(source.name) if found.severity == Severity.ERROR]
+    has_typo = any(error.fix and error.fix.safe for error in errors)
+    if not errors or has_typo or format.compiled_grammar().lexer.is_nested:
+        return None
+
+    header = HeaderLines(source, format.parser)
+    slips = header.slips([error.line for error in errors], has_syntax_error=outcome.syntax_errors > 0)
+    for slip in islice(slips, _MAX_REREADINGS):
+        trial = Report()
+        document = parse([LoadedFile(Source(source.name, edited(slip)), format)], request, trial)
+        if document is not None:
+            check(document, format, request.options, trial)
+            if not trial.errors:
+                return slip
+    return None
 
 
 def _lines_tell_more(source: Source, format: Format) -> bool:
     """Whether reading by lines changes the header. If not, a second pass over the whole file would be wasted."""
-    if not format.ignores_line_breaks():
+    # A nested file has a recovery of its own, which goes by the layout already.
+    if not format.ignores_line_breaks() or format.compiled_grammar().lexer.is_nested:
         return False
     header = format.parser(Report()).opening(source)
     header_by_line = format.parser(Report(), use_line_breaks=True).opening(source)

@@ -30,6 +30,8 @@ class Attempt(NamedTuple):
 
     data: bytes
     faults: list[Fault]
+    has_ast: bool
+    """Whether the text gave an AST. If not, none of it has been checked."""
 
     @property
     def errors(self) -> list[Fault]:
@@ -67,26 +69,26 @@ class Trial:
             commas=self.commas.are_decimal and Code.DECIMAL_COMMA not in withheld,
             minus_signs=Code.UNICODE_MINUS not in withheld,
         )
-        faults = self._faults(data)
+        attempt = self._read(data)
         # One repair can uncover another: a row is checked for order only once it can be read.
         for _ in range(_MAX_PASSES):
-            repaired = _with_safe_repairs(data, (fault for fault in faults if fault.code not in withheld))
-            if repaired == data:
+            faults = (fault for fault in attempt.faults if fault.code not in withheld)
+            repaired = _with_safe_repairs(attempt.data, faults)
+            if repaired == attempt.data:
                 break
-            data = repaired
-            faults = self._faults(data)
-        return Attempt(data, faults)
+            attempt = self._read(repaired)
+        return attempt
 
     def with_warnings_repaired(self, ignore: Collection[str]) -> bytes:
         """The text with only the repairs of its warnings."""
-        faults = self._faults(self.source.data)
+        faults = self._read(self.source.data).faults
         warnings = (fault for fault in faults if not fault.is_error and fault.code not in ignore)
         return _with_safe_repairs(self.source.data, warnings)
 
-    def _faults(self, data: bytes) -> list[Fault]:
+    def _read(self, data: bytes) -> Attempt:
         log = FaultLog()
-        pipeline.run([LoadedFile(Source(self.source.name, data), self.format)], self.request, log)
-        return log.faults
+        reading = pipeline.run([LoadedFile(Source(self.source.name, data), self.format)], self.request, log)
+        return Attempt(data, log.faults, has_ast=reading is not None)
 
     def _has_unplaced_count_error(self, attempt: Attempt) -> bool:
         """Where line breaks mean nothing, a wrong count may be blamed on another line than the one that caused it."""
@@ -100,6 +102,9 @@ class Trial:
         errors = attempt.errors
         if not errors or data == self.source.data:
             return data
+        # A nested file with a broken structure is not checked, so none of its lines has passed.
+        if not attempt.has_ast and self.format.grammar and self.format.compiled_grammar().lexer.is_nested:
+            return self.source.data
         lines = data.split(b"\n")
         original_lines = self.source.data.split(b"\n")
         # The number of line ends before a byte is the index of its line.

@@ -66,6 +66,8 @@ class Lexer:
         """Whether line breaks mean nothing in this grammar."""
         self.comments = tuple(terminal for terminal in ignored if terminal not in whitespace)
         """The ignored terminals that are not whitespace."""
+        self.is_nested = self.skips_newlines and any(map(_closes_bracket, terminals.values()))
+        """Whether brackets or tags, and not lines, give a file its structure."""
 
         self._patterns = Patterns(terminals, self.comments, self.blanks)
         self._match_blanks = re.compile(f"{byte_class(self.blanks)}*".encode()).match
@@ -257,6 +259,11 @@ class Lexer:
         if previous and previous.no_space_after:
             return False
         return any(key not in self.terminals or not self.terminals[key].no_space_before for key in state.moves)
+
+
+def _closes_bracket(terminal: Terminal) -> bool:
+    text = terminal.string or b""
+    return text in (b"]", b"}", b")", b">") or text.startswith(b"</") or text.endswith(b"/>")
 
 
 def _is_whitespace(terminal: Terminal) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lark import Tree
 
@@ -14,11 +14,14 @@ from ovoparse.syntax.parser.actions import Action, ReadRun, RunSelector, every_r
 from ovoparse.syntax.parser.budget import can_explain
 from ovoparse.syntax.parser.errors import ParseError
 from ovoparse.syntax.parser.line_breaks import LineBreaks
-from ovoparse.syntax.parser.recovery import Recovery
+from ovoparse.syntax.parser.recovery import Recovered, Recovery
 from ovoparse.syntax.parser.run_bounds import bounds_of_run
 from ovoparse.syntax.parser.selector import MAX_DEPTH, ActionSelector
 from ovoparse.syntax.parser.state import ParserState, Token
 from ovoparse.syntax.parser.tables import END
+
+if TYPE_CHECKING:
+    from ovoparse.syntax.parser.nesting.search import EditSearch
 
 
 class Parser:
@@ -32,9 +35,12 @@ class Parser:
         """Whether recovery dropped or made up text, so that what seems absent may only be unread."""
         self.gave_up = False
         """Whether it stopped before the end of the text."""
+        self._is_edited = False
+        """Whether a nested file was read on behind an edit of its text, so that the tokens make no tree of it."""
         self._report = report
         self._run_selector = run_selector
-        self._use_line_breaks = use_line_breaks
+        self._is_nested = grammar.lexer.is_nested
+        self._use_line_breaks = use_line_breaks and not self._is_nested
         self._state = ParserState(grammar.start, position=0)
 
     def read(self, source: Source, last: bool = True) -> Tree[Any] | None:
@@ -42,9 +48,11 @@ class Parser:
 
         Returns the tree of the file so far, with the rows of this window only. None if nothing can be made of it.
         """
-        self._open(source)
-        while run := self._parse_to_next_run():
-            self._read_run(run)
+        self._open(source, is_last=last)
+        self._parse_to_end()
+        # A file that stops early has lost either its end or a closing bracket.
+        while last and self._is_nested and self._is_unfinished() and self._recover_by_edit():
+            self._parse_to_end()
         if self.gave_up:
             return None
 
@@ -54,7 +62,8 @@ class Parser:
             error, final = self._recovery.complete(final)
             if last:
                 self._report_error(error)
-        if END not in final.stack.moves:
+        # What an edit leaves of a nested file is a guess, and any count that failed in it would be an echo.
+        if END not in final.stack.moves or self._is_edited:
             return None
 
         tree = self.grammar.automaton.tree(self.grammar.written.start, final.tokens())
@@ -64,17 +73,28 @@ class Parser:
 
     def opening(self, source: Source) -> list[tuple[str, int]]:
         """The type and start of each token before the first run, and where they end, to compare two readings."""
-        self._open(source)
+        self._open(source, is_last=False)
         self._parse_to_next_run()
         tokens = [(token.type, token.span.start) for token in self._state.tokens()]
         return [*tokens, ("", self._state.position)]
 
-    def _open(self, source: Source) -> None:
+    def _open(self, source: Source, *, is_last: bool) -> None:
+        self._is_last = is_last
+        self._edit_search: EditSearch | None = None
+        self._floor = source.start
+        """Where the last error was got past. To go back before it would be to meet it again."""
         self._source = source
         self._actions = ActionSelector(self.grammar, source, self._run_selector, use_line_breaks=self._use_line_breaks)
         self._recovery = Recovery(self._actions)
         self._line_breaks = LineBreaks(self._actions, self._recovery)
         self._state = self._state.skip_to(source.start)
+
+    def _is_unfinished(self) -> bool:
+        return not self.gave_up and END not in self._state.stack.moves and can_explain(self._report)
+
+    def _parse_to_end(self) -> None:
+        while run := self._parse_to_next_run():
+            self._read_run(run)
 
     def _parse_to_next_run(self) -> ReadRun | None:
         """Shift tokens and recover from errors until a run starts. None if the text ends first."""
@@ -134,9 +154,41 @@ class Parser:
             self._give_up(Code.TOO_DEEP, position, f"rules are nested more than {MAX_DEPTH} deep here")
         elif not can_explain(self._report):
             self._give_up(Code.MORE_FAULTS, position, "there are too many syntax errors to read on from here")
+        elif self._is_nested:
+            self._recover_nested()
         else:
             error, self._state = self._recovery.recover(self._state)
             self._report_error(error)
+
+    def _recover_nested(self) -> None:
+        """With no edit that explains the error, the nesting is unknown from here on. Further errors would be noise."""
+        if typo := self._recovery.certain_typo(self._state):
+            self._go_on(typo)
+        elif not self._recover_by_edit():
+            self._report_error(self._search().plain_error(self._state))
+            self.gave_up = True
+
+    def _recover_by_edit(self) -> bool:
+        """Report the slip that an edit of the text undoes, and get past it. False if there is no such edit."""
+        recovered = self._search().recover(self._state, self._floor)
+        if recovered is None:
+            return False
+        self._is_edited = True
+        self._go_on(recovered)
+        return True
+
+    def _search(self) -> "EditSearch":
+        # Only a faulty nested file needs it, and all others start up sooner without.
+        from ovoparse.syntax.parser.nesting.search import EditSearch
+
+        if self._edit_search is None:
+            self._edit_search = EditSearch(self._actions, is_last=self._is_last)
+        return self._edit_search
+
+    def _go_on(self, recovered: Recovered) -> None:
+        error, self._state = recovered
+        self._floor = self._state.position
+        self._report_error(error)
 
     def _recover_by_line_breaks(self, action: Action) -> bool:
         """Report and repair an action that goes against the lines. False if it does not."""

@@ -12,9 +12,11 @@ from typing import NamedTuple
 from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.source import NEWLINE
 from ovoparse.diagnostics.wording import quote
+from ovoparse.syntax.parser.actions import ReadRun
 from ovoparse.syntax.parser.errors import HASH, ParseError, truncated, unexpected
 from ovoparse.syntax.parser.expected import describe_expected, describe_token
 from ovoparse.syntax.parser.lexer import Lexeme, Option, is_fallback
+from ovoparse.syntax.parser.patterns import joins_words
 from ovoparse.syntax.parser.selector import ActionSelector
 from ovoparse.syntax.parser.state import ParserState, Token
 from ovoparse.syntax.parser.tables import END, Move, StackState
@@ -27,6 +29,8 @@ _MAX_INSERTED = 4
 _MAX_CANDIDATES = 120
 _MAX_SEARCHED_STACKS = 20_000
 """A recursive grammar has endless stacks, so a search among them must be cut off."""
+_STRUCTURAL_CODES = frozenset({Code.RUN_TOGETHER, Code.MISSING_TOKEN, Code.MISSPELT_KEYWORD})
+"""In a nested file, a word with one of these typos may as well have lost a bracket or a quote."""
 
 
 class Recovered(NamedTuple):
@@ -58,7 +62,7 @@ class Recovery:
         # The first tokens of a faulty word may have fitted, as the "3:" of "3:O.5". It is repaired as a whole.
         state = next((earlier for earlier in state.history() if self._is_between_words(earlier)), state)
         _, start, _ = self._lexer.scan(state.stack, self._data, state.position, len(self._data))
-        if recovered := self._delete_repeated_line(state, start):
+        if recovered := self._delete_repeated_line(state, start) or self._insert_last_header_line(state, start):
             return recovered
 
         error = find_typo(self._lexer, state.stack, self._source, start)
@@ -77,6 +81,17 @@ class Recovery:
         if best.only_inserts and error.code == Code.UNEXPECTED_TEXT and self._data[start] != HASH:
             error = self.missing_tokens(state, best.state, start)
         return Recovered(error, best.state)
+
+    def certain_typo(self, state: ParserState) -> Recovered | None:
+        """Get past a word with a typo inside it, if the text fits after that. Other slips change the structure."""
+        _, start, _ = self._lexer.scan(state.stack, self._data, state.position, len(self._data))
+        error = find_typo(self._lexer, state.stack, self._source, start)
+        if error is None or error.tokens is None or error.code in _STRUCTURAL_CODES:
+            return None
+        corrected = self._shift_corrected(state, Span(self._source, start, error.end), error.corrected, error.tokens)
+        if not self._actions.look_ahead(corrected, max_actions=1).is_viable:
+            return None
+        return Recovered(error, corrected)
 
     def complete(self, state: ParserState) -> Recovered:
         """End a text that stops too early with made-up tokens, so that there is a tree of what it does have."""
@@ -144,6 +159,24 @@ class Recovery:
             return None
         error = ParseError(Code.UNEXPECTED_TEXT, line, "this line repeats the one before", end=line.end)
         return Recovered(error, after_line)
+
+    def _insert_last_header_line(self, state: ParserState, start: int) -> Recovered | None:
+        """A row that comes a line too early opens as a header line would, and fails only at a word such as "3:0.5"."""
+        word = self._data[start : self._lexer.word_end(self._data, start)]
+        joiners = (terminal.literal for terminal in self._grammar.written.terminals.values() if joins_words(terminal))
+        if not any(joiner and joiner in word for joiner in joiners):
+            return None
+        line_start = self._source.line_start(start)
+        before_line = next((earlier for earlier in state.history() if earlier.position <= line_start), state)
+        if before_line is state:
+            return None
+        for inserted in self._insertions(before_line, max_tokens=_MAX_INSERTED):
+            action = self._actions.next_action(inserted)
+            if isinstance(action, ReadRun) and action.run.rule.is_rows and action.fits(self._source):
+                place = Span(self._source, line_start, line_start)
+                message = f"a line with {self._expected(before_line)} is missing before this one"
+                return Recovered(ParseError(Code.MISSING_TOKEN, place, message, end=line_start), inserted)
+        return None
 
     def _shift_corrected(self, state: ParserState, word: Span, text: bytes, lexemes: list[Lexeme]) -> ParserState:
         """Shift the tokens of `text` in place of a word. The file has no place for each, so all get the word's span."""

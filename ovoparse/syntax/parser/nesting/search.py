@@ -1,0 +1,135 @@
+"""Finds the one edit that explains a syntax error in a nested file, which may lie well before the error."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice, pairwise, takewhile
+
+from ovoparse.diagnostics import Span
+from ovoparse.syntax.parser.errors import ParseError, truncated
+from ovoparse.syntax.parser.nesting.edits import Edit, Site
+from ovoparse.syntax.parser.nesting.layout import OPENERS, is_scar
+from ovoparse.syntax.parser.nesting.trial import Trials
+from ovoparse.syntax.parser.recovery import Recovered
+from ovoparse.syntax.parser.selector import ActionSelector
+from ovoparse.syntax.parser.state import ParserState, Token
+
+_MAX_BACKED_UP = 10
+"""The edits are tried at the error, and before each of so many tokens before it."""
+_NEAREST = 3
+"""A damaged token stops the parser almost at once, so only so many are taken apart."""
+_MAX_SCARS = 6
+_MAX_LOST_TOKENS = 3
+_MAX_SEQUENCES = 200
+_MIN_PROGRESS = 24
+"""An edit that leads to another error counts only if that is so many bytes on. It is then a slip of its own."""
+
+
+class EditSearch:
+    """Searches one text. It is up to the parser to report the errors."""
+
+    def __init__(self, actions: ActionSelector, *, is_last: bool) -> None:
+        self._actions = actions
+        self._source = actions.source
+        self._trials = Trials(actions, is_last=is_last)
+        terminals = actions.lexer.terminals.values()
+        self._keywords = {terminal.string for terminal in terminals if terminal.is_keyword}
+
+    def recover(self, state: ParserState, floor: int) -> Recovered | None:
+        """The first edit whose trial meets no error, or else the one that gets furthest. None if none gets far.
+
+        No edit is made before `floor`, where the last error was got past.
+        """
+        history = list(takewhile(lambda earlier: earlier.position >= floor, state.history()))
+        # A step of a repetition takes no text, and after an edit another step may be the right one.
+        by_position = {earlier.position: earlier for earlier in history}
+        states = list(reversed(by_position.values()))
+        positions = [earlier.position for earlier in states]
+        piece = Site(self._actions, state).piece
+
+        best = None
+        text_end = self._source.text_end(len(self._source.data))
+        furthest = piece.end + _MIN_PROGRESS
+        for edit in self._edits(states):
+            before = bisect_right(positions, edit.span.start) - 1
+            if before < 0:
+                continue
+            resumed, reached, is_viable = self._trials.run(states[before], edit.span, edit.text, error_at=piece.end)
+            if resumed and is_viable:
+                return Recovered(edit.error, resumed)
+            if self._trials.is_exhausted:
+                break
+            # To fail only at the end of the text is the sign of an edit that left the brackets unbalanced.
+            if resumed and furthest < reached < text_end:
+                best = Recovered(edit.error, resumed)
+                furthest = reached
+        return best
+
+    def plain_error(self, state: ParserState) -> ParseError:
+        """The error at a state, where no edit explains it."""
+        site = Site(self._actions, state)
+        site = next(iter(self._past_mark(site)), site)
+        if not site.piece.text:
+            return truncated(self._source, site.expected())
+        return replace(site.unexpected(), help="the file is not read beyond this; mend it and check again")
+
+    def _edits(self, states: list[ParserState]) -> Iterator[Edit]:
+        """The edits to try, the likeliest first. `states` are in the order of the text, and end at the error."""
+        recent = [Site(self._actions, state) for state in reversed(states[-_MAX_BACKED_UP:])]
+        nearest = self._past_mark(recent[0]) + recent[:_NEAREST]
+        recent = nearest + recent[_NEAREST:]
+        scars = [Site(self._actions, state) for state in self._suspects(states)]
+
+        yield from _at(nearest, Site.doubled, Site.stray_delimiters, Site.lost_delimiters, Site.misspelt)
+        yield from _at(recent, Site.repeated_line)
+        yield from _at(scars, Site.doubled, Site.lost_tokens)
+        yield from _at(recent, Site.doubled, Site.lost_tokens)
+        yield from _at(nearest[:2], Site.replaced_beside_number)
+        yield from _at(recent, Site.stray, Site.replaced)
+        for length in range(2, _MAX_LOST_TOKENS + 1):
+            for site in (*scars, *nearest):
+                yield from islice(site.lost_sequences(length), _MAX_SEQUENCES)
+        yield from _at(nearest, Site.stray_line)
+
+    def _past_mark(self, site: Site) -> list[Site]:
+        """A run such as `("," value)*` stops before its mark, although what is wrong may be behind that."""
+        runs = self._actions.grammar.rewritten.runs
+        terminals = self._actions.lexer.terminals
+        for key in site.state.stack.moves:
+            run = runs.get(key)
+            if run and run.mark and self._source.data[site.piece.start : site.piece.end] == terminals[run.mark].literal:
+                inside_run = self._actions.grammar.automaton.start(run.start)
+                return [Site(self._actions, ParserState(inside_run, site.piece.end))]
+        return []
+
+    def _suspects(self, states: list[ParserState]) -> list[ParserState]:
+        """The states, however far back, after which the text shows a trace of a lost or a doubled bracket."""
+        scars: list[ParserState] = []
+        before_keywords: list[ParserState] = []
+        for index, (state, following) in enumerate(pairwise(states)):
+            token = following.token
+            if token is None:
+                continue
+            if is_scar(Span(self._source, state.position, token.span.start)) or self._is_doubled_opener(token):
+                scars.append(state)
+            if self._is_hidden_keyword(token) and not before_keywords:
+                # The bracket that was to close before a key may be due before that key's comma.
+                before_keywords = states[max(0, index - 1) : index + 1]
+        return scars[: -_MAX_SCARS - 1 : -1] + before_keywords
+
+    def _is_doubled_opener(self, token: Token) -> bool:
+        """A writer that puts `[` at the end of a line does not put `[[` there."""
+        data = self._source.data
+        is_doubled = token.text in OPENERS and data.endswith(token.text, 0, token.span.start)
+        return is_doubled and data.startswith((b"\n", b"\r"), token.span.end)
+
+    def _is_hidden_keyword(self, token: Token) -> bool:
+        """Whether a keyword was read as any other text would be, since it could not come there."""
+        return token.terminal is not None and not token.terminal.is_keyword and token.text in self._keywords
+
+
+def _at(sites: list[Site], *kinds: Callable[[Site], Iterable[Edit]]) -> Iterator[Edit]:
+    """The edits of one kind at all sites, and then those of the next kind."""
+    for kind in kinds:
+        for site in sites:
+            yield from kind(site)
