@@ -1,7 +1,10 @@
 """Works out how far a run may go. Its reader knows only its own items, and not what the grammar has after them."""
 
+from collections.abc import Callable
 from functools import partial
 
+from ovoparse.diagnostics import Span
+from ovoparse.syntax.bulk.numbers import NumberRun
 from ovoparse.syntax.bulk.runs import RunBounds
 from ovoparse.syntax.parser.actions import ReadRun, every_run
 from ovoparse.syntax.parser.selector import ActionSelector
@@ -14,6 +17,8 @@ def bounds_of_run(actions: ActionSelector, state: ParserState, action: ReadRun) 
     other_runs = _runs_that_may_follow(actions, action.move.terminal)
     stacks = _stacks_after_run(actions, action.move.target, other_runs)
     stops = partial(_grammar_goes_on, actions, stacks, other_runs) if stacks else None
+    if actions.lexer.is_nested and isinstance(action.run, NumberRun):
+        stops = partial(_is_for_the_parser, actions, action.run, stops)
     # Rows are whole lines, so their run takes in the blanks and comments before the first.
     start = state.position if action.run.rule.is_rows else action.start
     end = _first_keyword_like_comment(actions, stacks, action.start)
@@ -48,6 +53,16 @@ def _grammar_goes_on(actions: ActionSelector, stacks: list[StackState], other_ru
         if any(reader.fits(actions.source, start) for reader in readers):
             return True
     return False
+
+
+def _is_for_the_parser(
+    actions: ActionSelector, run: NumberRun, grammar_goes_on: Callable[[int], bool] | None, position: int
+) -> bool:
+    """In a nested file, text that is no number may be the trace of a lost bracket. So a run keeps only typos."""
+    if grammar_goes_on and grammar_goes_on(position):
+        return True
+    word = Span(actions.source, position, actions.lexer.word_end(actions.source.data, position))
+    return run.typo_in(word) is None
 
 
 def _first_keyword_like_comment(actions: ActionSelector, stacks: list[StackState], start: int) -> int:
