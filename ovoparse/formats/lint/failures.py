@@ -44,7 +44,7 @@ def _place(text: GrammarText, failure: BuildFailure) -> Span:
 def _faulty_regex(text: GrammarText) -> Span | None:
     for span, pattern in text.regexes():
         try:
-            re.compile(pattern)
+            re.compile(decode(pattern))
         except re.error:
             return span
     return None

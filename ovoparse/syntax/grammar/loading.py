@@ -6,7 +6,9 @@ knows the wording of Lark's errors, which carry their details nowhere else.
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +22,7 @@ from lark.load_grammar import GrammarBuilder, PrepareLiterals, TerminalTreeToPat
 
 from ovoparse.syntax.grammar.ebnf import Alt, Default, Ebnf, Node, Ref, Repeat, Rule, Seq, Term, Times
 from ovoparse.syntax.grammar.terminals import Terminal
+from ovoparse.syntax.grammar.utf8 import in_bytes
 
 LARKS_FOLDER = Path(lark.__file__).with_name("grammars")
 """Where `%import common` looks."""
@@ -207,7 +210,20 @@ class _Converter:
         return self._rule(_Use("start"))
 
     def ignored(self) -> tuple[Terminal, ...]:
-        return tuple(map(self._named_terminal, self._ignored_names))
+        return tuple(map(self._ignored_terminal, self._ignored_names))
+
+    def _ignored_terminal(self, name: str) -> Terminal:
+        """The lexer skips blanks a byte at a time, so a class of them, such as `[ \\u00a0]`, stays one of bytes."""
+        terminal = self._named_terminal(name)
+        tree, _ = self._terminal_definitions[name]
+        pattern = _pattern(tree).to_regexp()
+        if pattern.isascii():
+            return terminal
+        with suppress(re.error):
+            bytewise = replace(terminal, regex=pattern.encode())
+            if bytewise.alphabet <= bytewise.first_bytes | frozenset(b"\n"):
+                return bytewise
+        return terminal
 
     def _new_ref(self) -> Ref:
         self._nb_keys += 1
@@ -348,7 +364,7 @@ def _terminal(name: str, pattern: Pattern, priority: int) -> Terminal:
     is_hidden = name.startswith("_") and name.isidentifier()
     terminal = Terminal(
         name,
-        regex=pattern.to_regexp().encode(),
+        regex=in_bytes(pattern.to_regexp()),
         priority=priority,
         is_literal=string is not None or is_hidden,
         string=string,
