@@ -31,4 +31,4 @@ class Context:
         return spelling(self.grammar.written)
 
     def word_for(self, name: str) -> str:
-        return self.spelling.get(name, str(name))
+        return self.spelling.get(name, self.grammar.roles.as_written(str(name)))

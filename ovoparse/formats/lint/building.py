@@ -1,7 +1,5 @@
 """Builds a user's grammar, and says where in it each fault is."""
 
-from pathlib import Path
-
 from ovoparse.diagnostics import Report
 from ovoparse.formats.lint.compiling import compile_grammar
 from ovoparse.formats.lint.conflicts import warn_of_shift_reduce
@@ -14,19 +12,20 @@ from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.loading import BUILD_ERRORS
 
 
-def check_grammar(path: Path, *, conflicts: bool = False, has_code: bool = False) -> tuple[Grammar | None, Report]:
+def check_grammar(
+    text: GrammarText, *, conflicts: bool = False, has_code: bool = False
+) -> tuple[Grammar | None, Report]:
     """The grammar, if it can be built, and its faults.
 
     With `conflicts`, the report also has those that Lark settles by itself, which takes a second analysis. A grammar
     that `has_code` with it may lack parts, or use them otherwise, since its transformer has the last word.
     """
     report = Report()
-    text = GrammarText(path)
     check_files(text, report)
     if report.errors:
         return None, report
     try:
-        grammar = compile_grammar(path, has_code=has_code)
+        grammar = compile_grammar(text.path, has_code=has_code)
     except BUILD_ERRORS as error:
         report_failure(text, error, report)
         return None, report
