@@ -127,4 +127,5 @@ class Code(StrEnum):
     GRAMMAR_NAME = "grammar-name"
     GRAMMAR_INCOMPLETE = "grammar-incomplete"
     GRAMMAR_MISUSE = "grammar-misuse"
+    GRAMMAR_DROPS = "grammar-drops"
     UNSIGNED_COEFFICIENTS = "unsigned-coefficients"

@@ -33,8 +33,9 @@ def _builtin(path: Path) -> Grammar:
 def _users(path: Path, _texts: _Texts, has_code: bool) -> Grammar:
     """`_texts` serves only as a part of the cache's key."""
     from ovoparse.formats.lint.building import check_grammar
+    from ovoparse.formats.lint.text import GrammarText
 
-    grammar, report = check_grammar(path, has_code=has_code)
+    grammar, report = check_grammar(GrammarText(path), has_code=has_code)
     if grammar is None or report.errors:
         raise InvalidFile(report.diagnostics())
     return grammar

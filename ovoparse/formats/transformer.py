@@ -203,7 +203,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
         if not isinstance(loop, Loop) or not loop.due or loop.declared is None:
             return Discard
         count = Value(loop.found + loop.due, loop.declared.span, self.context.word_for(loop.count))
-        return Repetition(count, loop.item, loop.found)
+        return Repetition(count, ROLES.as_written(loop.item), loop.found)
 
     # ---- From tokens to values
 

@@ -40,6 +40,11 @@ class Roles:
     opt_in_names: frozenset[str] = frozenset()
     """These mean something only in a grammar that has the rule `opt_in`."""
 
+    def as_written(self, name: str) -> str:
+        """A rule's name for a message: without the `_` that `without_later_names` may have put at its end."""
+        plain = name.removesuffix("_")
+        return plain if plain in self.opt_in_names else name
+
 
 @dataclass(frozen=True)
 class Term:

@@ -10,11 +10,11 @@ from itertools import chain
 from ovoparse.diagnostics import Code, Report, Severity
 from ovoparse.formats.lint.meaning import completeness, conventions, counts, defaults, kernels, places, rows, values
 from ovoparse.formats.lint.meaning.fault import Fault
-from ovoparse.formats.lint.meaning.names import check_names, ignored_rules
+from ovoparse.formats.lint.meaning.names import advice_on_dormant_names, check_names, dormant_names
 from ovoparse.formats.lint.text import GrammarText
 from ovoparse.syntax.compiled import Grammar
 
-__all__ = ["check_meaning", "check_names", "ignored_rules"]
+__all__ = ["check_meaning", "check_names"]
 
 
 def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
@@ -44,6 +44,8 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
     )
     for faults in misuses:
         add(faults, Code.GRAMMAR_MISUSE)
-    add(completeness.lacks(grammar), Code.GRAMMAR_INCOMPLETE)
-    doubts = chain(counts.unchecked_counts(grammar), values.omissible_fields(ebnf))
+    opt_in = advice_on_dormant_names(ebnf)
+    lacks = (lack._replace(advice=lack.advice or opt_in) for lack in completeness.lacks(grammar))
+    add(lacks, Code.GRAMMAR_INCOMPLETE)
+    doubts = chain(counts.unchecked_counts(grammar), values.omissible_fields(ebnf), dormant_names(ebnf))
     add(doubts, Code.GRAMMAR_MISUSE, Severity.WARNING)

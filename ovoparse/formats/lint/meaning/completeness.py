@@ -8,6 +8,7 @@ from ovoparse.formats.lint.meaning import kernels
 from ovoparse.formats.lint.meaning.fault import Fault
 from ovoparse.formats.lint.meaning.groups import FIELDS_OF_ROW, has_weights, names_outside_rows
 from ovoparse.formats.lint.meaning.tally import occurrences, rule_sums
+from ovoparse.formats.rules import ROLES
 from ovoparse.formats.subject import Subject, subject_of
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.ebnf import Ebnf, Ref
@@ -72,7 +73,8 @@ def _of_support_vectors(ebnf: Ebnf) -> Iterator[Lack]:
 def _of_repetitions(ebnf: Ebnf) -> Iterator[Lack]:
     start = Ref(ebnf.start)
     for count in sorted(ebnf.counts_under(start) - ebnf.names_under(start)):
-        yield Lack(f"a place where {count} is read, to repeat by it", place=count)
+        written = ROLES.as_written(count)
+        yield Lack(f"a place where {written} is read, to repeat by it", place=written)
 
 
 def counts_to_divide_by(grammar: Grammar) -> Iterator[Lack]:

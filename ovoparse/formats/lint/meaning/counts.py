@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ovoparse.ast.vocabulary import Count, Role
-from ovoparse.formats.lint.meaning.fault import Fault, or_rename
+from ovoparse.formats.lint.meaning.fault import Fault
 from ovoparse.formats.lint.meaning.groups import has_weights
 from ovoparse.formats.subject import Subject, subject_of
 from ovoparse.syntax.compiled import Grammar
@@ -23,14 +23,16 @@ _WHAT_IT_COUNTS: dict[str, str] = {
 
 def unchecked_counts(grammar: Grammar) -> Iterator[Fault]:
     ebnf = grammar.written
-    for name in sorted(grammar.rewritten.lost_counts):
+    for name in sorted(map(grammar.roles.as_written, grammar.rewritten.lost_counts)):
         message = f"{name} cannot be checked, since nothing ends the numbers before those that it counts"
         yield Fault(name, message, "repeat those by a count too, or put a keyword between them")
     # The parser checks any count that something repeats by.
     checked = _checked_counts(ebnf) | ebnf.counts_under(Ref(ebnf.start))
     for name, what in _WHAT_IT_COUNTS.items():
         if name in ebnf.names and name not in checked:
-            yield Fault(name, f"{name} would not be checked here: it counts only {what}", or_rename(None, name))
+            yield Fault(
+                name, f"{name} would not be checked here: it counts only {what}", f"if that is meant, call it _{name}"
+            )
 
 
 def _checked_counts(ebnf: Ebnf) -> set[str]:

@@ -1,23 +1,30 @@
 """Rules whose names are not in the vocabulary, so that what they read is dropped."""
 
-from ovoparse.ast.vocabulary import LISTS, UNSUPPORTED, Key
+from collections.abc import Iterator
+
+from ovoparse.ast.vocabulary import LISTS, SINCE_VERSION_2, Convention, Key
 from ovoparse.diagnostics import Code, Repair, Report, Severity
-from ovoparse.diagnostics.wording import nearest
+from ovoparse.diagnostics.wording import listed, nearest
 from ovoparse.formats import rules
+from ovoparse.formats.lint.meaning.fault import Fault
 from ovoparse.formats.lint.meaning.groups import VALUE_RULES
 from ovoparse.formats.lint.text import GrammarText
-from ovoparse.syntax.grammar.ebnf import Ebnf, Ref
+from ovoparse.syntax.grammar.ebnf import Ebnf
 
 _SHORTEST_SUGGESTION = 5
 """Many unrelated words are close to a shorter name."""
 _SHORTEST_SURE_SUGGESTION = 8
 """To come close to a name this long by chance is unlikely."""
+_OPT_IN = "import vocabulary_2 from ovoparse, and put it in start"
 
 
 def check_names(text: GrammarText, ebnf: Ebnf, report: Report) -> None:
     """Reports the names that look like typos for one of the vocabulary."""
     # `kernel` only stands around a choice, and nothing is lost if that has another name.
     unused = rules.NAMES - ebnf.names - {Key.KERNEL}
+    if Convention.VOCABULARY_2 not in ebnf.names:
+        # A grammar that has not opted in is free to have any name near these.
+        unused -= {*SINCE_VERSION_2, Convention.VOCABULARY_2}
     candidates = [name for name in unused if len(name) >= _SHORTEST_SUGGESTION]
     for name in sorted(ebnf.names - rules.NAMES):
         meant = nearest(name, candidates)
@@ -29,7 +36,7 @@ def check_names(text: GrammarText, ebnf: Ebnf, report: Report) -> None:
             text.span(name),
             f"{name} means nothing to ovoparse; did you mean {meant}?",
             severity=Severity.ERROR if is_sure else Severity.WARNING,
-            help=f"if it is meant to have no meaning, call it _{name}",
+            help=f"only if no result depends on its text, call it _{name}",
             repair=Repair(f"write {meant} here and wherever it is used", text.span(name), meant),
         )
 
@@ -42,13 +49,20 @@ def _could_stand_for(ebnf: Ebnf, name: str, meant: str) -> bool:
     return meant not in VALUE_RULES or ebnf.names_in(name).isdisjoint(rules.NAMES)
 
 
-def ignored_rules(ebnf: Ebnf) -> list[str]:
-    """The rules that read a number of which nothing is made."""
-    parts_of_values = {inner for holder in ebnf.names & VALUE_RULES for inner in ebnf.names_in(holder)}
-    in_use = rules.NAMES | ebnf.counts_under(Ref(ebnf.start)) | parts_of_values
-    unknown = [name for name in sorted(ebnf.names - in_use) if not name.startswith(UNSUPPORTED)]
-    return [name for name in unknown if _reads_number_itself(ebnf, name)]
+def dormant_names(ebnf: Ebnf) -> Iterator[Fault]:
+    """The rules that would mean something in a grammar with `vocabulary_2`."""
+    for name in _dormant(ebnf):
+        advice = f"if that meaning is wanted, {_OPT_IN}; otherwise give the rule another name"
+        yield Fault(name, f"{name} only gives structure here, but would mean something with vocabulary_2", advice)
 
 
-def _reads_number_itself(ebnf: Ebnf, name: str) -> bool:
-    return not ebnf.names_in(name) and any(terminal.is_number for terminal in ebnf.terminals_in(name))
+def advice_on_dormant_names(ebnf: Ebnf) -> str | None:
+    """For a grammar that seems incomplete."""
+    if names := _dormant(ebnf):
+        return f"without vocabulary_2, {listed(names, 'and')} can only give structure; {_OPT_IN}"
+    return None
+
+
+def _dormant(ebnf: Ebnf) -> list[str]:
+    renamed = (rule.written for rule in ebnf.rules.values() if rule.name == f"{rule.written}_")
+    return sorted(SINCE_VERSION_2.intersection(renamed))

@@ -26,6 +26,7 @@ _ADVICE_IN_ROW: Mapping[tuple[str, str], str] = {
     (RowKind.EXAMPLE, Role.WEIGHT): "an example's weight is its cost",
 }
 """For names that have another sense in everyday speech than in the vocabulary."""
+_PLACE_OF_VECTOR = "the place of a coefficient's vector is a vector_number in a machine"
 
 
 def misplaced_names(ebnf: Ebnf) -> Iterator[Fault]:
@@ -88,5 +89,11 @@ def _advice(name: str, row: str | None) -> str | None:
     if name == Role.LABEL:
         return "a class is class_name"
     if name == Role.INDEX and not row:
-        return "sparse weights are a weight_vector row"
+        return f"sparse weights are a weight_vector row, and {_PLACE_OF_VECTOR}"
+    if name == Role.INDEX and row == RowKind.SUPPORT_VECTOR:
+        return _PLACE_OF_VECTOR
+    if name == Role.TARGET and row != RowKind.EXAMPLE:
+        return "a coefficient must have its sign; a class is class_name"
+    if name == Role.WEIGHT and row == RowKind.SUPPORT_VECTOR:
+        return "a support vector's weight is its coefficient"
     return None
