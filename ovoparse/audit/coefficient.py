@@ -36,9 +36,14 @@ class CoefficientEdit:
     right: float
 
 
-def find_edit(model: Model, own: Members, surplus: float, rounding: Rounding) -> CoefficientEdit | None:
-    """The coefficient among one pair's members whose change by `surplus` restores all three laws there."""
-    suspects = _with_zeros(model, own)
+def find_edit(
+    model: Model, own: Members, surplus: float, rounding: Rounding, *, has_zeros: bool
+) -> CoefficientEdit | None:
+    """The coefficient among one pair's members whose change by `surplus` restores all three laws there.
+
+    `has_zeros` says whether the file has a place for each coefficient of 0, which may then be the edited one.
+    """
+    suspects = _with_zeros(model, own) if has_zeros else own
     culprit = None
     if model.can_evaluate_own_vectors:
         culprit = _by_margins(model, own, suspects, surplus)

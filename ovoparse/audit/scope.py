@@ -6,6 +6,7 @@ from ovoparse.ast.vocabulary import Task
 from ovoparse.audit.objective import Objective
 from ovoparse.audit.rounding import looks_trained
 from ovoparse.model import Model
+from ovoparse.model.kernels import Linear
 
 _LEAST_VECTORS = 8
 """Examples made by hand have fewer."""
@@ -27,9 +28,18 @@ def has_laws(model: Model, objective: Objective) -> bool:
 
 def is_audited(model: Model, objective: Objective) -> bool:
     """Whether it has laws, or has short coefficients and other marks of a solver."""
+    if _is_folded(model):
+        return False
     if has_laws(model, objective):
         return True
     return may_classify(model) and objective.has_hinge_loss and _has_marks_of_a_solver(model)
+
+
+def _is_folded(model: Model) -> bool:
+    """Whether each pair has one vector: a linear model's weights, summed from support vectors that are gone."""
+    if model.coefficients is None or not isinstance(model.kernel, Linear):
+        return False
+    return int(np.count_nonzero(model.coefficients)) == len(model.intercepts)
 
 
 def _has_marks_of_a_solver(model: Model) -> bool:

@@ -9,7 +9,7 @@ from ovoparse.checks.naming import class_of, class_title, listed_size, pair_titl
 from ovoparse.diagnostics import Code, Repair, Report, Severity, Span
 from ovoparse.lowering.places import Places
 from ovoparse.model import Model
-from ovoparse.model.pairs import opponent_in_row
+from ovoparse.model.pairs import opponent_in_row, pair_number
 
 if TYPE_CHECKING:
     # Only a deep audit pays for importing the search.
@@ -34,15 +34,18 @@ def report_coefficient(places: Places, edit: CoefficientEdit, report: Report) ->
     shape = places.shape
     subject = f"the dual coefficient of {vector_title(shape, edit.vector)}"
     own = class_of(shape, edit.vector)
+    sign = 1.0
     if own is not None and len(shape.class_sizes) > 2:
-        subject += f" against {class_title(shape, opponent_in_row(own, edit.row))}"
-    right = f"{edit.right:.12g}"
+        opponent = opponent_in_row(own, edit.row)
+        subject += f" against {class_title(shape, opponent)}"
+        sign = places.written_sign(pair_number(min(own, opponent), max(own, opponent), len(shape.class_sizes)))
+    right = f"{sign * edit.right:.12g}"
     _report_suspect(
         report,
         Code.SUSPECT_COEFFICIENT,
         places.coefficient_span(edit.row, edit.vector),
         subject=subject,
-        help=f"the coefficients of a pair of classes sum to 0, and these sum to {edit.surplus:.6g}; "
+        help=f"the coefficients of a pair of classes sum to 0, and these sum to {sign * edit.surplus:.6g}; "
         f"with {right} here the model is sound",
         right=right,
     )
@@ -51,7 +54,7 @@ def report_coefficient(places: Places, edit: CoefficientEdit, report: Report) ->
 def report_intercept(model: Model, places: Places, pair: int, shift: float, report: Report) -> None:
     """`shift` is by how much the model's intercept is too high."""
     shape = places.shape
-    as_written = float(model.intercepts[pair]) - shift
+    as_written = places.written_sign(pair) * (float(model.intercepts[pair]) - shift)
     if Convention.INTERCEPT_SUBTRACTED in shape.node.conventions:
         as_written = -as_written
     # The margins give it only to the solver's tolerance.

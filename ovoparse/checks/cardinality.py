@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ovoparse.ast import Block, Convention, Count, Key, ModelNode, Role, Task, Value
 from ovoparse.ast.vocabulary import NOUNS
@@ -10,6 +11,9 @@ from ovoparse.checks.miscounts import Note, declarations
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.pairs import pair_count
+
+if TYPE_CHECKING:
+    from ovoparse.checks.machines.layout import Layout
 
 DENSITY_MARKS = 10
 """How many marks LIBSVM stores for the probabilities of a one-class model."""
@@ -76,6 +80,8 @@ class Shape:
     nb_ins: int | None
     class_sizes: tuple[int, ...] = ()
     """In the order in which the support vectors stand. Empty if the file has none, or none that are sound."""
+    layout: "Layout | None" = None
+    """How sound machines make a model. `class_sizes` are then the model's, while `nb_svs` counts the file's rows."""
 
     @property
     def listed_order(self) -> list[int]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from math import isqrt
 
 from ovoparse.ast import Convention, Count, Listing, ModelNode, Role, Task, Value
 from ovoparse.checks.cardinality import Shape
@@ -11,7 +10,7 @@ from ovoparse.checks.rows.widths import commonest
 from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted, listed, quote
 from ovoparse.model.labels import as_number
-from ovoparse.model.pairs import pair_count
+from ovoparse.model.pairs import nb_classes_with
 
 TASKS_WITHOUT_CLASSES = (Task.REGRESSION, Task.ONE_CLASS)
 
@@ -67,7 +66,7 @@ def check_nb_classes(node: ModelNode, report: Report) -> int | None:
         _check_one_class(node, report)
         return 2
     if node.task is not None and node.task.value != Task.CLASSIFICATION:
-        if declared and declared.value != 2:
+        if declared and declared.value != 2 and not _counts_its_one_class(node, declared):
             report_count(report, Code.CLASS_COUNT, declared, 2, "a model that is no classifier declares 2")
         return 2
     if node.is_partial and not declared:
@@ -83,6 +82,12 @@ def check_nb_classes(node: ModelNode, report: Report) -> int | None:
     _check_length(node.class_names, "name", count, declared, report)
     _check_length(node.class_sizes, "size", count, declared, report)
     return count
+
+
+def _counts_its_one_class(node: ModelNode, declared: Value[int]) -> bool:
+    """Other formats declare 2, since their counts of coefficients and intercepts follow from it. Machines do not."""
+    is_one_class = node.task is not None and node.task.value == Task.ONE_CLASS
+    return is_one_class and node.machines is not None and declared.value == 1
 
 
 def _lists(node: ModelNode) -> list[Listing[str] | Listing[int]]:
@@ -114,7 +119,7 @@ def _majority(node: ModelNode) -> int | None:
         return len(lists[0].items)
     declared = node.counts.get(Count.NB_CLASSES)
     can_tell = node.schema.can_state(Count.NB_CLASSES) or node.schema.can_state(Role.CLASS_NAME)
-    if not (declared or lists or can_tell):
+    if not (declared or lists or can_tell or node.machines):
         return None
     # A tie goes to the earliest vote, so the declaration comes first.
     votes = [declared.value] if declared else []
@@ -144,17 +149,18 @@ def _votes_of_weights(node: ModelNode) -> list[int]:
 
 
 def _votes_of_intercepts(node: ModelNode) -> list[int]:
+    """There is one for each pair of classes, in a list or in a machine."""
     intercepts = node.blocks.get(Role.INTERCEPT)
-    if intercepts is None or node.schema.has_weights:
-        return []
-    # There is one for each pair of classes: solve k·(k−1)/2 = nb_pairs for k.
-    nb_pairs = len(intercepts.numbers)
-    nb_classes = (1 + isqrt(1 + 8 * nb_pairs)) // 2
-    return [nb_classes] if pair_count(nb_classes) == nb_pairs else []
+    nb_classes = None
+    if node.machines:
+        nb_classes = nb_classes_with(len(node.machines))
+    elif intercepts is not None and not node.schema.has_weights:
+        nb_classes = nb_classes_with(len(intercepts.numbers))
+    return [nb_classes] if nb_classes else []
 
 
 def _votes_of_coefficients(node: ModelNode) -> list[int]:
-    if node.vectors is None or not node.vectors.blocks:
+    if node.vectors is None or not node.vectors.blocks or node.machines is not None:
         return []
     rows = node.vectors.blocks[0]
     if Role.COEFFICIENT not in rows.columns:

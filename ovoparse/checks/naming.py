@@ -58,7 +58,8 @@ def pair_title(shape: Shape, pair: int) -> str:
 
 def vector_title(shape: Shape, vector: int) -> str:
     """Such as `support vector 3 (class "cat")`. Vectors count from 1 in messages."""
-    title = f"support vector {vector + 1}"
+    in_file = int(shape.layout.sources[vector]) if shape.layout else vector
+    title = f"support vector {in_file + 1}"
     number = class_of(shape, vector)
     if number is None:
         return title

@@ -52,6 +52,8 @@ def check_vectors(shape: Shape, table: Table, options: Options, report: Report) 
 def _coefficients_per_row(shape: Shape) -> Value[int]:
     """Its name says why there must be so many. Without a name, the rows are not held to it."""
     node = shape.node
+    if node.machines is not None:
+        return Value(1, name="there must be 1") if node.schema.rows_hold_coefficients else Value(1)
     are_elsewhere = shape.has_weights or Role.COEFFICIENT in node.blocks
     # Where fields come in any order, the coefficient is one of them, and may be left out.
     is_optional = Convention.INDICES_IN_ANY_ORDER in node.conventions

@@ -56,6 +56,14 @@ class Places:
 
     def coefficient_span(self, row: int, vector: int) -> Span:
         """A dual coefficient, or its vector's row if that leaves it out."""
+        if layout := self.shape.layout:
+            term = layout.term_at(row, vector)
+            if term is None:
+                return self.vector_span(vector)
+            if span := self._span_in_machine(Role.COEFFICIENT, *term):
+                return span
+            # The machine's vectors are rows, each with its one coefficient.
+            row = 0
         if block := self.shape.node.blocks.get(Role.COEFFICIENT):
             return block.numbers.span(coefficient_grid(self.shape).position(row, vector))
         rows, own_row = self._row_of(vector)
@@ -96,7 +104,18 @@ class Places:
 
     def number_span(self, role: Role, position: int) -> Span | None:
         """One of a list of free numbers, such as a pair's intercept. None if the file has no such list."""
+        if role == Role.INTERCEPT and (layout := self.shape.layout):
+            return self._span_in_machine(role, int(layout.machines[position]), 0)
         block = self.shape.node.blocks.get(role)
+        return block.numbers.span(position) if block else None
+
+    def written_sign(self, pair: int) -> float:
+        """−1 if the file has a pair's classes the other way round, so that the model has its numbers negated."""
+        layout = self.shape.layout
+        return float(layout.signs[layout.machines[pair]]) if layout else 1.0
+
+    def _span_in_machine(self, role: Role, machine: int, position: int) -> Span | None:
+        block = (self.shape.node.machines or ())[machine].blocks.get(role)
         return block.numbers.span(position) if block else None
 
     def class_name_span(self, name: str) -> Span | None:
@@ -109,7 +128,7 @@ class Places:
     def _row_of(self, vector: int) -> tuple[Rows, int]:
         """The block of rows that holds a vector, and its row in that block."""
         table = self.shape.node.vectors
-        row = vector
+        row = int(self.shape.layout.sources[vector]) if self.shape.layout else vector
         for rows in table.blocks if table else ():
             if row < len(rows):
                 return rows, row

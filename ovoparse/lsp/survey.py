@@ -82,6 +82,7 @@ class Survey:
 
 def holding(shape: Shape, *, nb_vectors: int) -> Shape:
     """The shape for a file with so many vectors. Sizes that add up to another count tell no vector's class."""
-    if sum(shape.class_sizes) == nb_vectors:
+    # The sizes of a model of machines are of its vectors as they are regrouped, and not as the file has them.
+    if sum(shape.class_sizes) == nb_vectors and shape.layout is None:
         return shape
     return replace(shape, class_sizes=())

@@ -8,6 +8,7 @@ What takes a class's number also takes an array of them.
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from math import isqrt
 from typing import TypeVar
 
 import numpy as np
@@ -19,6 +20,12 @@ Numbers = TypeVar("Numbers", int, Integers)
 
 def pair_count(nb_classes: int) -> int:
     return nb_classes * (nb_classes - 1) // 2
+
+
+def nb_classes_with(nb_pairs: int) -> int | None:
+    """The k that solves k·(k−1)/2 = nb_pairs, if there is one."""
+    nb_classes = (1 + isqrt(1 + 8 * nb_pairs)) // 2
+    return nb_classes if pair_count(nb_classes) == nb_pairs else None
 
 
 def class_pairs(nb_classes: int) -> tuple[Integers, Integers]:
