@@ -57,7 +57,7 @@ def report_misfit(model: Model, places: Places, misfit: Misfit, report: Report) 
         span = places.coefficient_span(int(misfit.wrong_signs.row[0]), int(misfit.wrong_signs.vector[0]))
         label = "the first with the wrong sign"
     elif misfit.surplus.any():
-        span = places.coefficient_span(0, 0)
+        span = places.first_coefficient_span(int(np.flatnonzero(misfit.surplus)[0]))
         label = "the coefficients start here"
     else:
         span = _kernel_span(places)

@@ -57,6 +57,16 @@ def is_as_nu_solved(model: Model, members: Members, own: Margins, rounding: Roun
     return False
 
 
+def in_testable_pairs(members: Members) -> Members:
+    """The members of the pairs with a free vector on each side, whose equations hold however early a solver stops.
+
+    In any other pair the intercept comes from examples that had yet to become support vectors, and are not in the file.
+    """
+    above = members.pair[members.free & (members.side > 0)]
+    below = members.pair[members.free & (members.side < 0)]
+    return members[np.isin(members.pair, np.intersect1d(above, below))]
+
+
 def _precision(model: Model, members: Members, own: Margins, rounding: Rounding) -> float | None:
     """How exactly an equation must hold. None if that is so coarse that the misses could meet it by chance."""
     intercept = float(model.intercepts[own.members.pair[0]])

@@ -40,6 +40,11 @@ def class_of(shape: Shape, vector: int) -> int | None:
     return number if number < len(class_ends) else None
 
 
+def place_in_file(shape: Shape, vector: int) -> int:
+    """Which of the file's vectors one of the model's is. They differ where machines were regrouped by class."""
+    return int(shape.layout.sources[vector]) if shape.layout else vector
+
+
 def class_label(shape: Shape, number: int) -> str:
     """A class's name in quotes, or else its number."""
     name = listed_name(shape, number)
@@ -58,8 +63,7 @@ def pair_title(shape: Shape, pair: int) -> str:
 
 def vector_title(shape: Shape, vector: int) -> str:
     """Such as `support vector 3 (class "cat")`. Vectors count from 1 in messages."""
-    in_file = int(shape.layout.sources[vector]) if shape.layout else vector
-    title = f"support vector {in_file + 1}"
+    title = f"support vector {place_in_file(shape, vector) + 1}"
     number = class_of(shape, vector)
     if number is None:
         return title

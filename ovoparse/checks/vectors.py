@@ -1,5 +1,6 @@
 """Checks a model whose support vectors or weight vectors are rows, against the counts in its header."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from ovoparse.checks.miscounts import REPEATED_LINE, Note, declarations, report_
 from ovoparse.checks.options import Options
 from ovoparse.checks.tables import TableCheck
 from ovoparse.checks.targets import EXACT_INTEGERS
-from ovoparse.diagnostics import Code, Report
+from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.model.kernels import kernel_class
 from ovoparse.model.matrix import Floats
@@ -35,7 +36,7 @@ def check_vectors(shape: Shape, table: Table, options: Options, report: Report) 
     has_bias_column = shape.has_weights and shape.has_bias_row
     if nb_ins and has_bias_column:
         nb_ins = Value(nb_ins.value + 1, nb_ins.span, f"{nb_ins.name}+1")
-    table = check.feed(replace(table, nb_ins=nb_ins))
+    table = check.feed(replace(table, nb_ins=nb_ins, conventions=_conventions_of_rows(node, table)))
     check.finish(table)
     if is_precomputed:
         for rows in table.blocks:
@@ -47,6 +48,13 @@ def check_vectors(shape: Shape, table: Table, options: Options, report: Report) 
     elif table.blocks or not node.is_partial:
         _check_nb_support_vectors(shape, table, check, report)
     return replace(shape, nb_svs=None if check.doubtful else check.rows), check.base
+
+
+def _conventions_of_rows(node: ModelNode, table: Table) -> Mapping[Convention, Span]:
+    """Where machines refer to dense rows, `zero_based` is about the vectors' numbers, and not about the features."""
+    if not node.schema.can_state(Role.VECTOR_NUMBER) or node.schema.can_state(Role.INDEX):
+        return table.conventions
+    return {name: span for name, span in table.conventions.items() if name != Convention.ZERO_BASED}
 
 
 def _coefficients_per_row(shape: Shape) -> Value[int]:

@@ -10,6 +10,7 @@ from ovoparse.ast import Rows
 from ovoparse.ast.vocabulary import Role
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.grids import Grid, coefficient_grid, value_grid, weight_grid
+from ovoparse.checks.naming import place_in_file
 from ovoparse.diagnostics import Span
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model import Model
@@ -72,6 +73,14 @@ class Places:
         first = int(rows.columns[Role.COEFFICIENT].offsets[own_row])
         return rows.span(Role.COEFFICIENT, first + row)
 
+    def first_coefficient_span(self, pair: int) -> Span:
+        """The first of a pair's machine, or in a file without machines the very first."""
+        layout = self.shape.layout
+        if layout is None:
+            return self.coefficient_span(0, 0)
+        term = layout.first_term(int(layout.machines[pair]))
+        return self.coefficient_span(int(layout.terms.row[term]), int(layout.terms.vector[term]))
+
     def value_span(self, vector: int, column: int) -> Span:
         """A vector's value in a column, or where the vector starts if it has none there."""
         if self.shape.node.vectors is not None:
@@ -128,7 +137,7 @@ class Places:
     def _row_of(self, vector: int) -> tuple[Rows, int]:
         """The block of rows that holds a vector, and its row in that block."""
         table = self.shape.node.vectors
-        row = int(self.shape.layout.sources[vector]) if self.shape.layout else vector
+        row = place_in_file(self.shape, vector)
         for rows in table.blocks if table else ():
             if row < len(rows):
                 return rows, row

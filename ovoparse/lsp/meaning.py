@@ -14,6 +14,7 @@ from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics import Span
 from ovoparse.lowering.places import Coefficient, Places, VectorValue, Weight
 from ovoparse.lsp import names
+from ovoparse.lsp.machines import in_machines
 from ovoparse.lsp.number_spans import number_at
 from ovoparse.lsp.regions import Doubt, Region
 from ovoparse.lsp.survey import Survey, holding
@@ -25,6 +26,7 @@ _FIELD_NOUNS: dict[str, str] = {
     Role.QID: "query id",
     Role.SID: "slack id",
     Role.KERNEL_ID: "kernel id",
+    Role.VECTOR_ID: "id",
     Role.LOW: "least value",
     Role.HIGH: "greatest value",
 }
@@ -53,6 +55,8 @@ def meaning_at(survey: Survey, offset: int) -> Meaning | None:
 
 
 def _value_at(survey: Survey, offset: int) -> Meaning | None:
+    if survey.shape and (found := in_machines(survey.shape, offset)):
+        return Meaning(*found)
     for statement in survey.statements:
         if statement.span.start <= offset <= statement.span.end:
             return Meaning(statement.span, statement.meaning)
@@ -189,6 +193,8 @@ class _Row:
 
     def _coefficient(self, shape: Shape, place: int) -> Meaning:
         span = self._span(Role.COEFFICIENT, place)
+        if shape.node.machines is not None:
+            return Meaning(span, f"dual coefficient of {self._title()}")
         if shape.nb_classes is None or self._count(Role.COEFFICIENT) != shape.nb_classes - 1:
             text = f"dual coefficient {place + 1} of {self._title()}"
             return Meaning(span, text, "The count of coefficients is wrong, so the other class is unknown.")

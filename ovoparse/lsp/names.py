@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from ovoparse.ast.vocabulary import ROWS, Convention, RowKind
 from ovoparse.checks.cardinality import Shape
-from ovoparse.checks.naming import class_label, class_of
+from ovoparse.checks.naming import class_label, class_of, place_in_file
 from ovoparse.lowering.classes import positive_class
 from ovoparse.model.pairs import opponent_in_row, pair_number
 
@@ -21,7 +21,7 @@ def class_name(shape: Shape, number: int) -> str:
 
 
 def vector(shape: Shape, number: int, noun: str = _SUPPORT_VECTOR) -> str:
-    title = f"{noun} {number + 1}"
+    title = f"{noun} {place_in_file(shape, number) + 1}"
     own = class_of(shape, number)
     if own is None:
         return title

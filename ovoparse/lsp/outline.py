@@ -16,6 +16,7 @@ from ovoparse.checks.grids import value_grid
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.wording import counted, quote
 from ovoparse.lsp import names
+from ovoparse.lsp.machines import machine_title
 from ovoparse.lsp.number_spans import spans_of
 from ovoparse.lsp.regions import Region
 from ovoparse.lsp.stated import KERNEL_TYPE, Group, Statement
@@ -54,6 +55,7 @@ def outline(survey: Survey) -> list[Part]:
     parts = [*_headers(survey.statements), *_tables(survey)]
     if shape := survey.shape:
         parts += [_region(region, shape) for region in (*survey.regions, *survey.doubtful_regions)]
+        parts += _machines(shape)
     return list(_in_order(parts))
 
 
@@ -158,6 +160,18 @@ def _intercepts(region: Region, shape: Shape) -> Iterator[Part]:
     for output, span in enumerate(spans_of(region.numbers, each_number)):
         title = names.output_classes(shape, output) or str(output + 1)
         yield Part(title, span.text, PartKind.VALUE, span)
+
+
+def _machines(shape: Shape) -> list[Part]:
+    machines = shape.node.machines
+    if not machines:
+        return []
+    children = []
+    for number, machine in enumerate(machines if len(machines) <= MOST_PAIRS else ()):
+        detail = counted(machine.counts[0].value, "term") if machine.counts else ""
+        children.append(Part(machine_title(shape, number), detail, PartKind.SECTION, machine.span))
+    span = machines[0].span.to(machines[-1].span)
+    return [Part("decision functions", counted(len(machines), "function"), PartKind.SECTION, span, tuple(children))]
 
 
 def _tables(survey: Survey) -> list[Part]:

@@ -85,4 +85,4 @@ def holding(shape: Shape, *, nb_vectors: int) -> Shape:
     # The sizes of a model of machines are of its vectors as they are regrouped, and not as the file has them.
     if sum(shape.class_sizes) == nb_vectors and shape.layout is None:
         return shape
-    return replace(shape, class_sizes=())
+    return replace(shape, class_sizes=(), layout=None)

@@ -177,6 +177,7 @@ def test_predicts_as_scikit_learn_does_and_so_does_its_libsvm_file(load, tmp_pat
     assert np.allclose(abs(model.decision_function(X)), abs(svc.decision_function(X)))
     ovoparse.dump(model, tmp_path / "out.model", format="libsvm")
     converted = ovoparse.load_model(tmp_path / "out.model")
+    assert converted.index_base == 1
     assert converted.predict(X).tolist() == svc.predict(X).tolist()
     if rules != OWN_ROWS:
         assert model.class_sizes == tuple(svc.n_support_)
@@ -204,6 +205,26 @@ def test_a_default_is_the_intercept_of_each_machine_that_has_none(load):
     rules = BY_NUMBER.replace("intercepts?", 'intercepts? default{intercept, "4"}') + "%import ovoparse.default\n"
     lines = [line for line in by_number(np.eye(3), SMALL) if line != "rho -1.5"]
     assert load(rules, lines).intercepts.tolist() == [0.5, -4, 2.5]
+
+
+def test_a_linear_model_of_summed_vectors_breaks_no_law(load, tmp_path):
+    X, y = examples(5)
+    svc = SVC(kernel="linear").fit(X, y)
+    pairs = zip(combinations(svc.classes_, 2), svc.intercept_, strict=True)
+    functions = [Function(names, intercept, [1], [place]) for place, (names, intercept) in enumerate(pairs)]
+    lines = [line for line in by_number(svc.coef_, functions) if not line.startswith("rbf")]
+    model = load(BY_NUMBER + "%override head: vocabulary_2 task class_names\n", lines)
+    ovoparse.dump(model, tmp_path / "out.model", format="libsvm")
+    assert not ovoparse.check(tmp_path / "out.model")
+    assert ovoparse.load_model(tmp_path / "out.model").predict(X).tolist() == svc.predict(X).tolist()
+
+
+def test_a_pair_whose_signs_are_all_turned_leaves_each_vector_in_its_class(save):
+    svc, pool, functions = trained(4)
+    functions[0] = functions[0].turned()
+    path, grammar = save(BY_NUMBER, by_number(pool, functions))
+    with pytest.warns(ovoparse.FileWarning, match="model-misfit"):
+        assert ovoparse.load_model(path, grammar=grammar).class_sizes == tuple(svc.n_support_)
 
 
 @pytest.mark.parametrize("seed", range(5))

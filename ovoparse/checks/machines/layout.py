@@ -15,6 +15,8 @@ from ovoparse.checks.machines.pairs import Pair
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.pairs import coefficient_row, pair_between
 
+_UNKNOWN = -1
+
 
 class Function(NamedTuple):
     """A sound machine's numbers, as the file has them."""
@@ -80,7 +82,7 @@ def lay_out(shape: Shape, functions: Sequence[Function], pairs: Sequence[Pair], 
     written = np.concatenate([np.empty(0), *(function.coefficients for function in functions)])
     own = np.zeros(len(places), np.int64)
     if shape.is_classifier:
-        own = _classes_of_terms(places, written, favoured[machine], other[machine], pool_size)
+        own = _classes_of_terms(places, written, machine, sides)
     opponent = sides.sum(axis=1)[machine] - own
 
     classes, sources, vector = _group_by_class(own, places, pool_size)
@@ -105,24 +107,31 @@ def lay_out(shape: Shape, functions: Sequence[Function], pairs: Sequence[Pair], 
     )
 
 
-def _classes_of_terms(places: Indices, written: Floats, favoured: Indices, other: Indices, pool_size: int) -> Indices:
+def _classes_of_terms(places: Indices, written: Floats, machine: Indices, sides: Indices) -> Indices:
     """The class that each term's vector is filed under. Either class of its pair would give the same predictions.
 
     Training gives a coefficient the sign that favours its vector's class. Yet where a vector is in several pairs, the
     class that they all share is the better evidence, and lets the audits see a sign that was edited.
     """
-    nb_uses = np.bincount(places, minlength=pool_size)[places]
-    by_sign = np.where(written < 0, other, favoured)
-    # A class that all of a vector's pairs share is one of the two in any of them, so one term gives the candidates.
-    any_term = np.zeros(pool_size, np.int64)
-    any_term[places] = np.arange(len(places))
-    own = by_sign
-    for side in (favoured, other):
-        candidate = side[any_term[places]]
-        is_in_pair = (candidate == favoured) | (candidate == other)
-        is_shared = np.bincount(places, is_in_pair, pool_size)[places] == nb_uses
-        own = np.where(is_shared & (nb_uses > 1), candidate, own)
-    return own
+    favoured, other = sides[machine].T
+    shared = _shared_classes(places, favoured, other)
+    # nu-SVC may turn all the signs of a pair. The vectors whose class is known show that, and the others follow.
+    agreement = np.sign(written) * (1.0 * (shared == favoured) - (shared == other))
+    is_turned = np.bincount(machine, agreement, len(sides)) < 0
+    by_sign = np.where((written < 0) != is_turned[machine], other, favoured)
+    return np.where(shared == _UNKNOWN, by_sign, shared)
+
+
+def _shared_classes(places: Indices, favoured: Indices, other: Indices) -> Indices:
+    """For each term whose vector is in several pairs, the class that is in them all. For any other, `_UNKNOWN`."""
+    _, first_terms, vectors, nb_uses = np.unique(places, return_index=True, return_inverse=True, return_counts=True)
+    shared = np.full(len(nb_uses), _UNKNOWN)
+    # Such a class is one of the two in the vector's first pair.
+    for candidates in (favoured[first_terms], other[first_terms]):
+        is_in_pair = (candidates[vectors] == favoured) | (candidates[vectors] == other)
+        is_shared = (np.bincount(vectors, is_in_pair) == nb_uses) & (nb_uses > 1)
+        shared[is_shared] = candidates[is_shared]
+    return indices(shared[vectors])
 
 
 def _group_by_class(own: Indices, places: Indices, pool_size: int) -> tuple[Indices, Indices, Indices]:
