@@ -157,6 +157,21 @@ class RowClasses:
 
 
 @dataclass(frozen=True)
+class Machine:
+    """A block that is one decision function. Rows that stand inside its span are among the model's `vectors`."""
+
+    span: Span
+    counts: tuple[Value[int], ...] = ()
+    """How many terms it declares. A format may say that once for the coefficients and once for the vectors."""
+    class_names: tuple[Value[str] | None, ...] = ()
+    """The two classes that it decides between, if it names them. One that could not be read is None."""
+    blocks: Mapping[Role, Block] = field(default_factory=dict)
+    """Its intercept, its coefficients and the numbers of its vectors."""
+    vector_ids: tuple[Value[str] | None, ...] = ()
+    """The ids of its vectors. One that could not be read is None."""
+
+
+@dataclass(frozen=True)
 class ModelNode:
     """A model. It has support vectors or weights, either as rows in `vectors` or as free numbers in `blocks`."""
 
@@ -189,6 +204,8 @@ class ModelNode:
     """What the format can state. If it is left out, the checker goes by what the node holds."""
     row_classes: RowClasses | None = field(default=None, repr=False)
     """Where the classes are named on the rows or between them: what `class_names` was worked out from."""
+    machines: tuple[Machine, ...] | None = None
+    """The decision functions, in a format that gives each a block. They then hold the coefficients and intercepts."""
 
 
 @dataclass(frozen=True)

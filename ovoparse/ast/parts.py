@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ovoparse.ast.arrays import Numbers, Rows
-from ovoparse.ast.nodes import KernelNode, Repetition, Value
+from ovoparse.ast.nodes import KernelNode, Machine, Repetition, Value
 from ovoparse.ast.vocabulary import Convention, Role, RowKind
 from ovoparse.diagnostics import Span
 from ovoparse.light_dataclass import light_dataclass
@@ -73,4 +73,4 @@ class Unsupported:
     span: Span
 
 
-Part = Declaration | KernelNode | Marker | Field | Fallback | Row | Rows | Heading | Repetition | Unsupported
+Part = Declaration | KernelNode | Machine | Marker | Field | Fallback | Row | Rows | Heading | Repetition | Unsupported

@@ -23,6 +23,10 @@ class Schema:
     """Nothing announces the vectors' values, so a file that ends before them lacks no key: it is cut short."""
     omits_zero_coefficients: bool = False
     """A row may leave out a dual coefficient of 0, so that a model may have none at all."""
+    machines_hold_vectors: bool = False
+    """Each machine has rows of its own, and does not refer to a pool."""
+    rows_hold_coefficients: bool = False
+    """A dual coefficient stands on the row of its vector."""
 
     def can_state(self, name: Count | Key | Role) -> bool:
         return name in self.counts or name in self.keys or name in self.roles

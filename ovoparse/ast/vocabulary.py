@@ -71,6 +71,8 @@ class Role(StrEnum):
     KERNEL_ID = auto()
     LOW = auto()
     HIGH = auto()
+    VECTOR_NUMBER = auto()
+    VECTOR_ID = auto()
     IGNORED = auto()
     """A number that the grammar skips on purpose."""
 
@@ -87,6 +89,13 @@ class RowKind(StrEnum):
     SPARSE_ROW = auto()
     DELIMITED_DENSE_ROW = auto()
     DELIMITED_SPARSE_ROW = auto()
+
+
+class MachineRule(StrEnum):
+    """A block that is one decision function, and its own count of its coefficients."""
+
+    MACHINE = auto()
+    NB_TERMS = auto()
 
 
 class Convention(StrEnum):
@@ -135,9 +144,13 @@ LISTS: Mapping[str, Role | RowKind] = {
     "probabilities_a": Role.PROBABILITY_A,
     "probabilities_b": Role.PROBABILITY_B,
     "density_marks": Role.DENSITY_MARK,
+    "vector_numbers": Role.VECTOR_NUMBER,
     "support_vectors": RowKind.SUPPORT_VECTOR,
 }
 """The optional rules around a keyword and its items, with what the items are."""
+
+FIELDS_OF_MACHINE = (Role.COEFFICIENT, Role.INTERCEPT, Role.VECTOR_NUMBER, Role.VECTOR_ID, Role.CLASS_NAME)
+"""Inside a `machine` and outside its rows, these are the machine's own."""
 
 UNSUPPORTED = "unsupported_"
 """A rule whose name starts so gives one error, which quotes the rest of its name."""
@@ -150,6 +163,7 @@ SINCE_VERSION_2 = frozenset(
         "machine",
         "nb_terms",
         "vector_number",
+        "vector_numbers",
         "vector_id",
         "ignored",
         "minus",
@@ -182,6 +196,7 @@ NOUNS: Mapping[str, str] = {
     Role.PROBABILITY_B: "probability offset",
     Role.DENSITY_MARK: "density mark",
     Role.NUMBER: "number",
+    Role.VECTOR_NUMBER: "vector number",
     Role.BOUND: "bound",
     Role.TARGET_BOUND: "target bound",
 }

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ovoparse.audit import balance, coefficient, intercept, margin_law, margins, midway, signs, suspects
+from ovoparse.audit import balance, coefficient, intercept, margin_law, margins, midway, signs, stopping, suspects
 from ovoparse.audit.gamma import LEAST_SPARE, GammaSearch, gamma_of
 from ovoparse.audit.margins import Margins, Members
 from ovoparse.audit.misfit import Misfit, report_misfit, report_overflow
@@ -62,6 +62,9 @@ class _Audit:
         surplus = self._surplus(model, members)
         coefficients_are_sound = not len(wrong_signs) and not surplus.any()
 
+        if self._places.shape.layout:
+            # Most models of machines are OpenCV's, which by default stops after 1,000 steps, converged or not.
+            members = stopping.in_testable_pairs(members)
         if measured := margin_law.first_look(model, members, rounding, deep=self._deep):
             if not surplus.any() and margin_law.is_least_squares(measured):
                 return
@@ -97,9 +100,12 @@ class _Audit:
         unbalanced = np.flatnonzero(surplus).tolist()
         if len(unbalanced) > _MOST_CULPRITS:
             return
+        # A machine lists only the vectors that it uses.
+        has_zeros = self._places.shape.layout is None
         for pair in unbalanced:
             own = self._members.of_pair(pair)
-            if edit := coefficient.find_edit(self._model, own, float(surplus[pair]), self._rounding):
+            edit = coefficient.find_edit(self._model, own, float(surplus[pair]), self._rounding, has_zeros=has_zeros)
+            if edit:
                 suspects.report_coefficient(self._places, edit, self._report)
                 self._members = self._members[self._members.pair != pair]
 

@@ -43,6 +43,10 @@ def _check_needs(shape: Shape, stated_counts: Collection[Count], report: Report)
     keys = {Key.TASK: node.task, Key.KERNEL: node.kernel, Key.BIAS: node.bias}
     present.update(key for key, part in keys.items() if part is not None)
 
+    if node.machines is not None:
+        # Each machine is checked for its own.
+        present |= {Role.COEFFICIENT, Role.INTERCEPT}
+
     needs = {name: who for name, who in _needs(shape, present).items() if node.schema.can_state(name)}
     needs |= dict.fromkeys(_essentials(shape), _ANY_MODEL)
     for name, who in needs.items():
@@ -117,7 +121,12 @@ def _check_sizes_can_be_known(shape: Shape, report: Report) -> None:
     """Among three classes or more, a vector's class decides which pairs its coefficients belong to."""
     node = shape.node
     needs_sizes = shape.is_classifier and not shape.has_weights and (shape.nb_classes or 0) > 2
-    if needs_sizes and node.class_sizes is None and not node.schema.can_state(Role.CLASS_SIZE):
+    if (
+        needs_sizes
+        and node.machines is None
+        and node.class_sizes is None
+        and not node.schema.can_state(Role.CLASS_SIZE)
+    ):
         message = "a model of three or more classes must say how many support vectors each has"
         report.add(Code.MISSING_KEY, node.span, message)
 

@@ -46,6 +46,11 @@ def check_model(node: ModelNode, options: Options, report: Report) -> CheckedMod
     if not node.is_partial:
         check_keys(shape, stated_counts, report)
     _check_parameters(shape, report)
+    if node.machines is not None and shape.node.vectors is not None:
+        # Most formats have no machines, and are spared the import.
+        from ovoparse.checks.machines import check_machines
+
+        shape = check_machines(shape, node.machines, shape.node.vectors, report)
     return CheckedModel(check_blocks(shape, report), index_base)
 
 

@@ -14,6 +14,7 @@ from ovoparse.ast.vocabulary import (
     TASKS,
     Convention,
     Key,
+    MachineRule,
     Role,
 )
 from ovoparse.model.kernels.base import REGISTER
@@ -56,6 +57,7 @@ _ROW_FIELDS: Mapping[str, ValueRule] = {
     Role.COST: ValueRule(Kind.FLOAT, "a cost"),
     Role.COMMENT: ValueRule(Kind.TEXT, "a comment"),
     Role.KERNEL_ID: ValueRule(Kind.INT, "a kernel id"),
+    Role.VECTOR_ID: ValueRule(Kind.TEXT, "a vector's id"),
     Role.LOW: ValueRule(Kind.FLOAT, "the least value"),
     Role.HIGH: ValueRule(Kind.FLOAT, "the greatest value"),
     Role.IGNORED: ValueRule(Kind.FLOAT, "a number"),
@@ -76,11 +78,12 @@ ROLES = Roles(
         **COUNTS,
         Role.CLASS_SIZE: "the class's number of support vectors",
         Key.BIAS: "the bias",
+        MachineRule.NB_TERMS: "the number of terms",
     },
     token_only=frozenset({MINUS}),
     opt_in=Convention.VOCABULARY_2,
     opt_in_names=SINCE_VERSION_2,
 )
 
-NAMES = frozenset({*ROLES.titles, *TASKS, *KERNELS, *GAMMA_WORDS, *LISTS, *Convention, *Key, MINUS})
+NAMES = frozenset({*ROLES.titles, *TASKS, *KERNELS, *GAMMA_WORDS, *LISTS, *Convention, *MachineRule, *Key, MINUS})
 """Every rule name that means something."""

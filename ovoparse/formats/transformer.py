@@ -34,6 +34,7 @@ from ovoparse.ast.vocabulary import (
     Convention,
     Count,
     Key,
+    MachineRule,
     Role,
     RowKind,
     Task,
@@ -41,6 +42,7 @@ from ovoparse.ast.vocabulary import (
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import assembly
+from ovoparse.formats.assembly.machines import machine_parts
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, ROLES
 from ovoparse.formats.signs import apply_signs
@@ -50,7 +52,7 @@ from ovoparse.syntax.parser.values import convert, report_unconvertible
 from ovoparse.syntax.tree import Node, TreeToken, shaped
 from ovoparse.syntax.visiting import TreeTransformer, flattened, rules
 
-_VALUE_RULES = frozenset({*Count, *KERNEL_PARAMETERS, Key.BIAS, *Role})
+_VALUE_RULES = frozenset({*Count, *KERNEL_PARAMETERS, Key.BIAS, MachineRule.NB_TERMS, *Role})
 
 
 class FormatTransformer(TreeTransformer[Document | None]):
@@ -85,7 +87,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
 
     # ---- What a file states once
 
-    @rules(*Count)
+    @rules(*Count, MachineRule.NB_TERMS)
     def _count(self, tree: Node) -> list[Part]:
         """`nb_ins: INTEGER`"""
         return self._declaration(tree, Kind.INT)
@@ -184,6 +186,14 @@ class FormatTransformer(TreeTransformer[Document | None]):
         # A list inside a row is the row's own, and heads nothing in the file.
         fields, others = _fields_and_others(parts_in(tree.children), keep_headings=False)
         return [*others, Row(RowKind(tree.data), tree.meta.span, fields)]
+
+    @rules(MachineRule.MACHINE)
+    def _machine(self, tree: Node) -> list[Part]:
+        """`machine: nb_terms intercept coefficients vector_numbers`"""
+        parts = parts_in(tree.children)
+        if tree.meta.span is None:
+            return parts
+        return machine_parts(parts, tree.meta.span, self.context)
 
     # ---- Runs. The parser reads each in bulk and makes it one token, so these are methods of terminals.
 

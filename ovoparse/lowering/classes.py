@@ -19,6 +19,8 @@ def positive_class(shape: Shape) -> int:
     """Of two classes, the number of the one that a decision value above 0 favours. `Model.positive` keeps it."""
     if shape.nb_classes != 2:
         return 0
+    if shape.layout:
+        return shape.layout.positive
     conventions = shape.node.conventions
     # Where each class has its own score, the decision value is the first listed one's less the other's.
     has_two_scores = Convention.HIGHEST_SCORE_WINS in conventions and shape.has_weights

@@ -78,6 +78,8 @@ def _terms_of_vectors(shape: Shape, base: int, kernel: Kernel) -> _Terms:
         vectors = value_grid(shape).fold(_numbers(node, Role.VALUE))
     if kernel.is_lookup and isinstance(vectors, Sparse):
         vectors = _as_selectors(vectors)
+    if layout := shape.layout:
+        return _Terms(vectors[layout.sources], layout.coefficients, layout.intercepts)
     return _Terms(vectors, _coefficients(shape), _intercepts(shape))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from ovoparse.ast import KernelNode, Repetition, Rows, Value
+from ovoparse.ast import KernelNode, Machine, Repetition, Rows, Value
 from ovoparse.ast.parts import Declaration, Fallback, Field, Heading, Marker, Part, Row, Scalar
 from ovoparse.ast.vocabulary import Convention, Key, RowKind
 from ovoparse.diagnostics import Code, Span
@@ -30,6 +30,7 @@ class Contents:
     rows: Sequence[Row]
     """Those that were read a token at a time."""
     repetitions: tuple[Repetition, ...]
+    machines: tuple[Machine, ...]
     defaults: Mapping[str, Sequence[Value[Scalar]]]
     """What the grammar gives for each rule, should the file leave it out."""
 
@@ -50,6 +51,7 @@ def contents_of(parts: Sequence[Part], context: Context) -> Contents:
         runs=_all_of(Rows, parts),
         rows=_all_of(Row, parts),
         repetitions=tuple(_all_of(Repetition, parts)),
+        machines=tuple(_all_of(Machine, parts)),
         defaults=_defaults(_all_of(Fallback, parts)),
     )
 

@@ -4,12 +4,14 @@ A gamma that the file gives only by its sigma is filled in too.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ovoparse.ast import Block, KernelNode, Key, Listing, ModelNode, Numbers, Role, Task, Value
 from ovoparse.ast.arrays import Stretch
+from ovoparse.ast.parts import Scalar
 from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.rules import KERNEL_PARAMETERS
 from ovoparse.model.kernels import kernel_class
@@ -28,9 +30,18 @@ def with_defaults(node: ModelNode, contents: Contents) -> ModelNode:
     if has_classes and node.class_names is None and Role.CLASS_NAME in defaults:
         names = [Value(str(name.value), name.span) for name in defaults[Role.CLASS_NAME]]
         node = replace(node, class_names=Listing(tuple(names), names[0].span))
-    if Role.INTERCEPT not in node.blocks and Role.INTERCEPT in defaults:
-        node = replace(node, blocks={**node.blocks, Role.INTERCEPT: _intercepts(contents)})
+    if Role.INTERCEPT in defaults:
+        node = _with_intercepts(node, defaults[Role.INTERCEPT])
     return node
+
+
+def _with_intercepts(node: ModelNode, given: Sequence[Value[Scalar]]) -> ModelNode:
+    if node.machines is None:
+        return replace(node, blocks={Role.INTERCEPT: _intercepts(given), **node.blocks})
+    # A machine has a single intercept.
+    fallback = {Role.INTERCEPT: _intercepts(given[-1:])}
+    machines = tuple(replace(machine, blocks={**fallback, **machine.blocks}) for machine in node.machines)
+    return replace(node, machines=machines)
 
 
 def _kernel(kernel: KernelNode, contents: Contents) -> KernelNode:
@@ -44,8 +55,7 @@ def _kernel(kernel: KernelNode, contents: Contents) -> KernelNode:
     return replace(kernel, defaults={**kernel.defaults, **given})
 
 
-def _intercepts(contents: Contents) -> Block:
-    given = contents.defaults[Role.INTERCEPT]
+def _intercepts(given: Sequence[Value[Scalar]]) -> Block:
     stretches = [Stretch(place, intercept.span) for place, intercept in enumerate(given)]
     values = np.array([float(intercept.value) for intercept in given])
     return Block(Numbers(values, stretches), given[0].span)

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from ovoparse.ast import Block, KernelNode, ModelNode, Table, Value
 from ovoparse.ast.parts import Scalar
-from ovoparse.ast.vocabulary import NOUNS, TASKS, Convention, Count, GammaWord, Key, Role, RowKind, Task
+from ovoparse.ast.vocabulary import NOUNS, TASKS, Convention, Count, GammaWord, Key, MachineRule, Role, RowKind, Task
 from ovoparse.diagnostics import Span
 from ovoparse.formats.assembly import lists
 from ovoparse.formats.assembly.contents import Contents
 from ovoparse.formats.assembly.defaults import with_defaults
+from ovoparse.formats.assembly.machines import classes_named_by
 from ovoparse.formats.assembly.schemas import schema_of
 from ovoparse.formats.assembly.tables import table_of
 from ovoparse.formats.context import Context
@@ -39,7 +40,10 @@ def model_node(contents: Contents, context: Context) -> ModelNode:
         parameters=_task_as_written(task, context),
         is_partial=context.is_partial,
     )
-    if vectors is not None and _rows_may_tell_classes(node, vectors):
+    if MachineRule.MACHINE in context.grammar.written.names:
+        class_names = node.class_names or classes_named_by(contents.machines)
+        node = replace(node, machines=contents.machines, class_names=class_names)
+    elif vectors is not None and _rows_may_tell_classes(node, vectors):
         # A sound file of a built-in format never comes here, and is spared the import.
         from ovoparse.formats.assembly.row_classes import with_classes_of_rows
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ovoparse.ast import Schema
-from ovoparse.ast.vocabulary import TASKS, Count, Key, Role, RowKind, Task
+from ovoparse.ast.vocabulary import TASKS, Count, Key, MachineRule, Role, RowKind, Task
 from ovoparse.formats.rules import KERNELS
 from ovoparse.syntax.grammar.ebnf import Ebnf
 from ovoparse.syntax.grammar.first_sets import opening_keywords
@@ -19,7 +19,13 @@ def schema_of(grammar: Ebnf) -> Schema:
         has_weights=Role.WEIGHT in names or RowKind.WEIGHT_VECTOR in names,
         intercept_is_for_one_class_only=Key.BIAS in names and Task.ONE_CLASS in names,
         values_have_no_keyword=Role.VALUE in names and not _has_keyword(Role.VALUE, grammar),
+        machines_hold_vectors=_holds(MachineRule.MACHINE, RowKind.SUPPORT_VECTOR, grammar),
+        rows_hold_coefficients=_holds(RowKind.SUPPORT_VECTOR, Role.COEFFICIENT, grammar),
     )
+
+
+def _holds(outer: str, inner: str, grammar: Ebnf) -> bool:
+    return outer in grammar.names and inner in grammar.names_in(outer)
 
 
 def _keys(grammar: Ebnf) -> frozenset[Key]:

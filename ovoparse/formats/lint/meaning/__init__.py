@@ -8,7 +8,17 @@ from collections.abc import Iterable
 from itertools import chain
 
 from ovoparse.diagnostics import Code, Report, Severity
-from ovoparse.formats.lint.meaning import completeness, conventions, counts, defaults, kernels, places, rows, values
+from ovoparse.formats.lint.meaning import (
+    completeness,
+    conventions,
+    counts,
+    defaults,
+    kernels,
+    machines,
+    places,
+    rows,
+    values,
+)
 from ovoparse.formats.lint.meaning.fault import Fault
 from ovoparse.formats.lint.meaning.names import advice_on_dormant_names, check_names, dormant_names
 from ovoparse.formats.lint.text import GrammarText
@@ -35,6 +45,7 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
         values.lost_values(ebnf),
         values.misread_signs(ebnf),
         defaults.misused_defaults(ebnf),
+        machines.misused_machines(ebnf),
         places.misplaced_names(ebnf),
         rows.malformed_rows(grammar),
         rows.placeholders(ebnf),

@@ -13,7 +13,7 @@ EVERYDAY_WORDS = frozenset({Role.QID, Role.SID, Role.COST, Role.COMMENT, Role.KE
 """Where one of these has no meaning, the author most likely meant none."""
 
 FIELDS_OF_ROW: Mapping[str, tuple[Role, ...]] = {
-    RowKind.SUPPORT_VECTOR: (Role.COEFFICIENT, Role.VALUE, Role.INDEX, Role.NUMBER, Role.CLASS_NAME),
+    RowKind.SUPPORT_VECTOR: (Role.COEFFICIENT, Role.VALUE, Role.INDEX, Role.NUMBER, Role.CLASS_NAME, Role.VECTOR_ID),
     RowKind.WEIGHT_VECTOR: (Role.VALUE, Role.INDEX, Role.NUMBER, Role.CLASS_NAME, Role.INTERCEPT),
     RowKind.EXAMPLE: (Role.VALUE, Role.INDEX, Role.NUMBER, Role.TARGET, Role.LABEL, Role.CLASS_NAME, Role.COEFFICIENT),
     RowKind.FEATURE_RANGE: (Role.INDEX, Role.LOW, Role.HIGH),
