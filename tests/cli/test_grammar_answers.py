@@ -81,7 +81,7 @@ def test_it_finds_the_convention_for_a_sample_that_is_refused_without_it(compare
 def test_it_suggests_a_task(compare):
     grammar = "start: weight_vector\nweight_vector: pair+" + FREE
     result = compare(grammar, "2:2 3:-2", np.array([[9, 1, 2], [0, 2, 1]]), "-1\n+1\n")
-    assert (result.exit_code, suggestions(result)) == (1, ["add classification"])
+    assert (result.exit_code, suggestions(result)) == (1, ["add classification", "add one_class"])
 
 
 def test_it_says_when_labels_cannot_tell(compare):

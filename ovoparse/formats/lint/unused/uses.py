@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ovoparse.ast.vocabulary import GAMMA_WORDS, TASKS, UNSUPPORTED, Convention, Key, Role
+from ovoparse.ast.vocabulary import GAMMA_WORDS, MINUS, TASKS, UNSUPPORTED, Convention, Key, Role
 from ovoparse.formats import rules
 from ovoparse.formats.lint.meaning.groups import VALUE_RULES
 from ovoparse.syntax.grammar.ebnf import Ebnf, Ref
@@ -25,7 +25,7 @@ def using_rules(ebnf: Ebnf) -> frozenset[str]:
     """The names of the rules that account for all their text."""
     unsupported = {name for name in ebnf.names if name.startswith(UNSUPPORTED)}
     counts = ebnf.counts_under(Ref(ebnf.start))
-    return frozenset({*VALUE_RULES, *unsupported, *counts, "minus"})
+    return frozenset({*VALUE_RULES, *unsupported, *counts, MINUS})
 
 
 def is_punctuation(terminal: Terminal) -> bool:
