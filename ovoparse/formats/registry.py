@@ -36,6 +36,13 @@ LIBLINEAR = Format(
     keywords=("solver_type", "nr_feature"),
     signature=re.compile(rb"^(?:solver_type|nr_feature) ", re.MULTILINE),
 )
+TINYSVM = Format(
+    name="tinysvm",
+    grammar=builtin_folder() / "tinysvm.lark",
+    description="TinySVM model",
+    keywords=("TinySVM",),
+    signature=re.compile(rb"# number of SVs/BSVs"),
+)
 SVMLIGHT_MODEL = Format(
     name="svmlight-model",
     grammar=builtin_folder() / "svmlight_model.lark",
@@ -70,7 +77,7 @@ SVM_SCALE = Format(
     ),
 )
 
-_BUILTIN = (OVO, LIBSVM, LIBLINEAR, SVMLIGHT_MODEL, MYSVM, SVMLIGHT, SAVER_DATA, CSV, SVM_SCALE)
+_BUILTIN = (OVO, LIBSVM, LIBLINEAR, TINYSVM, SVMLIGHT_MODEL, MYSVM, SVMLIGHT, SAVER_DATA, CSV, SVM_SCALE)
 """In the order in which they are listed, and in which detection tries them."""
 
 

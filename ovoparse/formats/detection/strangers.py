@@ -30,7 +30,6 @@ UNKNOWN_TEXT = _unknown(
 
 _VARIANTS = {
     "libsvm": (rb"^scaling +[0-9]+:", Stranger("a model of PCL's fork of LIBSVM, which scales its inputs", _GRAMMAR)),
-    "svmlight-model": (rb"\ATinySVM ", Stranger("a TinySVM model, whose kernels are not SVMlight's", _GRAMMAR)),
 }
 
 # The first that matches counts, so each particular kind of XML or JSON stands before the general one.
