@@ -204,3 +204,16 @@ def test_numbers_that_nothing_tells_apart_are_refused(codes, rules, code):
 def test_a_role_says_that_a_terminal_is_a_number(codes):
     rules = "start: nb_ins weight+ intercept+ _NL\nweight: F\nintercept: F\nF: /[0-9]+\\.[0-9]+|NA/"
     assert codes(rules, "2 1.0 2.0 3.0\n") == []
+
+
+@pytest.mark.parametrize(("opening", "name"), [("kernel rbf", "rbf"), ("Type = RBF", "rbf"), ("gauss", "gauss")])
+def test_a_key_before_a_kernel_is_not_its_name(opening, name, tmp_path):
+    keywords = " ".join(f'"{word}"' for word in opening.split())
+    grammar = tmp_path / "keyed.lark"
+    grammar.write_text(
+        f"start: rbf _NL intercept _NL support_vector+\nrbf: {keywords} gamma?\n"
+        "support_vector: coefficient value+ _NL\ngamma: NUMBER\nintercept: NUMBER\ncoefficient: NUMBER\n"
+        "%import ovoparse (NUMBER, BLANKS, _NL, value)\n%ignore BLANKS\n"
+    )
+    (found,) = ovoparse.check(f"{opening}\n0\n1 2\n".encode(), grammar=grammar)
+    assert found.message == f"the {name} kernel needs gamma"

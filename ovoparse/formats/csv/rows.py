@@ -7,7 +7,7 @@ from ovoparse.ast.arrays import Indices, Places, indices
 from ovoparse.ast.vocabulary import Role
 from ovoparse.diagnostics import Source, Span
 from ovoparse.diagnostics.source import encode
-from ovoparse.formats.csv.cells import Cell, is_hashed, is_hashed_row, locate, split
+from ovoparse.formats.csv.cells import BLANKS, Cell, is_hashed, is_hashed_row, locate, split
 from ovoparse.formats.csv.formulas import unprotected
 from ovoparse.formats.csv.layout import Layout
 from ovoparse.formats.csv.numerals import Content, content_of, mark_in, number
@@ -57,6 +57,9 @@ def may_be_commented_out(line: str, layout: Layout) -> bool:
     """Whether the # before a row may be a comment's. Otherwise it is part of a label, a name or an error value."""
     if not is_hashed(line):
         return False
+    # Where blanks separate, `# 150 4` is as much a comment as a row with the label #.
+    if re.match(r"\s*#+\s", line) and layout.delimiter == BLANKS:
+        return not is_comment(line, layout)
     cells = _uncommented(line, layout)
     if not _has_rows_numbers(cells, layout):
         return False

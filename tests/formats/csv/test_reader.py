@@ -222,3 +222,33 @@ def test_faults_and_skipped_rows_in_a_long_table(monkeypatch):
     assert faults("\n".join(rows)) == [("missing-token", 1501, 3), ("unexpected-text", 2501, 3)]
     assert np.isnan(ovoparse.load_data("\n".join(rows[:2000]), allow_nan=True).X).sum() == 1
     assert faults("\n".join(rows[:100] + rows[1500:1501] * 500))[-1] == ("more-faults", 201, 1)
+
+
+@pytest.mark.parametrize("first", ["1.5 -2 cat", "1.5\t-2\tcat", "1.5 -2 bird"])
+def test_a_first_row_with_another_separator_is_no_title(first):
+    assert faults(f"{first}\n0.25,3e3,dog\n4,5.5,cat\n") == [("header-row", 1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("top", "separator"),
+    [("# 3 2", ";"), ("# 3 2", "\t"), ("# 3 2;;", ";"), ('"# 3 2"', ","), ("Pets\n# 3 2", ",")],
+)
+def test_the_label_of_a_resaved_saver_data_set_is_no_feature(top, separator):
+    text = top + "\n" + "1,1.5,-2\n0,0.25,3e3\n1,4,5.5\n".replace(",", separator)
+    assert faults(text) == [("label-column", top.count("\n") + 1, 1)]
+    data = ovoparse.load_data(text.encode(), label_column=1)
+    assert (data.X.tolist(), data.y.tolist()) == (X, [1, 0, 1])
+    assert ovoparse.load_data(text.encode(), label_column="none").X.shape == (3, 3)
+
+
+def test_a_comment_with_the_tables_own_shape_is_no_fault():
+    assert ovoparse.load_data(b"# 3 2\n1.5;-2\n0.25;3e3\n4;5.5\n").X.tolist() == X
+
+
+@pytest.mark.parametrize("place", [0, 1, 3])
+def test_a_comment_of_numbers_among_blanks_is_no_example(place):
+    lines = ["cat 1.5 -2", "dog 0.25 3e3", "cat 4 5.5"]
+    lines.insert(place, "# 3 2")
+    text = "\n".join(lines) + "\n"
+    assert faults(text) == [("commented-row", place + 1, 1)]
+    assert ovoparse.load_data(text.replace("#", '"#"').encode(), header=False).y[place] == "#"
