@@ -119,7 +119,7 @@ class FormatTransformer(TreeTransformer[Document | None]):
                 parameters[part.key] = part.value
             else:
                 others.append(part)
-        return [KernelNode(tree.data, self._opening(tree), tree.meta.keyword or tree.data, parameters), *others]
+        return [KernelNode(tree.data, self._opening(tree), _kernel_name(tree), parameters), *others]
 
     @rules(*KERNEL_PARAMETERS)
     def _kernel_parameter(self, tree: Node) -> list[Part]:
@@ -304,3 +304,12 @@ def _fields_and_others(parts: Sequence[Part], keep_headings: bool) -> tuple[list
         else:
             others.append(part)
     return fields, others
+
+
+def _kernel_name(tree: Node) -> str:
+    """What messages call a kernel: the file's word, unless that is only the key before it, as in `kernel = rbf`."""
+    keyword = tree.meta.keyword
+    is_key = any(word in keyword.lower() for word in ("kernel", "type"))
+    if is_key or not keyword:
+        return str(tree.data)
+    return keyword

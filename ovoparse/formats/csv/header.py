@@ -12,7 +12,7 @@ from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Span
 from ovoparse.diagnostics.wording import counted
 from ovoparse.formats.csv import numbered_header
-from ovoparse.formats.csv.cells import BLANKS, is_hashed
+from ovoparse.formats.csv.cells import BLANKS, DELIMITERS, is_hashed
 from ovoparse.formats.csv.formulas import unprotected
 from ovoparse.formats.csv.numerals import Content
 from ovoparse.formats.csv.sample import Line, Sample, filled_lines
@@ -107,6 +107,17 @@ class _TopFinder:
         written = [column for column in self._number_columns if line.cells[column]]
         missing = [column for column in written if line.contents[column] is Content.MISSING]
         return 2 * len(missing) > len(written)
+
+    def _is_row_with_other_delimiter(self, line: Line) -> bool:
+        """Such as `1.5 2.5 cat` above rows with commas: by their delimiter it is one text, as a title is."""
+        if not self._number_columns or line.filled_width == self._width:
+            return False
+        others = [Line(line.span, delimiter) for delimiter in DELIMITERS if delimiter != self._sample.delimiter]
+        return any(
+            all(other.contents[column] is Content.NUMBER for column in self._number_columns)
+            for other in others
+            if other.filled_width == self._width
+        )
 
     def _is_note_above_header(self, line: Line) -> bool:
         """Such as `Year,2020,,` in a sheet: mostly padding, with a row of names to follow."""
@@ -282,6 +293,10 @@ class _TopFinder:
     def _is_title(self, line: Line) -> bool:
         if line.declares_delimiter:
             return True
+        if self._is_row_with_other_delimiter(line):
+            message = "this line has another separator than the rows below it: it may be an example, or a title"
+            help = "give it the separator of the other rows, or make a title a comment with #"
+            raise Refusal(Code.HEADER_ROW, line.span.whole_line, message, help)
         if self._shares_label(line) or line.filled_width == self._width or Content.WORD not in line.contents:
             return False
         numbers = line.contents.count(Content.NUMBER)

@@ -1,17 +1,23 @@
 """Works out a table's layout from its first lines and the options."""
 
+import re
+
 from ovoparse.ast import Value
 from ovoparse.checks.columns.choice import Choice, choose_columns
 from ovoparse.checks.columns.index import Kind
 from ovoparse.checks.columns.refusal import Refusal
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Source, Span
+from ovoparse.diagnostics.wording import counted
 from ovoparse.formats.csv import decimal_mark
 from ovoparse.formats.csv.cells import is_hashed
 from ovoparse.formats.csv.header import Top, find_top
 from ovoparse.formats.csv.sample import Line, Sample, filled_lines, take_sample
 from ovoparse.formats.csv.shape import column_kinds, fits, row_width
 from ovoparse.light_dataclass import light_dataclass
+
+_SHAPE_LINE = re.compile(r'[\s"]*#\s*[0-9]+[\s",;]+(?P<nb_features>[0-9]{1,9})[\s",;]*')
+"""A SAVer data set's `# ROWS FEATURES`, also as a spreadsheet saves it."""
 
 
 @light_dataclass
@@ -50,6 +56,8 @@ def find_layout(source: Source, options: Options) -> Layout:
 
     place = (top.header or rows[0]).span.whole_line
     choice = choose_columns(top.headings, _kinds(rows, width), options, place)
+    if not top.header and choice.label is None and options.label_column is None and options.columns is None:
+        _refuse_unplaced_label(source, len(choice.features), rows[0])
     skipped = [Value(words, place) for words in choice.skipped.values()]
     return Layout(
         delimiter=sample.delimiter,
@@ -75,6 +83,17 @@ def _require_numbers(sample: Sample) -> None:
     message = "the file is in no known format, and has no rows of numbers"
     help = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
     raise Refusal(Code.UNKNOWN_FORMAT, Span(source, source.start, source.start), message, help)
+
+
+def _refuse_unplaced_label(source: Source, nb_columns: int, first_row: Line) -> None:
+    """A SAVer data set with another delimiter or a title is read as a table, where its label must not be a feature."""
+    for span in filled_lines(source, source.start, first_row.span.start):
+        shape = _SHAPE_LINE.fullmatch(span.text)
+        if shape and int(shape["nb_features"]) == nb_columns - 1:
+            declared = counted(nb_columns - 1, "feature")
+            message = f"this line seems to declare {declared}, so one of the {nb_columns:,} columns may be the label"
+            help = "name it with --label-column NUMBER or none (label_column=); in a SAVer data set it is column 1"
+            raise Refusal(Code.LABEL_COLUMN, span.whole_line, message, help)
 
 
 def _decimal_mark(rows: list[Line], choice: Choice, delimiter: str) -> str | None:
