@@ -142,7 +142,7 @@ def request_for(kind: FileKind, options: ReadOptions) -> Request:
     others: dict[str, Any] = {
         name: value for name, value in options.items() if name not in ("format", "grammar", "model")
     }
-    request = Request(format=format, options=Options(**others), kind=kind)
+    request = Request(format=format, options=Options(**others, only_inspects=kind == FileKind.ANY), kind=kind)
     if model:
         return for_model(request, model)
     return request

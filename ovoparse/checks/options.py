@@ -45,6 +45,8 @@ class Options:
     """Those of the model that the data is for."""
     model: Model | None = None
     """The model that the data is for."""
+    only_inspects: bool = False
+    """The data is only checked or described, so its nominal columns and missing values call for no decision."""
     keeps_ast: bool = True
     """Without this, a Dataset takes over the AST's arrays and renumbers its indices in place."""
 
@@ -53,6 +55,11 @@ class Options:
         """Whether any option is given that only a table has a use for."""
         given = (self.label_column, self.header, self.columns, self.decimal)
         return any(value is not None for value in given) or len(self.skip_columns) > 0
+
+    @property
+    def needs_numbers(self) -> bool:
+        """Whether the data must come to a matrix of numbers, be it for the caller or for a model."""
+        return not self.only_inspects or self.model is not None
 
     def __post_init__(self) -> None:
         if self.gamma is not None and not 0 < self.gamma < math.inf:

@@ -4,10 +4,12 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ovoparse.ast import Convention, Role, Rows, Table, Value
+from ovoparse.ast.columns import ColumnHeader
 from ovoparse.checks.finite import check_finite
 from ovoparse.checks.miscounts import report_count, there_are
 from ovoparse.checks.options import Options
@@ -19,6 +21,9 @@ from ovoparse.checks.rows.repeats import check_repeats
 from ovoparse.checks.rows.widths import WidthCheck, is_dense
 from ovoparse.checks.targets import TargetCheck
 from ovoparse.diagnostics import Code, Report, Severity, Span
+
+if TYPE_CHECKING:
+    from ovoparse.checks.columns.check import ColumnCheck
 
 
 class TableCheck:
@@ -45,6 +50,8 @@ class TableCheck:
         self._widths = WidthCheck(report, coefficients)
         self.bases = BaseCheck(options, report, is_model=self._is_model)
         self.targets = TargetCheck(report)
+        self.columns: ColumnCheck | None = None
+        """For rows of cells. The first window has all of their header."""
 
     @property
     def base(self) -> int:
@@ -58,10 +65,13 @@ class TableCheck:
         twin.bases = copy(self.bases)
         twin.targets = copy(self.targets)
         twin.report = twin._widths.report = twin.bases.report = twin.targets.report = report
+        twin.columns = self.columns and self.columns.reporting_to(report)
         return twin
 
     def feed(self, table: Table) -> Table:
         """Checks a table's rows, and returns it with the numbers that stand side by side split by their roles."""
+        if table.header:
+            return self._feed_cells(table, table.header)
         self.bases.start(table)
         self.targets.start(table)
         nb_ins = table.nb_ins
@@ -92,6 +102,27 @@ class TableCheck:
         self.width = max(self.width, width)
         self.is_declared = True
 
+    def _column_check(self, header: ColumnHeader) -> "ColumnCheck":
+        # Most formats declare no columns, and start up sooner without this.
+        from ovoparse.checks.columns.check import ColumnCheck
+
+        if self.columns is None:
+            self.columns = ColumnCheck(header, self._options, self.report)
+            if self.columns.choice:
+                self._declare_width(len(self.columns.choice.features))
+        return self.columns
+
+    def _feed_cells(self, table: Table, header: ColumnHeader) -> Table:
+        columns = self._column_check(header)
+        blocks = tuple(columns.feed(table, rows, self.base) for rows in table.blocks)
+        for rows in blocks:
+            if columns.choice:
+                # A sparse model has no index for a rare feature, so sparse rows may well have more than it.
+                is_sparse = Role.INDEX in rows.columns or Role.VALUE not in rows.columns
+                self._check_model_width(table, rows, Value(self.width, name="columns" if is_sparse else ""))
+            self._count(rows)
+        return columns.described(replace(table, blocks=blocks))
+
     def _check_block(self, table: Table, rows: Rows, declared_width: Value[int] | None) -> Rows:
         # Dense rows go first, since the other checks need their numbers split by role.
         if is_dense(rows):
@@ -108,22 +139,27 @@ class TableCheck:
             self.bases.check_comments(rows.source)
         if Convention.NO_EMPTY_LINES in table.conventions:
             _warn_of_empty_lines(rows, self.report)
+        self._count(rows)
+        return rows
 
+    def _count(self, rows: Rows) -> None:
         self.rows += len(rows)
         self.doubtful += int(np.count_nonzero(rows.damaged))
         if len(rows):
             self._is_cut_short = bool(rows.damaged[-1]) and not rows.source.data.endswith(b"\n")
-        return rows
 
     def _check_dense(self, table: Table, rows: Rows, declared_width: Value[int] | None) -> Rows:
         rows, width = self._widths.feed(table, rows, declared_width, rows_before=self.rows)
         self._declare_width(width.value)
+        self._check_model_width(table, rows, width)
+        return rows
+
+    def _check_model_width(self, table: Table, rows: Rows, width: Value[int]) -> None:
         if self._options.nb_ins and not rows.damaged.all():
             due = self._options.nb_ins
             if self.bases.model and self.bases.model.lacks_first_feature:
                 due += 1
             check_model_width(table, rows, width, due=due, options=self._options, report=self.report)
-        return rows
 
     def _check_sparse(self, table: Table, rows: Rows, declared_width: Value[int] | None) -> None:
         self.bases.feed(rows, table)

@@ -70,6 +70,7 @@ def convert(
     read_keywords, write_keywords = _split(options)
     writing = write_options(write_keywords)
     request = api.request_for(FileKind.ANY, read_keywords)
+    request = replace(request, options=replace(request.options, only_inspects=False))
     given_sources = _as_list(source)
     destination = Destination.of(target, given_sources, grammar=options.get("grammar"), overwrite=overwrite)
 

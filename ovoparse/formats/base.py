@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from ovoparse.ast import Document
-from ovoparse.ast.vocabulary import Convention
+from ovoparse.ast.vocabulary import Convention, Role
 from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.formats import grammar_cache
@@ -179,7 +179,18 @@ class Format:
 
     def shows_layout(self, opening: Source) -> bool:
         """Whether these first lines are enough for a reader to start with."""
-        return True
+        if Role.CELL not in self.compiled_grammar().written.names:
+            return True
+        # Cells mean nothing without the whole header, which ends where the first row starts.
+        _, header_end = self.parser(Report()).opening(opening)[-1]
+        lexer = self.compiled_grammar().lexer
+        position = header_end
+        while position < len(opening.data):
+            position = lexer.skip(opening.data, position, len(opening.data))
+            if opening.data[position : position + 1].strip():
+                return True
+            position += 1
+        return False
 
     def check_streamable(self, document: Document, report: Report) -> bool:
         """Whether the windows so far bear out `can_stream`, which cannot look ahead in a pipe. If not, report it."""

@@ -80,12 +80,20 @@ def _named_targets(words: NDArray[np.object_], check: TableCheck, options: Optio
     codes = np.fromiter(map(code_of.__getitem__, words), np.int64, len(words))
     names = [decode(word or b"") for word in code_of]
     values: NDArray[np.generic] | None = None
-    if not check.targets.census.has_texts:
+    if not check.targets.census.has_texts and not _declares_texts(check, options):
         values = label_numbers(names, options.model)
     if values is None:
         check.targets.note_texts()
         values = text_array(names)
     return _Targets(values[codes], np.array(names, object)[codes])
+
+
+def _declares_texts(check: TableCheck, options: Options) -> bool:
+    """Whether the header makes texts of the labels, whichever of them these rows happen to have."""
+    label = check.columns.label if check.columns else None
+    if label is None:
+        return False
+    return not label.categories or label_numbers([name.text for name in label.categories], options.model) is None
 
 
 def _label_lists(table: Table) -> NDArray[np.object_]:

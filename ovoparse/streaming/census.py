@@ -40,6 +40,9 @@ class Foresight:
         return census
 
     def _census(self, opening: Table) -> Census | None:
+        if opening.header:
+            # It declares what the labels are.
+            return None
         if opening.has(Role.CLASS_NAME) and has_text_labels(opening, self.request.options):
             # No later row can turn texts back into numbers.
             return Census(has_texts=True)

@@ -2,7 +2,15 @@
 
 import os
 
-OURS = {".ovo": "model", ".model": "model", ".svm": "any", ".libsvm": "any", ".svmlight": "any", ".range": "ranges"}
+OURS = {
+    ".ovo": "model",
+    ".model": "model",
+    ".svm": "any",
+    ".libsvm": "any",
+    ".svmlight": "any",
+    ".range": "ranges",
+    ".arff": "data",
+}
 """The suffixes of SVM files, and the kind of file that each promises."""
 TABLES = (".csv", ".tsv")
 _PACKED = (".gz", ".bz2", ".xz", ".zip")
@@ -17,5 +25,5 @@ def suffix_of(name: str) -> str:
 
 
 def promised_kind(name: str) -> str:
-    """The kind of file that a name leads one to expect: "model", "ranges" or "any"."""
+    """The kind of file that a name leads one to expect: "model", "data", "ranges" or "any"."""
     return OURS.get(suffix_of(name), "any")

@@ -120,7 +120,9 @@ class WidthCheck:
         if dense.nb_others:
             but += f" besides its {counted(dense.nb_others, 'other number')}"
         related = [(dense.rows.row_span(int(judges[0])), "from here on")]
-        report_count(self.report, Code.INPUT_COUNT, declared, found, but, related=related)
+        # A count of declared columns is written nowhere, so there is no number to correct.
+        is_written = declared.span.text.strip("+-0123456789.") == ""
+        report_count(self.report, Code.INPUT_COUNT, declared, found if is_written else None, but, related=related)
 
     def _report_rows(self, dense: _DenseRows, wrong: Integers, due: Value[int], rows_before: int) -> None:
         # A row that is broken over two lines gives two wrong rows, of which only the first is reported.

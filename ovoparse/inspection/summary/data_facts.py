@@ -21,9 +21,11 @@ def data_facts(batches: Iterable[Dataset], format: str) -> Facts:
     targets = _Targets()
     queries: set[int] = set()
     nb_comments = 0
+    passed_over: dict[str, None] = {}
     for batch in batches:
         features.add(batch)
         targets.add(batch)
+        passed_over |= dict.fromkeys(batch.passed_over)
         if batch.qid is not None:
             queries.update(np.unique(batch.qid).tolist())
         if batch.remarks is not None:
@@ -35,6 +37,7 @@ def data_facts(batches: Iterable[Dataset], format: str) -> Facts:
         **targets.facts(),
         "nb_queries": len(queries),
         "nb_comments": nb_comments,
+        "passed_over": list(passed_over),
     }
 
 

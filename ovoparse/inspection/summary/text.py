@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ovoparse.ast.vocabulary import Task
+from ovoparse.checks.columns.index import listed_briefly
 from ovoparse.diagnostics.wording import counted, printable, quote
 from ovoparse.inspection.summary.facts import Facts, places_of_largest, shown_name
 from ovoparse.model.decision import DecisionRule
@@ -200,6 +201,8 @@ def _equation(plane: Facts) -> str:
 def _data_lines(facts: Facts) -> Iterator[Line]:
     yield Line("examples", f"{facts['nb_examples']:,}")
     yield Line("features", _features(facts))
+    if facts["passed_over"]:
+        yield Line("left out", listed_briefly(facts["passed_over"]))
     yield Line("density", f"{100 * facts['density']:.3g}% ({counted(facts['nb_nonzero'], 'value')} other than 0)")
     if values := facts["values"]:
         yield Line("values", f"{values['min']:g} to {values['max']:g}")
