@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from ovoparse.ast.arrays import Floats, Indices, Numbers, Rows
+from ovoparse.ast.columns import ColumnHeader
 from ovoparse.ast.schema import NO_SCHEMA, Schema
 from ovoparse.ast.vocabulary import Convention, Count, Role, Task
 from ovoparse.diagnostics import NOWHERE, Span
@@ -108,6 +109,8 @@ class Table:
     """The names of the columns of features, if a header gives them."""
     passed_over: tuple[Value[str], ...] = ()
     """What the file holds besides its rows, in words: "the title", "the column `id`"."""
+    header: ColumnHeader | None = None
+    """The declared columns, where the rows are of cells."""
 
     def __len__(self) -> int:
         return sum(map(len, self.blocks))

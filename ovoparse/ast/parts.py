@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ovoparse.ast.arrays import Numbers, Rows
+from ovoparse.ast.columns import ColumnNode
 from ovoparse.ast.nodes import KernelNode, Machine, Repetition, Value
 from ovoparse.ast.vocabulary import Convention, Role, RowKind
 from ovoparse.diagnostics import Span
@@ -73,4 +74,17 @@ class Unsupported:
     span: Span
 
 
-Part = Declaration | KernelNode | Machine | Marker | Field | Fallback | Row | Rows | Heading | Repetition | Unsupported
+Part = (
+    Declaration
+    | ColumnNode
+    | KernelNode
+    | Machine
+    | Marker
+    | Field
+    | Fallback
+    | Row
+    | Rows
+    | Heading
+    | Repetition
+    | Unsupported
+)

@@ -73,6 +73,11 @@ class Role(StrEnum):
     HIGH = auto()
     VECTOR_NUMBER = auto()
     VECTOR_ID = auto()
+    CELL = auto()
+    """A value of a row, whose text means what its declared column says."""
+    COLUMN_NAME = auto()
+    CATEGORY = auto()
+    """One of the values that a nominal column is declared to have."""
     IGNORED = auto()
     """A number that the grammar skips on purpose."""
 
@@ -96,6 +101,14 @@ class MachineRule(StrEnum):
 
     MACHINE = auto()
     NB_TERMS = auto()
+
+
+class ColumnKind(StrEnum):
+    """A rule that declares a column."""
+
+    NUMERIC = "numeric_column"
+    NOMINAL = "nominal_column"
+    TEXT = "text_column"
 
 
 class Convention(StrEnum):
@@ -151,6 +164,8 @@ LISTS: Mapping[str, Role | RowKind] = {
 
 FIELDS_OF_MACHINE = (Role.COEFFICIENT, Role.INTERCEPT, Role.VECTOR_NUMBER, Role.VECTOR_ID, Role.CLASS_NAME)
 """Inside a `machine` and outside its rows, these are the machine's own."""
+MISSING = "missing"
+"""The rule, inside `cell`, of the texts that stand for a missing value."""
 
 UNSUPPORTED = "unsupported_"
 """A rule whose name starts so gives one error, which quotes the rest of its name."""
@@ -171,6 +186,11 @@ SINCE_VERSION_2 = frozenset(
         "intersection",
         "laplacian",
         "sigma",
+        Role.CELL,
+        Role.COLUMN_NAME,
+        Role.CATEGORY,
+        *ColumnKind,
+        MISSING,
     }
 )
 """The names that mean something only beside `vocabulary_2`, since an older grammar may use them for its own ends."""

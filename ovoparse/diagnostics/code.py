@@ -112,6 +112,9 @@ class Code(StrEnum):
     TABLE_COLUMNS = "table-columns"
     DECIMAL_MARK = "decimal-mark"
     COMMENTED_ROW = "commented-row"
+    REPEATED_NAME = "repeated-name"
+    COLUMN_VALUE = "column-value"
+    MISSING_VALUE = "missing-value"
 
     # Training
     UNTRAINABLE = "untrainable"

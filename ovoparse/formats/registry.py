@@ -63,6 +63,13 @@ SAVER_DATA = Format(
     description="SAVer data set",
     kind=FileKind.DATA,
 )
+# Its header may stand below any number of comments, so `detection/arff_header.py` looks for it.
+ARFF = Format(
+    name="arff",
+    grammar=builtin_folder() / "arff.lark",
+    description="data set of Weka, dense or sparse",
+    kind=FileKind.DATA,
+)
 SVM_SCALE = Format(
     name="svm-scale",
     grammar=builtin_folder() / "svm_scale.lark",
@@ -77,7 +84,7 @@ SVM_SCALE = Format(
     ),
 )
 
-_BUILTIN = (OVO, LIBSVM, LIBLINEAR, TINYSVM, SVMLIGHT_MODEL, MYSVM, SVMLIGHT, SAVER_DATA, CSV, SVM_SCALE)
+_BUILTIN = (OVO, LIBSVM, LIBLINEAR, TINYSVM, SVMLIGHT_MODEL, MYSVM, SVMLIGHT, SAVER_DATA, ARFF, CSV, SVM_SCALE)
 """In the order in which they are listed, and in which detection tries them."""
 
 

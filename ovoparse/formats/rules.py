@@ -8,10 +8,12 @@ from ovoparse.ast.vocabulary import (
     GAMMA_WORDS,
     LISTS,
     MINUS,
+    MISSING,
     NOUNS,
     ROWS,
     SINCE_VERSION_2,
     TASKS,
+    ColumnKind,
     Convention,
     Key,
     MachineRule,
@@ -58,6 +60,9 @@ _ROW_FIELDS: Mapping[str, ValueRule] = {
     Role.COMMENT: ValueRule(Kind.TEXT, "a comment"),
     Role.KERNEL_ID: ValueRule(Kind.INT, "a kernel id"),
     Role.VECTOR_ID: ValueRule(Kind.TEXT, "a vector's id"),
+    Role.CELL: ValueRule(Kind.TEXT, "a value"),
+    Role.COLUMN_NAME: ValueRule(Kind.TEXT, "the column's name"),
+    Role.CATEGORY: ValueRule(Kind.TEXT, "a value of the column"),
     Role.LOW: ValueRule(Kind.FLOAT, "the least value"),
     Role.HIGH: ValueRule(Kind.FLOAT, "the greatest value"),
     Role.IGNORED: ValueRule(Kind.FLOAT, "a number"),
@@ -85,5 +90,19 @@ ROLES = Roles(
     opt_in_names=SINCE_VERSION_2,
 )
 
-NAMES = frozenset({*ROLES.titles, *TASKS, *KERNELS, *GAMMA_WORDS, *LISTS, *Convention, *MachineRule, *Key, MINUS})
+NAMES = frozenset(
+    {
+        *ROLES.titles,
+        *TASKS,
+        *KERNELS,
+        *GAMMA_WORDS,
+        *LISTS,
+        *Convention,
+        *MachineRule,
+        *ColumnKind,
+        *Key,
+        MINUS,
+        MISSING,
+    }
+)
 """Every rule name that means something."""

@@ -23,6 +23,7 @@ from lark import Discard, Tree, v_args
 from lark.exceptions import VisitError
 
 from ovoparse.ast import Document, KernelNode, Numbers, Repetition, Value
+from ovoparse.ast.columns import cell_at
 from ovoparse.ast.parts import Declaration, Fallback, Field, Heading, Marker, Part, Row, Scalar, Unsupported
 from ovoparse.ast.vocabulary import (
     GAMMA_WORDS,
@@ -31,6 +32,7 @@ from ovoparse.ast.vocabulary import (
     SINCE_VERSION_2,
     TASKS,
     UNSUPPORTED,
+    ColumnKind,
     Convention,
     Count,
     Key,
@@ -42,6 +44,7 @@ from ovoparse.ast.vocabulary import (
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import encode
 from ovoparse.formats import assembly
+from ovoparse.formats.assembly.columns import column_node
 from ovoparse.formats.assembly.machines import machine_parts
 from ovoparse.formats.context import Context
 from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, ROLES
@@ -166,6 +169,8 @@ class FormatTransformer(TreeTransformer[Document | None]):
         else:
             given = self._value(tree, ROLES.fields[role], ROLES.titles[role])
         span = meta.span if meta.token is None else meta.token.span
+        if role == Role.CELL and given:
+            given = Value(cell_at(span.start, span.end))
         # In `class_name: "yes" | "no"` the keyword is the value, and heads nothing.
         keyword = "" if meta.last_value is None else meta.keyword
         return [*parts, Field(role, span, given.value if given else None, keyword)]
@@ -177,6 +182,12 @@ class FormatTransformer(TreeTransformer[Document | None]):
         if tree.meta.is_missing:
             return others
         return [*others, Heading(LISTS[tree.data], self._opening(tree), tree.meta.keyword, fields)]
+
+    @rules(*ColumnKind)
+    def _column(self, tree: Node) -> list[Part]:
+        """`nominal_column: "@attribute" column_name "{" category+ "}"`"""
+        fields, others = _fields_and_others(parts_in(tree.children), keep_headings=False)
+        return [*others, column_node(ColumnKind(tree.data), self._span(tree), fields, self.context)]
 
     @rules(*RowKind)
     def _row(self, tree: Node) -> list[Part]:

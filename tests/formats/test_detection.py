@@ -35,7 +35,7 @@ STRANGERS = [
     ("a", '<?xml version="1.0"?>\n<a>\n1 2\n3 4\n5 6\n</a>\n', "XML"),
     ("a", '<?xml version="1.0"?>\n<opencv_storage>\n', "OpenCV"),
     ("a", "[\n  [1, 2],\n  [3, 4],\n  [5, 6]\n]\n", "JSON"),
-    ("a", "% note\n" * 40 + "@RELATION r\n@attribute a real\n@data\n" + "1,2\n" * 99, "ARFF"),
+    ("a", "% note\n" * 40 + "@relation r\n@attribute a real\n@inputs a\n@data\n" + "1\n" * 99, "KEEL"),
     ("A.java", JAVA, "source code"),
     ("a.py", "svm_type = 0\nkernel_type = 2\ndegree = 3\n", "source code"),
     ("a", JAVA, "no known format"),

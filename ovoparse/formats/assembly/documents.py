@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ovoparse.ast import Document, RangesNode, Table
+from ovoparse.ast.columns import ColumnNode
 from ovoparse.ast.parts import Part, Unsupported
 from ovoparse.ast.vocabulary import Convention, Count, Role, RowKind
 from ovoparse.diagnostics import Code, Severity, Span
 from ovoparse.diagnostics.wording import quote
+from ovoparse.formats.assembly.columns import column_header
 from ovoparse.formats.assembly.contents import Contents, contents_of
 from ovoparse.formats.assembly.lists import numbers_of
 from ovoparse.formats.assembly.models import model_node
@@ -31,7 +33,8 @@ def document(parts: Sequence[Part], context: Context) -> Document | None:
         case Subject.RANGES:
             return replace(empty, ranges=_ranges(contents, context))
         case Subject.DATA:
-            return replace(empty, data=(_examples(contents, context),))
+            header = column_header([part for part in parts if isinstance(part, ColumnNode)], context)
+            return replace(empty, data=(replace(_examples(contents, context), header=header),))
     return replace(empty, model=model_node(contents, context))
 
 

@@ -5,7 +5,7 @@ import re
 from ovoparse.formats import registry
 from ovoparse.formats.base import Format
 from ovoparse.formats.csv import CSV
-from ovoparse.formats.detection import sparse_rows, strangers, tabular
+from ovoparse.formats.detection import arff_header, sparse_rows, strangers, tabular
 from ovoparse.formats.detection.evidence import fit
 from ovoparse.formats.detection.opening import Opening
 from ovoparse.system.suffixes import OURS, suffix_of
@@ -29,6 +29,10 @@ def is_certain(format: Format, head: bytes, name: str) -> bool:
         opening = sparse_rows.from_first_pair(opening)
         if not sparse_rows.is_mostly_pairs(opening):
             return False
+    if format is registry.ARFF:
+        if not arff_header.is_intact(opening):
+            return False
+        opening = arff_header.without_comments(opening)
     keys = _KEYS_OF_TRAINED.get(format.name)
     if keys and not keys.search(opening.excerpt):
         return False

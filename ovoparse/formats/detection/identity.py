@@ -3,7 +3,7 @@
 from ovoparse.formats import registry
 from ovoparse.formats.base import FileKind, Format
 from ovoparse.formats.csv import CSV
-from ovoparse.formats.detection import sparse_rows, strangers, tabular
+from ovoparse.formats.detection import arff_header, sparse_rows, strangers, tabular
 from ovoparse.formats.detection.certainty import is_certain
 from ovoparse.formats.detection.evidence import fit
 from ovoparse.formats.detection.nomination import nominated, opens_with_keyword
@@ -46,6 +46,8 @@ def _by_grammar(opening: Opening, *, has_our_suffix: bool) -> Format | Stranger 
             return format
         if variant := strangers.variant_of(format.name, opening):
             return variant
+        if format is registry.ARFF:
+            return arff_header.relative(opening) or format
         if format is registry.SVMLIGHT:
             # A damaged header outweighs the rows below it, since support vectors look like data.
             return damaged or sparse_rows.verdict(opening, has_our_suffix=has_our_suffix)
@@ -75,6 +77,9 @@ def _is_damaged(format: Format, opening: Opening, *, has_our_suffix: bool) -> bo
 def _without_grammar(opening: Opening, name: str) -> Format | Stranger:
     """What a file is that no grammar lays claim to."""
     suffix = suffix_of(name)
+    if suffix == ".arff" and opening.body.lstrip().startswith((b"%", b"@")):
+        # Its comments may fill the whole head.
+        return registry.ARFF
     program = strangers.by_name(name)
     if program and not tabular.is_plain_table(opening.text):
         return program

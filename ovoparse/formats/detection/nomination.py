@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ovoparse.diagnostics.wording import nearest
 from ovoparse.formats import registry
 from ovoparse.formats.base import Format
-from ovoparse.formats.detection import sparse_rows
+from ovoparse.formats.detection import arff_header, sparse_rows
 from ovoparse.formats.detection.opening import Opening
 
 _SAVER_HEADER_AND_ROW = re.compile(
@@ -34,7 +34,11 @@ def nominated(opening: Opening) -> Iterator[Format]:
 
     plugins = list(registry.plugins().formats.values())
     yield from _by_keyword(plugins, first_word)
-    yield from _by_signature([*plugins, *builtins], opening)
+    yield from _by_signature(plugins, opening)
+    # Before mySVM's signature, which also takes lines that open with @.
+    if arff_header.is_present(opening):
+        yield registry.ARFF
+    yield from _by_signature(builtins, opening)
     if _has_saver_header(opening):
         yield registry.SAVER_DATA
     yield from _by_misspelt_keyword([*plugins, *builtins], opening)

@@ -12,7 +12,6 @@ from ovoparse.system.suffixes import suffix_of
 _GRAMMAR = "--grammar or a plug-in can add its format; see docs/new-format.md"
 _NO_SVM = "ovoparse reads SVM models and their data; `ovoparse formats` lists the formats"
 _NAME_IT = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
-_AS_CSV = "save its rows as CSV"
 
 _PROGRAMS = "bat c cc cpp cs css cu cxx go h hpp java js jl kt lark lua php pl pm py pyi r rb rs scala sh sql swift ts"
 SOURCE_CODE = frozenset(f".{suffix}" for suffix in _PROGRAMS.split())
@@ -73,7 +72,6 @@ _SIGNATURES = (
     (rb"\A#!/", _unknown("a script")),
 )
 
-_ARFF = re.compile(rb"(?:\s*+%.*+)*+\s*+@relation\s", re.IGNORECASE)
 _NUMBER = re.compile(rb"[-+.0-9eE]+")
 _FEWEST_LINES = 3
 """Fewer lines of text are nobody's model. A failed download or an error message leaves such a file."""
@@ -99,9 +97,6 @@ def by_content(opening: Opening) -> Stranger | None:
     for signature, stranger in _SIGNATURES:
         if any(re.search(signature, excerpt) for excerpt in opening.excerpts):
             return stranger
-    # Its comments open with %, and often fill all of the first lines.
-    if _ARFF.match(opening.body):
-        return Stranger("an ARFF data set", _AS_CSV)
     if _is_word_vectors(opening):
         return Stranger("a word2vec model", _NO_SVM)
     return None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.ast.arrays import Column, Flags, Indices, Places, Rows, indices
+from ovoparse.ast.columns import is_cell
 from ovoparse.diagnostics import Source
 from ovoparse.syntax.grammar.ebnf import Kind
 
@@ -140,5 +141,6 @@ class RowsBuilder:
 
     def _column(self, role: str, rows: list[_AnyRowValues]) -> Column:
         by_row = [fields.get(role, ()) for fields in rows]
-        values = np.array([value for row in by_row for value in row], _DTYPES[self._kinds[role]])
+        dtype = np.int64 if is_cell(role) else _DTYPES[self._kinds[role]]
+        values = np.array([value for row in by_row for value in row], dtype)
         return Column(values, offsets=np.cumsum([0, *map(len, by_row)]))

@@ -9,6 +9,7 @@ from itertools import chain
 
 from ovoparse.diagnostics import Code, Report, Severity
 from ovoparse.formats.lint.meaning import (
+    columns,
     completeness,
     conventions,
     counts,
@@ -46,6 +47,7 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
         values.misread_signs(ebnf),
         defaults.misused_defaults(ebnf),
         machines.misused_machines(ebnf),
+        columns.misused_columns(ebnf),
         places.misplaced_names(ebnf),
         rows.malformed_rows(grammar),
         rows.placeholders(ebnf),

@@ -33,7 +33,7 @@ def _lacks(grammar: Grammar) -> Iterator[Lack]:
     ebnf = grammar.written
     subject = subject_of(ebnf)
     row = next((name for name in FIELDS_OF_ROW if name in ebnf.names), None)
-    has_values = not ebnf.names.isdisjoint({Role.VALUE, Role.NUMBER})
+    has_values = not ebnf.names.isdisjoint({Role.VALUE, Role.NUMBER, Role.CELL})
     if subject == Subject.RANGES:
         yield from _of_ranges(ebnf)
     elif row and not has_values:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ovoparse.ast.vocabulary import LISTS, MINUS, ROWS, Key, Role, RowKind
+from ovoparse.ast.vocabulary import LISTS, MINUS, MISSING, ROWS, Key, Role, RowKind
 from ovoparse.diagnostics.wording import listed
 from ovoparse.formats import rules
 from ovoparse.formats.lint.meaning.fault import Fault, or_rename
@@ -47,6 +47,8 @@ def _check_row(ebnf: Ebnf, rows: list[str]) -> list[Fault]:
     if len(rows) > 1:
         return [Fault(row, f"a grammar has one kind of row, and this has {listed(rows, 'and')}")]
     allowed = {*FIELDS_OF_ROW[row], *EVERYDAY_WORDS, *LISTS, MINUS, Role.IGNORED}
+    if row == RowKind.EXAMPLE:
+        allowed |= {Role.CELL, MISSING}
     general_advice = f"a {row} can hold {listed(FIELDS_OF_ROW[row], 'and')}"
     faults = []
     for name in sorted(ebnf.names_in(row) & (rules.NAMES - allowed)):

@@ -26,7 +26,8 @@ def malformed_rows(grammar: Grammar) -> Iterator[Fault]:
 
 def _check_values(ebnf: Ebnf, row: str) -> Iterator[Fault]:
     inside = ebnf.names_in(row)
-    if Role.INDEX in inside:
+    # Rows of cells may be dense or sparse, so the checker holds each to its indices.
+    if Role.INDEX in inside and Role.CELL not in inside:
         surplus_indices = rule_sums(ebnf, ebnf.body_of(row), {Role.INDEX: 1, Role.VALUE: -1})
         if surplus_indices != {0} or Role.NUMBER in inside:
             yield Fault(row, f"in a {row} with indices, each index needs one value and each value one index")

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ovoparse.ast.arrays import Column, Flags, Indices, Places, Rows, Text, indices
+from ovoparse.ast.columns import cells_at, is_cell
 from ovoparse.diagnostics import Source
 from ovoparse.diagnostics.source import NEWLINE
 from ovoparse.syntax.bulk import arrow, converting
@@ -48,6 +49,8 @@ class _Chunk:
     def __init__(self, source: Source, start: int, end: int) -> None:
         self._data = source.data
         self._start = start
+        self.origin = start - 1
+        """The offset in the file of the first byte of `text`."""
         self.text = _framed(np.frombuffer(source.data, np.uint8), start, end)
         self.newlines = np.flatnonzero(self.text == NEWLINE)
         self.nb_lines = len(self.newlines) - 1
@@ -149,6 +152,9 @@ class RowChunkReader:
             if self._kinds[role] == Kind.FLOAT:
                 is_written = ends > starts if self._plan.empty_field else None
                 columns[role] = Column(converting.floats(prepared, starts, ends, is_written), offsets)
+            elif is_cell(role):
+                converting.checked_lengths(starts, ends)
+                columns[role] = Column(cells_at(starts, ends, chunk.origin), offsets)
             elif self._kinds[role] == Kind.INT:
                 columns[role] = Column(converting.integers(prepared, starts, ends), offsets)
             else:

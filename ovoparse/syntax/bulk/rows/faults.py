@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ovoparse.ast.columns import is_cell
 from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.syntax.bulk.builders import RowValues
 from ovoparse.syntax.bulk.rows.lines import Field, LineParser
@@ -34,7 +35,8 @@ def explain_row(parser: LineParser, line: Span, report: Report) -> RowValues | N
 
     row = b"".join([*repaired, data[position : line.end]])
     fields = parser.fields(row, 0, len(row))
-    values = None if fields is None else parser.values(fields)
+    # A cell is kept as its place in the file, which the repaired text does not have.
+    values = None if fields is None or any(is_cell(field.role) for field in fields) else parser.values(fields)
     if values is None:
         # No row is dropped in silence.
         whole_line = Span(line.source, line.start, line.start).whole_line

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from ovoparse.ast.columns import cell_at, is_cell
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.builders import RowValues
 from ovoparse.syntax.grammar.ebnf import Kind
@@ -54,6 +55,8 @@ class LineParser:
             value = convert(self._kinds[field.role], field.text)
             if value is None:
                 return None
+            if is_cell(field.role):
+                value = cell_at(field.start, field.end)
             values.setdefault(field.role, []).append(value)
         return values
 
