@@ -3,7 +3,7 @@
   description: Check SVM models and data files.
   entry: ovoparse check --skip-foreign
   language: python
-  files: \.(ovo|model|svm|libsvm|svmlight|range|arff)$
+  files: \.(ovo|model|svm|libsvm|svmlight|range|arff|xml|ya?ml)$
   # Other tools keep binary files under .model.
   types: [text]
   # One process reads on all cores already.

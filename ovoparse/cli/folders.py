@@ -15,14 +15,19 @@ from ovoparse.formats.base import FileKind
 from ovoparse.formats.csv import CSV
 from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably, strangers
 from ovoparse.formats.detection.opening import Opening
+from ovoparse.formats.registry import OPENCV
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.request import chosen_format, refusal_of
 from ovoparse.system.binary import Stranger
 from ovoparse.system.input import Input, NotText, opened
 from ovoparse.system.suffixes import OURS, promised_kind, suffix_of
 
-_DOCUMENTS = frozenset((".md", ".rst", ".html", ".ipynb", ".toml", ".json", ".yaml", ".yml", ".log", ".pred"))
+_DOCUMENTS = frozenset((".md", ".rst", ".html", ".ipynb", ".toml", ".json", ".log", ".pred"))
 """These may quote an SVM file, but are none. They are opened only for a user's grammar, which may be for JSON."""
+_YAML = (".yaml", ".yml")
+"""These may quote any SVM file too. Only OpenCV's are such files themselves."""
+_MARKUP = (".xml", *_YAML)
+"""Most files of these kinds are other programs', also among those that a commit hook names."""
 _ONLY_OURS = ".ovo"
 """No other program uses this suffix."""
 
@@ -88,13 +93,15 @@ class Search:
     def _has_our_content(self, path: str, is_named: bool) -> bool:
         try:
             with opened(path) as file:
-                return self._is_ours(file.head, path) or (is_named and _has_format(file))
+                return self._is_ours(file.head, path) or (is_named and _is_doubtful(file))
         except NotText as refusal:
             return self._is_ours(_legible_part(refusal), path)
         except OSError:
             return is_named
 
     def _is_ours(self, head: bytes, path: str) -> bool:
+        if suffix_of(path) in _YAML and not self._options.get("grammar") and not _hints_at_opencv(head):
+            return False
         if self._format is None:
             return is_unmistakable(head, path)
         return is_unmistakably(self._format, head, path)
@@ -115,7 +122,15 @@ class Search:
         return _as_warning(refusal_of(file, found))
 
 
-def _has_format(file: Input) -> bool:
+def _hints_at_opencv(head: bytes) -> bool:
+    return OPENCV.signature is not None and OPENCV.signature.search(Opening(head).excerpt) is not None
+
+
+def _is_doubtful(file: Input) -> bool:
+    """Whether a file that is not unmistakably ours still has a format, as a table or a ruined model does."""
+    if suffix_of(file.name) in _MARKUP:
+        # Their lists of numbers would pass for tables.
+        return _hints_at_opencv(file.head) and is_certain(OPENCV, file.head, file.name)
     return not isinstance(identify(file.head, file.name), Stranger)
 
 

@@ -14,6 +14,10 @@ def test_the_hook_takes_the_files_that_a_folder_search_always_takes():
     ]
 
 
+def test_the_hook_takes_the_files_that_may_be_opencvs():
+    assert all(re.search(HOOK["files"], f"svm{suffix}") for suffix in (".xml", ".yml", ".yaml"))
+
+
 def test_its_entry_fails_for_a_broken_file_only():
     _, *arguments = HOOK["entry"].split()
     assert [run(*arguments, ROOT / "examples" / name).exit_code for name in ("flowers.ovo", "broken.ovo")] == [0, 1]

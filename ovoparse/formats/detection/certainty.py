@@ -13,6 +13,7 @@ from ovoparse.system.suffixes import OURS, suffix_of
 _KEYS_OF_TRAINED = {
     registry.LIBSVM.name: re.compile(rb"\b(?:total_sv|nr_sv|rho)\b", re.IGNORECASE),
     registry.LIBLINEAR.name: re.compile(rb"\b(?:nr_feature|nr_class)\b", re.IGNORECASE),
+    registry.OPENCV.name: re.compile(rb"\b(?:opencv[-_]ml[-_]svm|term_criteria|var_count)\b"),
 }
 """Programs keep their training settings under a model's other keys, such as svm_type and gamma."""
 

@@ -10,6 +10,7 @@ from ovoparse.system.suffixes import suffix_of
 
 # The help that goes with a verdict.
 _GRAMMAR = "--grammar or a plug-in can add its format; see docs/new-format.md"
+_PMML_GRAMMAR = "--grammar can add its format; examples/pmml/pmml.lark reads the SVMs that sklearn2pmml writes"
 _NO_SVM = "ovoparse reads SVM models and their data; `ovoparse formats` lists the formats"
 _NAME_IT = "`ovoparse formats` lists the formats; --format names one, and --grammar adds one"
 
@@ -50,8 +51,18 @@ _SIGNATURES = (
         rb"(?i)\A\s*(?:<!doctype html|<html|40[34]:? (?:not found|forbidden))",
         _unknown("a web page", "if a download gave this, fetch the raw file and not its page", may_be_ours=True),
     ),
-    (rb"<opencv_storage|opencv[-_]ml[-_]svm", Stranger("an OpenCV model", _GRAMMAR)),
-    (rb"<PMML\b", Stranger("a PMML model", _GRAMMAR)),
+    (
+        rb'\A\s*\{\s*"opencv_ml_svm"',
+        Stranger("an SVM of OpenCV in JSON", "load it with OpenCV, and save it under a name that ends in .xml or .yml"),
+    ),
+    (rb"opencv[-_]ml[-_]svm\b", Stranger("an SVM of OpenCV", "--format opencv reads it")),
+    (
+        rb"opencv-(?:cascade|haar)-classifier|<stageType>|<opencv_storage>\s*<cascade\b",
+        Stranger("a cascade classifier of OpenCV, which is no SVM", _NO_SVM),
+    ),
+    (rb"opencv[-_]ml[-_]|opencv-object-detector", Stranger("a model of OpenCV other than cv::ml::SVM", _NO_SVM)),
+    (rb"<opencv_storage|\A%YAML:1", Stranger("a file of OpenCV that does not open with an SVM", _NO_SVM)),
+    (rb"<PMML\b", Stranger("a PMML model", _PMML_GRAMMAR)),
     (rb"(?m)^(?:Classifier for classes: |BinarySMO\b)", Stranger("a model as Weka prints it", _GRAMMAR)),
     (rb"\A%%MatrixMarket", Stranger("a Matrix Market file", "read it with SciPy and give it to ovoparse.Dataset")),
     (
