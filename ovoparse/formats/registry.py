@@ -50,6 +50,18 @@ SVMLIGHT_MODEL = Format(
     keywords=("SVM-light",),
     signature=re.compile(rb"\ASVM-\w+ Version|^\S* *# kernel type", re.MULTILINE),
 )
+OPENCV = Format(
+    name="opencv",
+    grammar=builtin_folder() / "opencv.lark",
+    description="SVM of OpenCV, in XML or YAML",
+    signature=re.compile(
+        # The model's usual name, or its type in OpenCV 2.
+        rb'^(?:.*>)?\s*<?opencv_ml_svm[>:]|(?:type_id="|!!)opencv-ml-svm\b'
+        # Or, under a name of the caller's choice, its first key in a file of OpenCV's.
+        rb"|(?:<opencv_storage>|%YAML:1)[\s\S]*\bsvm(?:Type|_type)[>:]",
+        re.MULTILINE,
+    ),
+)
 # Data has no keywords. `detection/` knows these two by the look of their rows.
 SVMLIGHT = Format(
     name="svmlight",
@@ -84,7 +96,7 @@ SVM_SCALE = Format(
     ),
 )
 
-_BUILTIN = (OVO, LIBSVM, LIBLINEAR, TINYSVM, SVMLIGHT_MODEL, MYSVM, SVMLIGHT, SAVER_DATA, ARFF, CSV, SVM_SCALE)
+_BUILTIN = (OVO, LIBSVM, LIBLINEAR, TINYSVM, SVMLIGHT_MODEL, MYSVM, OPENCV, SVMLIGHT, SAVER_DATA, ARFF, CSV, SVM_SCALE)
 """In the order in which they are listed, and in which detection tries them."""
 
 

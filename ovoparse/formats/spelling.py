@@ -22,11 +22,20 @@ def spelling(ebnf: Ebnf) -> dict[str, str]:
             words[choice] = f"a {choice}"
         else:
             words.pop(choice, None)
+    found: dict[str, list[str]] = {}
     for key, rule in ebnf.rules.items():
         # With `intercepts: "rho" intercept+`, an intercept is called rho.
         name = LISTS.get(rule.name, rule.name)
         if name in words:
             keywords = opening_keywords(ebnf, key)
             if len(keywords) == 1:
-                words[name] = keywords[0]
-    return words
+                found.setdefault(name, []).append(keywords[0])
+    return words | {name: _common_word(keywords) for name, keywords in found.items()}
+
+
+def _common_word(keywords: list[str]) -> str:
+    """A format with two syntaxes has a rule for each, and calls both `<rho>` and `rho:` by the bare word."""
+    bare = {keyword.strip("<>:=") for keyword in keywords}
+    if len(set(keywords)) > 1 and len(bare) == 1:
+        return bare.pop()
+    return keywords[-1]

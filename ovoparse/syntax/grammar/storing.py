@@ -6,11 +6,11 @@ from pathlib import Path
 import lark
 
 from ovoparse.syntax.grammar import loading
-from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Ref, Repeat, Rule, Seq, Term, Times
+from ovoparse.syntax.grammar.ebnf import Alt, Default, Ebnf, Ref, Repeat, Rule, Seq, Term, Times
 from ovoparse.syntax.grammar.terminals import Terminal
 from ovoparse.system.cache import Json, remembered
 
-_CLASSES = {kind.__name__: kind for kind in (Ebnf, Rule, Terminal, Term, Ref, Seq, Alt, Repeat, Times)}
+_CLASSES = {kind.__name__: kind for kind in (Ebnf, Rule, Terminal, Term, Ref, Seq, Alt, Repeat, Times, Default)}
 
 
 def load_builtin(path: Path, text: str) -> Ebnf:
