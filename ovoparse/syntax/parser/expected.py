@@ -39,7 +39,7 @@ def describe_token(lexer: Lexer, move: Move) -> str:
     if terminal.is_newline:
         return "the end of the line"
     if terminal.literal:
-        return quote(decode(terminal.literal))
+        return quote_token(decode(terminal.literal))
     if role := role_of(lexer, move):
         return lexer.roles.titles[role]
     if terminal.is_number:
@@ -47,6 +47,14 @@ def describe_token(lexer: Lexer, move: Move) -> str:
     if terminal.is_comment:
         return "a comment"
     return a(terminal.name.strip("_").lower().replace("_", " "))
+
+
+def quote_token(text: str) -> str:
+    """A token in a message. One that has quotes of its own gets no second pair."""
+    if text == '"':
+        return "a quote"
+    is_quoted = len(text) > len('""') and text[0] == text[-1] == '"'
+    return quote(text[1:-1] if is_quoted else text)
 
 
 def role_of(lexer: Lexer, move: Move) -> str | None:

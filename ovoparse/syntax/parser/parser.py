@@ -138,14 +138,15 @@ class Parser:
             if declared := seen.get(name):
                 self._check_count(name, declared)
                 if (count := declared.as_count) is not None:
-                    yield RowCount(role, count, name, declared.span)
+                    yield RowCount(role, count, self.grammar.roles.as_written(name), declared.span)
 
     def _check_count(self, name: str, declared: Token) -> None:
         # A made-up token has had its error, and the transformer reports on the counts that have a role.
         if declared.is_missing or name in self.grammar.roles.titles:
             return
         if declared.as_count is None:
-            message = f"{name} is a count and must be a whole number, but is {quote(declared.span.text)}"
+            title = self.grammar.roles.as_written(name)
+            message = f"{title} is a count and must be a whole number, but is {quote(declared.span.text)}"
             self._report.add(Code.NOT_INTEGER, declared.span, message)
 
     def _recover(self, position: int) -> None:

@@ -151,3 +151,7 @@ def test_a_typo_is_repaired_only_once_the_structure_is_sound(grammars):
 def test_reading_stops_where_no_small_edit_explains_the_text(grammars):
     found = only(TEXTS["xml"].replace("<row>", "<row> [ ? \n ] { } \n ;" * 50), grammar=grammars["xml"])
     assert (found.line, "not read beyond this" in found.help) == (4, True)
+
+
+def test_a_file_with_no_commas_is_told_so(grammars):
+    assert '","' in ovoparse.check(TEXTS["yaml"].replace(",", "").encode(), grammar=grammars["yaml"])[0].message

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from ovoparse.diagnostics import Code, Repair, Span
 from ovoparse.diagnostics.source import decode, encode
-from ovoparse.diagnostics.wording import listed, nearest, quote
+from ovoparse.diagnostics.wording import listed, nearest
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.grammar.ebnf import Terminal
 from ovoparse.syntax.parser.errors import ParseError
-from ovoparse.syntax.parser.expected import describe_expected, describe_token
+from ovoparse.syntax.parser.expected import describe_expected, describe_token, quote_token
 from ovoparse.syntax.parser.lexer import MAX_KEYWORD
 from ovoparse.syntax.parser.nesting.layout import CLOSERS, place_in_gap, place_of_value
 from ovoparse.syntax.parser.patterns import WORD_BYTES
@@ -92,7 +92,7 @@ class Site:
         for position in range(piece.start, min(piece.end, piece.start + MAX_KEYWORD) + 1):
             place = Span(self._source, position, position)
             for delimiter in delimiters:
-                name = _named(decode(delimiter))
+                name = quote_token(decode(delimiter))
                 error = _error(Code.MISSING_TOKEN, place, f"{name} is missing {self._beside(position)}")
                 yield _with_fix(error, place, delimiter, f"insert {name}")
 
@@ -109,7 +109,7 @@ class Site:
         titles = listed([filler.title for filler in fillers], "and")
         error = _error(Code.MISSING_TOKEN, place, f"expected {titles} {self._beside(position)}")
         if all(filler.is_exact for filler in fillers):
-            return _with_fix(error, place, text, f"insert {_named(decode(text.strip()))}")
+            return _with_fix(error, place, text, f"insert {quote_token(decode(text.strip()))}")
         return Edit(place, text, error)
 
     def _beside(self, position: int) -> str:
@@ -117,9 +117,9 @@ class Site:
         line_start = self._source.line_start(position)
         before = self._data[max(line_start, position - MAX_KEYWORD) : position]
         if pieces := _PIECE.findall(before.rsplit(maxsplit=1)[-1] if before.strip() else b""):
-            return f"after {_named(decode(pieces[-1]))}"
+            return f"after {quote_token(decode(pieces[-1]))}"
         if self.piece.text:
-            return f"before {_named(self.piece.text)}"
+            return f"before {quote_token(self.piece.text)}"
         return "at the end of the file"
 
     # ---- Something is too much
@@ -132,7 +132,7 @@ class Site:
         is_apart = len(text) == 1 and text in b",;" and self.gap.end > self.gap.start
         on_one_line = b"\n" not in self._data[self.gap.start : self.gap.end]
         if text and on_one_line and not is_number and not is_apart and self._data.endswith(text, 0, self.gap.start):
-            error = _error(Code.UNEXPECTED_TEXT, self.piece, f"{_named(self.piece.text)} is doubled")
+            error = _error(Code.UNEXPECTED_TEXT, self.piece, f"{quote_token(self.piece.text)} is doubled")
             yield _with_fix(error, self.gap.to(self.piece), b"", "remove it")
 
     def repeated_line(self) -> Iterator[Edit]:
@@ -153,7 +153,7 @@ class Site:
         for position in range(self.piece.start, min(self.piece.end + 1, len(self._data))):
             if self._data[position] in _DELIMITERS:
                 span = Span(self._source, position, position + 1)
-                error = _error(Code.UNEXPECTED_TEXT, span, f"there is one {_named(span.text)} too many")
+                error = _error(Code.UNEXPECTED_TEXT, span, f"there is one {quote_token(span.text)} too many")
                 yield _with_fix(error, span, b"", "remove it")
 
     def stray_line(self) -> Iterator[Edit]:
@@ -184,9 +184,12 @@ class Site:
         spans = [piece]
         if self._data.startswith(b":", piece.end):
             spans.append(Span(self._source, piece.start, piece.end + 1))
+        # A keyword that fits is no garbled name or value, although much may parse if it is taken for one.
+        fits = any(filler.is_exact and filler.text == encode(piece.text) for filler in self._fillers)
+        fillers = [filler for filler in self._fillers if filler.is_exact or not fits]
         for span in spans:
-            for filler in self._fillers:
-                error = _error(Code.UNEXPECTED_TEXT, span, f"expected {filler.title}, found {_named(span.text)}")
+            for filler in fillers:
+                error = _error(Code.UNEXPECTED_TEXT, span, f"expected {filler.title}, found {quote_token(span.text)}")
                 if filler.is_exact:
                     yield _with_fix(error, span, filler.text, f"write {filler.title}")
                 else:
@@ -206,8 +209,10 @@ class Site:
             if keyword := nearest(span.text, marks):
                 yield _respelling(span, keyword)
             for mark in marks if span.text else ():
-                error = _error(Code.UNEXPECTED_TEXT, span, f"expected {_named(mark)}, found {_named(span.text)}")
-                yield _with_fix(error, span, encode(mark), f"write {_named(mark)}")
+                error = _error(
+                    Code.UNEXPECTED_TEXT, span, f"expected {quote_token(mark)}, found {quote_token(span.text)}"
+                )
+                yield _with_fix(error, span, encode(mark), f"write {quote_token(mark)}")
 
     def unexpected(self) -> ParseError:
         """The error that only says what could have stood in place of the piece."""
@@ -216,11 +221,16 @@ class Site:
         # A sound number is refused for what it runs into, so that is shown too.
         if _NUMBER.fullmatch(self._data, found.start, found.end) and following.text not in ("", ",", "]", "}", ")"):
             found = found.to(following)
-        return _error(Code.UNEXPECTED_TEXT, found, f"expected {self.expected()}, found {_named(found.text)}")
+        return _error(Code.UNEXPECTED_TEXT, found, f"expected {self.expected()}, found {quote_token(found.text)}")
 
     def expected(self) -> str:
+        grammar = self._actions.grammar
+        run_titles = dict(grammar.titles)
+        for key, run in grammar.rewritten.runs.items():
+            if run.mark:
+                run_titles[key] = quote_token(decode(_text_of(self._lexer.terminals[run.mark])))
         stacks = self._stacks_after_steps(self.state.stack)
-        titles = [describe_expected(self._lexer, stack, self._actions.grammar.titles) for stack in stacks]
+        titles = [describe_expected(self._lexer, stack, run_titles) for stack in stacks]
         # A stack that takes only steps is described as the end of the file.
         return listed([title for title in dict.fromkeys(titles) if title != _END_OF_FILE]) or _END_OF_FILE
 
@@ -236,13 +246,13 @@ class Site:
         for reached in self._stacks_after_steps(stack):
             for key, move in reached.moves.items():
                 if terminal := self._lexer.terminals.get(key):
-                    title = _named(decode(terminal.literal)) if terminal.literal else describe_token(self._lexer, move)
+                    title = describe_token(self._lexer, move)
                     filler = _Filler(_text_of(terminal), title, terminal.literal is not None, move.target)
                 elif (run := self._actions.grammar.rewritten.runs.get(key)) and not run.is_rows:
                     filler = _Filler(b"0", self._actions.grammar.titles[key], False, move.target)
                     if run.mark:
                         mark = _text_of(self._lexer.terminals[run.mark])
-                        filler = _Filler(mark, _named(decode(mark)), True, move.target)
+                        filler = _Filler(mark, quote_token(decode(mark)), True, move.target)
                 else:
                     continue
                 fillers.setdefault(filler.text, filler)
@@ -281,22 +291,15 @@ def _spaced(before: bytes, text: bytes, after: bytes) -> bytes:
     return text
 
 
-def _named(text: str) -> str:
-    """A piece of text in a message. One that has quotes of its own gets no second pair."""
-    if text == '"':
-        return "a quote"
-    if len(text) > 1 and text[0] == text[-1] == '"':
-        return quote(text[1:-1])
-    return quote(text)
-
-
 def _error(code: Code, span: Span, message: str) -> ParseError:
     return ParseError(code, span, message, end=span.end)
 
 
 def _respelling(word: Span, keyword: str) -> Edit:
-    error = _error(Code.MISSPELT_KEYWORD, word, f"unknown keyword {_named(word.text)}; did you mean {_named(keyword)}?")
-    return _with_fix(error, word, encode(keyword), f"write {_named(keyword)}")
+    error = _error(
+        Code.MISSPELT_KEYWORD, word, f"unknown keyword {quote_token(word.text)}; did you mean {quote_token(keyword)}?"
+    )
+    return _with_fix(error, word, encode(keyword), f"write {quote_token(keyword)}")
 
 
 def _with_fix(error: ParseError, span: Span, text: bytes, message: str) -> Edit:

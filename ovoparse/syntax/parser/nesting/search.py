@@ -46,6 +46,8 @@ class EditSearch:
         states = list(reversed(by_position.values()))
         positions = [earlier.position for earlier in states]
         piece = Site(self._actions, state).piece
+        tokens = (earlier.token for earlier in states)
+        keyword_ends = {token.span.end for token in tokens if token and token.terminal and token.terminal.is_keyword}
 
         best = None
         text_end = self._source.text_end(len(self._source.data))
@@ -54,7 +56,9 @@ class EditSearch:
             before = bisect_right(positions, edit.span.start) - 1
             if before < 0:
                 continue
-            resumed, reached, is_viable = self._trials.run(states[before], edit.span, edit.text, error_at=piece.end)
+            resumed, reached, is_viable = self._trials.run(
+                states[before], edit.span, edit.text, error_at=piece.end, keyword_ends=keyword_ends
+            )
             if resumed and is_viable:
                 return Recovered(edit.error, resumed)
             if self._trials.is_exhausted:
@@ -76,6 +80,7 @@ class EditSearch:
     def _edits(self, states: list[ParserState]) -> Iterator[Edit]:
         """The edits to try, the likeliest first. `states` are in the order of the text, and end at the error."""
         recent = [Site(self._actions, state) for state in reversed(states[-_MAX_BACKED_UP:])]
+        is_at_end = not recent[0].piece.text
         nearest = self._past_mark(recent[0]) + recent[:_NEAREST]
         recent = nearest + recent[_NEAREST:]
         scars = [Site(self._actions, state) for state in self._suspects(states)]
@@ -84,6 +89,9 @@ class EditSearch:
         yield from _at(recent, Site.repeated_line)
         yield from _at(scars, Site.doubled, Site.lost_tokens)
         yield from _at(recent, Site.doubled, Site.lost_tokens)
+        if is_at_end:
+            # A file that needs more than this at its end is better called cut short.
+            recent = nearest = []
         yield from _at(nearest[:2], Site.replaced_beside_number)
         yield from _at(recent, Site.stray, Site.replaced)
         for length in range(2, _MAX_LOST_TOKENS + 1):

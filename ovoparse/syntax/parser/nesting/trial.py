@@ -42,8 +42,11 @@ class Trials:
     def is_exhausted(self) -> bool:
         return self._budget <= 0
 
-    def run(self, state: ParserState, span: Span, text: bytes, error_at: int) -> Outcome:
-        """Parse from `state`, which is before `span`, with `text` in place of that."""
+    def run(self, state: ParserState, span: Span, text: bytes, *, error_at: int, keyword_ends: set[int]) -> Outcome:
+        """Parse from `state`, which is before `span`, with `text` in place of that.
+
+        What ended as a keyword must stay one. Otherwise an edit could pass by moving it into a part that is skipped.
+        """
         # The lexer looks at the byte before a token.
         origin = max(0, state.position - 1)
         horizon = max(error_at, span.end) + _HORIZON
@@ -64,6 +67,9 @@ class Trials:
                 may_end = END in state.stack.moves or not self._is_last
                 is_complete = may_end and actions.next_action(state) is None
                 return Outcome(resumed, state.position + offset, is_viable=is_complete)
+            is_behind_edit = following.position > len(head)
+            if is_behind_edit and following.position + offset in keyword_ends and _is_other_text(following.token):
+                return Outcome(None, state.position + offset, is_viable=False)
             state = following
         resumed = resumed or state.skip_to(state.position + offset)
         return Outcome(resumed, state.position + offset, is_viable=not self.is_exhausted)
@@ -90,6 +96,10 @@ class Trials:
         self._budget -= (end - start) // _BYTES_PER_ACTION
         token = Token(action.move.terminal, Span(source, action.start, end), block=block, role=action.run.rule.name)
         return state.shift(action.move, token, end, actions.repetitions.after_run(state, nb_items=len(block)))
+
+
+def _is_other_text(token: Token | None) -> bool:
+    return token is not None and token.terminal is not None and not token.terminal.is_keyword
 
 
 def _skips_the_rest(state: ParserState) -> bool:
