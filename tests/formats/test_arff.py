@@ -9,8 +9,10 @@ from scipy.sparse import csr_matrix, issparse
 
 import ovoparse
 from ovoparse.formats import registry
+from ovoparse.lsp.outline import outline
 from ovoparse.system import input
-from tests.conftest import choose_way
+from tests.conftest import choose_way, forbid_token_path
+from tests.lsp.looking import analysed, said
 from tests.support import faults, fitted, only, ovo_text, run
 
 WORDS = ["red", "dark blue", "it's", "a,b", "50%", "{x} y", "back\\slash", "é", "1", "1.0", "a-rather-long-value"]
@@ -217,6 +219,27 @@ def test_single_slips_give_one_error_on_their_line(sparse, monkeypatch):
             outcomes.append([line for _, line, _ in found] == [number + 1])
     assert len(outcomes) > 220
     assert np.mean(outcomes) >= 0.95
+
+
+def test_cells_in_quotes_take_the_bulk_path(monkeypatch):
+    choose_way(monkeypatch, fast=True)
+    forbid_token_path(monkeypatch)
+    rows = ["1,'a, {b}' % it's", "% don't", '2 "c d",{2}', "{0 '3',1 ''}", "?,'a, {b}'"]
+    data = ovoparse.load_data(arff(["x real", "c {'a, {b}','c d',''}"], *rows), allow_nan=True)
+    np.testing.assert_array_equal(matrix(data), [[1], [2], [3], [np.nan]])
+    assert data.y.tolist() == ["a, {b}", "c d", "", "a, {b}"]
+
+
+def test_hover_and_outline(either_way):
+    text = arff(PETS, "1,?,cat", "{ 2 dog } , { 3 }", "1,2").decode()
+    lines = said(text)
+    assert lines[1][1] == "column 1 of 3: numeric"
+    assert lines[3][3] == 'value 2 of 2 of "class"'
+    assert lines[5][1] == '"b" of example 1, which is missing (column 2, numeric)'
+    assert lines[6][1] == lines[6][2] == '"class" of example 2 (column 3, nominal, with 2 values)'
+    assert (lines[6][5], lines[7][0]) == ("cost of example 2", "example 3")
+    columns, examples = outline(analysed(text).survey)
+    assert ([part.name for part in columns.children], examples.detail) == (["a", "b", "class"], "3 rows")
 
 
 NAMES = """
