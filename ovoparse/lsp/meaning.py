@@ -13,7 +13,7 @@ from ovoparse.ast.vocabulary import NOUNS, ROWS, Role, RowKind, Task
 from ovoparse.checks.cardinality import Shape
 from ovoparse.diagnostics import Span
 from ovoparse.lowering.places import Coefficient, Places, VectorValue, Weight
-from ovoparse.lsp import names
+from ovoparse.lsp import columns, names
 from ovoparse.lsp.machines import in_machines
 from ovoparse.lsp.number_spans import number_at
 from ovoparse.lsp.regions import Doubt, Region
@@ -61,7 +61,7 @@ def _value_at(survey: Survey, offset: int) -> Meaning | None:
         if statement.span.start <= offset <= statement.span.end:
             return Meaning(statement.span, statement.meaning)
     for table in survey.tables:
-        if meaning := _in_table(survey, table, offset):
+        if meaning := _in_columns(table, offset) or _in_table(survey, table, offset):
             return meaning
     places = survey.places
     if places is None:
@@ -124,6 +124,16 @@ def _of_output(role: Role, shape: Shape, output: int) -> str | None:
 
 
 # ---- Fields of rows
+
+
+def _in_columns(table: Table, offset: int) -> Meaning | None:
+    if table.header is None:
+        return None
+    for span, text in columns.declarations(table.header):
+        if span.start <= offset <= span.end:
+            return Meaning(span, text)
+    cell = columns.cell_at(table, table.header, offset)
+    return Meaning(*cell) if cell else None
 
 
 def _in_table(survey: Survey, table: Table, offset: int) -> Meaning | None:

@@ -10,12 +10,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ovoparse.ast import Table
+from ovoparse.ast.columns import ColumnNode
 from ovoparse.ast.vocabulary import NOUNS, Role
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.grids import value_grid
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.wording import counted, quote
-from ovoparse.lsp import names
+from ovoparse.lsp import columns, names
 from ovoparse.lsp.machines import machine_title
 from ovoparse.lsp.number_spans import spans_of
 from ovoparse.lsp.regions import Region
@@ -52,7 +53,7 @@ class Part:
 def outline(survey: Survey) -> list[Part]:
     if survey.document.sections:
         return list(_sections(survey))
-    parts = [*_headers(survey.statements), *_tables(survey)]
+    parts = [*_headers(survey.statements), *_columns(survey), *_tables(survey)]
     if shape := survey.shape:
         parts += [_region(region, shape) for region in (*survey.regions, *survey.doubtful_regions)]
         parts += _machines(shape)
@@ -95,6 +96,20 @@ def _headers(statements: Sequence[Statement]) -> Iterator[Part]:
         yield Part(str(group), members[0].summary, PartKind.SECTION, span, values)
     if class_names or class_sizes:
         yield _classes(class_names, class_sizes)
+
+
+def _columns(survey: Survey) -> Iterator[Part]:
+    for table in survey.tables:
+        if table.header and (declared := table.header.columns):
+            parts = tuple(map(_column, declared))
+            span = _around([part.span for part in parts])
+            yield Part("columns", counted(len(parts), "column"), PartKind.SECTION, span, parts)
+
+
+def _column(column: ColumnNode) -> Part:
+    # An editor refuses an entry without a name.
+    name = quote(column.name.text)[1:-1].strip() or "unnamed"
+    return Part(name, columns.kind_in_words(column), PartKind.VALUE, column.name.span)
 
 
 def _classes(class_names: list[Statement], class_sizes: list[Statement]) -> Part:

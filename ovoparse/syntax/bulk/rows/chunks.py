@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ovoparse.ast.arrays import Column, Flags, Indices, Places, Rows, Text, indices
+from ovoparse.ast.arrays import Column, Flags, Indices, Places, Rows, Text, indices, one_of
 from ovoparse.ast.columns import cells_at, is_cell
 from ovoparse.diagnostics import Source
 from ovoparse.diagnostics.source import NEWLINE
@@ -19,6 +19,7 @@ from ovoparse.syntax.bulk import arrow, converting
 from ovoparse.syntax.bulk.ascii import COMMA, POINT, SPACE
 from ovoparse.syntax.bulk.converting import Refused
 from ovoparse.syntax.bulk.rows.plan import RowPlan
+from ovoparse.syntax.bulk.rows.quotes import odd_so_far
 from ovoparse.syntax.bulk.rows.role_table import BLANK, COMMENT, FIRST_ROLE, LINE_END, UNKNOWN
 from ovoparse.syntax.bulk.rows.separators import roles_of_slots
 from ovoparse.syntax.grammar.ebnf import Kind
@@ -222,7 +223,20 @@ class RowChunkReader:
             is_separator &= _outside(hidden, len(text))
             text[hidden.starts] = _HIDDEN
             is_separator[hidden.starts] = True
+        if any(map(chunk.may_have, self._plan.quotes)):
+            is_separator &= ~self._in_quotes(chunk, hidden)
         return text, is_separator
+
+    def _in_quotes(self, chunk: _Chunk, hidden: _Edges) -> Flags:
+        """Whether each byte has an odd number of quotes up to it. Raises `Refused` for a line that leaves one open."""
+        is_quote = one_of(chunk.text, self._plan.quotes)
+        if len(hidden.starts):
+            is_quote &= _outside(hidden, len(is_quote))
+        in_quotes = odd_so_far(is_quote)
+        is_open = in_quotes[chunk.newlines]
+        if is_open.any():
+            raise Refused(chunk.newlines[1:][is_open[1:] != is_open[:-1]])
+        return in_quotes
 
     def _shorten(self, mark: bytes, text: Text) -> None:
         """Overwrites each whole occurrence of a mark with its stand-in and padding, which counts as blanks."""

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from ovoparse.ast.columns import is_cell
 from ovoparse.syntax.bulk.ascii import SPACE
+from ovoparse.syntax.bulk.rows.quotes import is_in_quotes, plainly_quoted
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Kind, Node, Ref, Repeat, Seq, Term, Terminal
 from ovoparse.syntax.grammar.regexes import NotPlain
@@ -43,6 +45,8 @@ class FlatRow:
         """The comment that may end a row, whether the grammar ignores it or the row rule names it."""
         self.comment_role = NO_ROLE
         self.empty_field: EmptyField | None = None
+        self.quotes: frozenset[int] = frozenset()
+        """The bytes between two of which a cell may hold separators."""
         self.left_out: list[str] = []
         """The reason for each part that was left out."""
         self.body = self._flatten(Ref(start), NO_ROLE)
@@ -123,6 +127,9 @@ class FlatRow:
         if terminal.is_literal and terminal.literal:
             self.marks[terminal.literal] = terminal
             role = NO_ROLE
+        elif is_cell(role) and is_in_quotes(terminal):
+            terminal = plainly_quoted(terminal, self.comment)
+            self.quotes |= terminal.first_bytes
         else:
             _require_plain_word(terminal)
         # One terminal can have several roles in a row, as a number that is a target or a value.

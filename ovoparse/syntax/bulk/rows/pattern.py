@@ -7,7 +7,7 @@ states are the kinds of `Ending`, and a repetition is turned into a pattern by s
 from collections.abc import Iterable, Mapping
 from enum import StrEnum, auto
 
-from ovoparse.syntax.bulk.ascii import CONTROLS, POINT
+from ovoparse.syntax.bulk.ascii import CONTROLS, POINT, SPACE
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.ebnf import Alt, Node, Repeat, Seq, Term, Terminal
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
@@ -112,7 +112,8 @@ class PatternWriter:
             ends_word = mark[-1] in WORD_BYTES and bool(terminal.string)
         else:
             # The chunk reader takes every control byte for a separator, so no field may hold one.
-            text = regexes.explicit(terminal.parts, CONTROLS)
+            # Only a field in quotes comes here with a space, which is then masked.
+            text = regexes.explicit(terminal.parts, CONTROLS - {SPACE})
             starts_word = ends_word = True
 
         needs_blank = before == Ending.WORD and starts_word

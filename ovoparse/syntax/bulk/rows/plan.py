@@ -9,6 +9,7 @@ from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.ascii import COMMA, CONTROLS
 from ovoparse.syntax.bulk.rows.flattening import EmptyField, FlatRow
 from ovoparse.syntax.bulk.rows.pattern import PatternWriter
+from ovoparse.syntax.bulk.rows.quotes import is_in_quotes
 from ovoparse.syntax.bulk.rows.role_table import FIRST_MARK, NB_CODES, RoleTable, role_table
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.ebnf import Ebnf, Kind, Terminal
@@ -37,6 +38,7 @@ class RowPlan:
     """The role under which the comment at the end of a row is kept, if it is kept."""
     has_decimal_comma: bool
     empty_field: EmptyField | None
+    quotes: frozenset[int]
     left_out: list[str]
     """For each part of the rule that the plan does not cover, the reason."""
 
@@ -66,6 +68,7 @@ def compile_row(ebnf: Ebnf, start: str, lexer: Lexer) -> RowPlan:
         comment_role=row.comment_role,
         has_decimal_comma=any(COMMA in symbol.terminal.alphabet for symbol in reals),
         empty_field=row.empty_field,
+        quotes=row.quotes,
         left_out=row.left_out,
     )
 
@@ -86,6 +89,12 @@ def _require_distinct_separators(row: FlatRow, blanks: frozenset[int]) -> None:
             raise NotPlain(f"{quote(decode(opener))} both opens a comment and is part of a mark")
         separators.append(opener)
     fields = [symbol.terminal for symbol in row.symbols.values() if not symbol.terminal.is_literal]
+    if row.quotes:
+        # What stands in quotes is masked, so a quote must mean nothing else.
+        fields = [terminal for terminal in fields if not is_in_quotes(terminal)]
+        separators += [bytes([byte]) for byte in row.quotes]
+        if row.comment_role or any(row.quotes.intersection(mark) for mark in row.marks):
+            raise NotPlain("it has cells in quotes, and a mark or a kept comment that can hold a quote")
     for terminal in fields:
         for separator in separators:
             if terminal.alphabet >= set(separator):
