@@ -56,10 +56,8 @@ def may_be_turned(model: Model, members: Members) -> Mask:
 
 
 def _may_be_nu_svc(model: Model, bounds: Floats) -> bool:
-    # Each format has its own key for the task, and OpenCV writes LIBSVM's words for it in capitals.
-    stated = {value.lower() for value in model.parameters.values() if isinstance(value, str)}
-    if "svm_type" in model.parameters or stated & {"c_svc", "nu_svc"}:
-        return "nu_svc" in stated
+    if "svm_type" in model.parameters:
+        return bool(model.parameters["svm_type"] == "nu_svc")
     # In a file that does not say, a round bound or one that pairs share is a C.
     greatest = float(bounds.max())
     is_round = float(f"{greatest:.3g}") == greatest

@@ -66,7 +66,7 @@ def check_nb_classes(node: ModelNode, report: Report) -> int | None:
         _check_one_class(node, report)
         return 2
     if node.task is not None and node.task.value != Task.CLASSIFICATION:
-        if declared and declared.value != 2 and not _counts_its_one_class(node, declared):
+        if declared and declared.value != 2:
             report_count(report, Code.CLASS_COUNT, declared, 2, "a model that is no classifier declares 2")
         return 2
     if node.is_partial and not declared:
@@ -82,12 +82,6 @@ def check_nb_classes(node: ModelNode, report: Report) -> int | None:
     _check_length(node.class_names, "name", count, declared, report)
     _check_length(node.class_sizes, "size", count, declared, report)
     return count
-
-
-def _counts_its_one_class(node: ModelNode, declared: Value[int]) -> bool:
-    """Other formats declare 2, since their counts of coefficients and intercepts follow from it. Machines do not."""
-    is_one_class = node.task is not None and node.task.value == Task.ONE_CLASS
-    return is_one_class and node.machines is not None and declared.value == 1
 
 
 def _lists(node: ModelNode) -> list[Listing[str] | Listing[int]]:

@@ -1,5 +1,6 @@
 """Models with a block for each pair of classes, written here from scikit-learn's arrays and held against it."""
 
+import textwrap
 from itertools import combinations
 from typing import NamedTuple
 
@@ -266,7 +267,7 @@ SMALL = [
         (BY_NUMBER, "index 0 2", "index 0 1.5", "vector-reference", "index 0 1.5"),
         (BY_NUMBER, "index 0 2", "index 0 inf", "vector-reference", "index 0 inf"),
         (BY_NUMBER, "index 0 2", "index 0 1e30", "vector-reference", "index 0 1e30"),
-        (BY_NUMBER, "index 0 2\n", "", "missing-key", "terms 2"),
+        (BY_NUMBER, "index 0 2\n", "", "missing-key", "alpha 2 -2"),
         (BY_NUMBER, "rho -1.5\n", "", "missing-key", "terms 2"),
         (BY_NUMBER, "rho -1.5", "rho -1 5", "intercept-count", "rho -1 5"),
         (BY_NUMBER, "v 0 1 0\n", "", "support-vector-count", "pool 3"),
@@ -291,6 +292,24 @@ def test_one_slip_gives_one_error_on_its_line(check, rules, old, new, code, at):
     assert old in text
     lines = text.replace(old, new).splitlines()
     assert [(found.code, lines[found.line - 1]) for found in check(rules, lines)] == [(code, at)]
+
+
+@pytest.mark.parametrize("copies", [0, 2])
+@pytest.mark.parametrize("position", [0, 7, 13, 22, 29])
+def test_a_slip_in_a_list_that_wraps_is_found_on_its_line(check, position, copies):
+    rules = BY_NUMBER.replace('"alpha" coefficient+ _NL', '"alpha" (coefficient+ _NL)+')
+    numbers = [f"{number / 7:.4f}" for number in range(30)]
+    function = Function(("a", "b"), 0, numbers, np.arange(30))
+    *lines, alpha, index = by_number(np.ones((30, 2)), [function])
+    lines += [*textwrap.wrap(alpha, 50), index]
+    (line,) = [number for number, text in enumerate(lines) if numbers[position] in text]
+    lines[line] = words(lines[line].replace(numbers[position], words([numbers[position]] * copies)).split())
+    assert [(found.code, found.line) for found in check(rules, lines)] == [("term-count", line + 1)]
+
+
+def test_nu_svc_is_known_in_any_letter_case(load):
+    lines = [line.replace("svc", "NU_SVC") for line in by_number(np.eye(3), SMALL)]
+    assert load(BY_NUMBER + '%override classification: "NU_SVC"\n', lines).parameters == {"svm_type": "nu_svc"}
 
 
 @pytest.mark.parametrize("rules", [BY_NUMBER, BY_ID, OWN_ROWS], ids=["by_number", "by_id", "own_rows"])

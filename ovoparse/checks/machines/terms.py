@@ -1,18 +1,20 @@
 """Checks one machine: its intercept, and its count of terms against its coefficients and its vectors."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ovoparse.ast import Block, Machine, Role
+from ovoparse.ast import Machine, Role
 from ovoparse.ast.arrays import Floats, Indices
 from ovoparse.checks.cardinality import Shape
 from ovoparse.checks.finite import check_finite
 from ovoparse.checks.machines.layout import Function
 from ovoparse.checks.machines.pairs import opening
 from ovoparse.checks.machines.references import Pool
+from ovoparse.checks.machines.wrapping import likeliest_place
 from ovoparse.checks.miscounts import declarations, report_count, surplus
-from ovoparse.diagnostics import Code, Report, Span
+from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
 
 
@@ -38,7 +40,7 @@ def check_terms(machine: Machine, pool: Pool, shape: Shape, report: Report) -> F
     if vectors is None:
         return None
     coefficients = _coefficients(machine, vectors, pool, shape)
-    if coefficients is None or not _check_counts(machine, len(coefficients), vectors, report):
+    if coefficients is None or not _check_counts(machine, len(coefficients), vectors, shape, report):
         return None
     if intercept is None or vectors.places is None:
         return None
@@ -73,7 +75,9 @@ def _vectors(machine: Machine, pool: Pool, shape: Shape, report: Report) -> _Vec
     # The whole pool is what the only machine has, or each machine in a format without references.
     can_refer = schema.can_state(Role.VECTOR_NUMBER) or schema.can_state(Role.VECTOR_ID)
     if can_refer and (shape.nb_classes or 0) > 2:
-        report.add(Code.MISSING_KEY, opening(machine), "this decision function does not say which its vectors are")
+        end = machine.span.source.text_end(machine.span.end)
+        message = "this decision function ends without saying which its vectors are"
+        report.add(Code.MISSING_KEY, replace(machine.span, start=end, end=end), message)
         return None
     return _Vectors(pool.size, np.arange(pool.size), is_whole_pool=True)
 
@@ -88,7 +92,7 @@ def _coefficients(machine: Machine, vectors: _Vectors, pool: Pool, shape: Shape)
     return pool.coefficients[vectors.places]
 
 
-def _check_counts(machine: Machine, nb_coefficients: int, vectors: _Vectors, report: Report) -> bool:
+def _check_counts(machine: Machine, nb_coefficients: int, vectors: _Vectors, shape: Shape, report: Report) -> bool:
     """Of the declared count, the coefficients and the vectors, blames the one that the others disagree with."""
     if nb_coefficients == vectors.size:
         wrong = [count for count in machine.counts if count.value != vectors.size]
@@ -96,15 +100,16 @@ def _check_counts(machine: Machine, nb_coefficients: int, vectors: _Vectors, rep
         for count in wrong[:1]:
             report_count(report, Code.TERM_COUNT, count, vectors.size, _has(nb_coefficients, vectors))
         return not wrong
+    has = _has(nb_coefficients, vectors)
     declared = [count.value for count in machine.counts]
     if nb_coefficients in declared:
         # A list that repeats a reference, or splits one in two, has its error at that very place.
         if vectors.places is not None or vectors.size < nb_coefficients:
-            _report_vectors(machine, nb_coefficients, vectors, report)
+            _report_list(machine, Role.VECTOR_NUMBER, vectors.size - nb_coefficients, has, shape=shape, report=report)
     elif declared and vectors.size not in declared:
-        report_count(report, Code.TERM_COUNT, machine.counts[0], None, _has(nb_coefficients, vectors))
+        report_count(report, Code.TERM_COUNT, machine.counts[0], None, has)
     elif vectors.places is not None or declared:
-        _report_coefficients(machine, nb_coefficients, vectors, report)
+        _report_list(machine, Role.COEFFICIENT, nb_coefficients - vectors.size, has, shape=shape, report=report)
     return False
 
 
@@ -115,24 +120,12 @@ def _has(nb_coefficients: int, vectors: _Vectors) -> str:
     return f"{has} and {counted(vectors.size, 'support vector')}"
 
 
-def _report_vectors(machine: Machine, nb_coefficients: int, vectors: _Vectors, report: Report) -> None:
-    if block := machine.blocks.get(Role.VECTOR_NUMBER):
-        span = _whole(block)
-    else:
-        span = next((name.span for name in machine.vector_ids if name), opening(machine))
-    label = surplus(vectors.size - nb_coefficients, "vector")
-    message = _has(nb_coefficients, vectors)
+def _report_list(machine: Machine, role: Role, too_many: int, message: str, *, shape: Shape, report: Report) -> None:
+    """Reports a machine's coefficients or its references, which are `too_many` more than the others."""
+    span = opening(machine)
+    if block := machine.blocks.get(role):
+        span = likeliest_place(block, too_many, shape.node.machines or ())
+    label = surplus(too_many, "coefficient" if role == Role.COEFFICIENT else "vector")
+    if block:
+        label += ", perhaps here"
     report.add(Code.TERM_COUNT, span, message, label=label, related=declarations(machine.counts))
-
-
-def _report_coefficients(machine: Machine, nb_coefficients: int, vectors: _Vectors, report: Report) -> None:
-    block = machine.blocks.get(Role.COEFFICIENT)
-    span = _whole(block) if block else opening(machine)
-    label = surplus(nb_coefficients - vectors.size, "coefficient")
-    message = _has(nb_coefficients, vectors)
-    report.add(Code.TERM_COUNT, span, message, label=label, related=declarations(machine.counts))
-
-
-def _whole(block: Block) -> Span:
-    numbers = block.numbers
-    return numbers.span(0).to(numbers.span(-1)) if len(numbers) else block.span
