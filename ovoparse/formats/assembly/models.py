@@ -18,6 +18,8 @@ from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS
 from ovoparse.formats.subject import kernel_parameters
 from ovoparse.model.kernels import kernel_class
 
+_SVM_TYPES = ("c_svc", "nu_svc", "nu_svr")
+
 
 def model_node(contents: Contents, context: Context) -> ModelNode:
     task = _task(contents, context)
@@ -99,6 +101,9 @@ def _task(contents: Contents, context: Context) -> Value[Task] | None:
 
 def _task_as_written(task: Value[Task] | None, context: Context) -> dict[str, str]:
     """Such as `svm_type: nu_svc`, which says more than the task does, and which a writer wants back."""
+    # The audits, the writers and scikit-learn know these by LIBSVM's key and spelling, whatever the format's are.
+    if task and task.name.lower() in _SVM_TYPES and Convention.VOCABULARY_2 in context.grammar.written.names:
+        return {"svm_type": task.name.lower()}
     keyword = context.spelling.get(Key.TASK, "")
     return {keyword: task.name} if task and keyword.isidentifier() else {}
 
