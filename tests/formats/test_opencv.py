@@ -10,6 +10,7 @@ import pytest
 
 import ovoparse
 from ovoparse.system.input import named
+from tests.lsp.looking import said
 from tests.support import blobs, faults, only, run
 
 TASKS = ["C_SVC", "NU_SVC", "ONE_CLASS", "EPS_SVR", "NU_SVR"]
@@ -129,6 +130,17 @@ def test_an_index_outside_the_pool_is_an_error_on_its_line(syntax):
     assert (found.severity, found.line) == ("error", line_of(text, " 12345"))
 
 
+def without_index(text):
+    return re.sub(r"(?s)<index>.*</index>|index:.*", "", text)
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES)
+def test_only_a_pair_of_one_term_may_lack_its_index(syntax):
+    assert only(without_index(saved(trained(classes=2)[0], syntax))).severity == "error"
+    svm, X = trained(kernel="LINEAR", classes=2)
+    assert_agrees(ovoparse.load_model(without_index(saved(svm, syntax)).encode()), svm, X)
+
+
 XML_SELECTION = '<var_idx type_id="opencv-matrix"><rows>1</rows><cols>2</cols><dt>i</dt><data>0 2</data></var_idx>'
 YAML_SELECTION = "var_idx: !!opencv-matrix\n rows: 1\n cols: 2\n dt: i\n data: [ 0, 2 ]\n sv_total"
 
@@ -171,13 +183,21 @@ def test_info_diff_and_convert(kernel):
     for syntax in SYNTAXES:
         saved(svm, syntax)
     facts = json.loads(run("info", "--json", "svm.xml").stdout)
-    assert "opencv" in json.dumps(facts)
+    assert (facts["format"], facts["nb_ins"]) == ("opencv", X.shape[1])
     assert run("diff", "svm.xml", "svm.yml").exit_code == 0
     assert run("convert", "svm.xml", "out.model", "--to", "libsvm").exit_code == 0
     assert ovoparse.check("out.model") == []
     assert_agrees(ovoparse.load_model("out.model"), svm, X)
     saved(trained(kernel=kernel, class_weights=[1, 0.1, 3])[0], "yml")
     assert run("diff", "svm.xml", "svm.yml").exit_code == 1
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES)
+def test_hover_explains_the_numbers(syntax):
+    text = saved(trained()[0], syntax)
+    # Tags stand right beside the numbers, and `said` looks at the start of each word.
+    meanings = {meaning for line in said(text.replace(">", "> ")) for meaning in line}
+    assert {"feature 2 of support vector 3", "intercept of -2 against 30, subtracted"} <= meanings
 
 
 # ---- Among other files
