@@ -268,3 +268,26 @@ def test_changes_of_one_kind_are_counted_together(limit):
     more.add_many(change.kind, 2, [change, change])
     findings.extend(more)
     assert (findings.counts, len(findings.changes)) == ({change.kind: 3}, min(3, limit))
+
+
+def with_ties(intercept):
+    """Its third vector has the value `intercept`."""
+    parts = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0]], [[0.5, -0.5, 0.0]], [intercept]
+    return ovoparse.Model("classification", Linear(), *parts, ("1", "2"), (1, 2), zero_is_positive=True)
+
+
+@pytest.mark.parametrize(("intercept", "is_equivalent"), [(0.0, False), (0.25, True)])
+def test_the_rule_for_zero_is_a_change_where_a_support_vector_shows_it(intercept, is_equivalent):
+    old = with_ties(intercept)
+    new = replace(old, zero_is_positive=False)
+    assert (old.predict(old.vectors) == new.predict(old.vectors)).all() == is_equivalent
+    found = ovoparse.diff(old, new)
+    assert (found.equivalent, "value of" in str(found)) == (is_equivalent, True)
+
+
+@pytest.mark.parametrize("intercept", [0.0, 0.25, -1.0])
+def test_a_conversion_that_keeps_the_class_of_zero_gets_no_note_on_it(intercept, tmp_path):
+    model, path = with_ties(intercept), tmp_path / "tied.model"
+    ovoparse.dump(model, path)
+    for found in (ovoparse.diff(model, path), ovoparse.diff(path, model)):
+        assert (found.equivalent, "exactly 0" in str(found)) == (True, False)

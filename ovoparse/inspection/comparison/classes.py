@@ -4,7 +4,7 @@ import numpy as np
 
 from ovoparse.diagnostics.wording import quote
 from ovoparse.inspection.comparison.changes import Change, ChangeKind
-from ovoparse.inspection.comparison.drift import is_always_zero
+from ovoparse.inspection.comparison.drift import has_tie
 from ovoparse.inspection.comparison.findings import Findings
 from ovoparse.inspection.comparison.pairing import Pairing, label_keys
 from ovoparse.inspection.comparison.sides import Side
@@ -70,16 +70,24 @@ def _note_order(old: Model, new: Model, pairing: Pairing, findings: Findings) ->
 
 
 def compare_class_of_zero(a: Side, b: Side, pairing: Pairing, findings: Findings) -> None:
-    """Tools differ in which of two classes a value of exactly 0 gets. That is a change only if all values are 0."""
+    """Tools differ in which of two classes a value of exactly 0 gets. That is a change where a 0 is seen to occur."""
     if a.model.nb_classes != 2 or b.model.nb_classes != 2:
         return
     in_a = int(a.model.class_from(np.zeros(1))[0])
     in_b = int(b.model.class_from(np.zeros(1))[0])
-    if pairing.classes[in_a] == in_b:
+    if pairing.classes[in_a] == in_b or _is_nudged_to(pairing.classes[in_a], a.model, b.model, pairing):
         return
     old = a.model.classes[in_a]
     new = b.model.classes[in_b]
-    if is_always_zero(a, b, pairing):
+    if has_tie(a, b, pairing):
         findings.add(Change(ChangeKind.CLASS, "the class of a value of 0", old, new))
     else:
         findings.note(f"a value of exactly 0 is {quote(old)} in A, and {quote(new)} in B")
+
+
+def _is_nudged_to(wanted: int, old: Model, new: Model, pairing: Pairing) -> bool:
+    """Whether B's intercept is one float off A's, so that A's 0 gets the `wanted` class. `convert` writes it so."""
+    intercept = pairing.signs[0] * old.intercepts[0]
+    step = new.intercepts[0] - intercept
+    largest_nudge = max(np.spacing(abs(intercept)), np.finfo(np.float64).tiny)
+    return bool(0 < abs(step) <= largest_nudge and new.class_from(np.array([step]))[0] == wanted)

@@ -64,10 +64,10 @@ def usual_size(a: Side, b: Side, pairing: Pairing | None) -> float:
     return 0.0
 
 
-def is_always_zero(a: Side, b: Side, pairing: Pairing) -> bool:
-    """Whether the value is exactly 0 on every probe, so that the rule for 0 alone decides."""
+def has_tie(a: Side, b: Side, pairing: Pairing) -> bool:
+    """Whether both values are exactly 0 on some probe, or everywhere, so that the rule for 0 alone decides there."""
     if values := _values_on_probes(a, b, pairing):
-        return not values.old.any()
+        return bool(((values.old == 0) & (values.new == 0)).any())
     model = a.model
     return model.coefficients is None and not values_of(model.vectors).any() and not model.intercepts.any()
 
