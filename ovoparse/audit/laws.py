@@ -12,6 +12,7 @@ from ovoparse.audit.gamma import LEAST_SPARE, GammaSearch, gamma_of
 from ovoparse.audit.margins import Margins, Members
 from ovoparse.audit.misfit import Misfit, report_misfit, report_overflow
 from ovoparse.audit.objective import Objective
+from ovoparse.audit.one_class import obeys_one_class_law
 from ovoparse.audit.rounding import Rounding
 from ovoparse.audit.scope import is_audited
 from ovoparse.checks.signs import sizes_from_signs
@@ -31,7 +32,8 @@ def audit(lowered: LoweredModel, objective: Objective, *, deep: bool, report: Re
     if not is_audited(lowered.model, objective):
         return
     try:
-        _Audit(lowered, objective, deep=deep, report=report).run()
+        if not obeys_one_class_law(lowered.model):
+            _Audit(lowered, objective, deep=deep, report=report).run()
     except OverflowError:
         report_overflow(lowered.places, report)
 
