@@ -7,6 +7,7 @@ from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Report
 from ovoparse.lowering.models import build_model
 from ovoparse.lowering.places import LoweredModel, Places
+from ovoparse.lowering.scaling import with_remaining_scaling
 
 
 def settle_and_audit(
@@ -43,4 +44,4 @@ def settle_and_audit(
         return None
     if kernel_is_known:
         laws.audit(lowered, objective, deep=options.deep, report=report)
-    return lowered
+    return LoweredModel(with_remaining_scaling(lowered.model, shape.node), lowered.places)

@@ -109,8 +109,9 @@ def _as_classifier(model: Model, classes: Sequence[Any]) -> Model:
 
 
 def _estimator(model: Model, labels: Labels) -> Estimator:
-    # A scaling folds into the weights of a linear model, and is a step of its own before any other.
-    if model.coefficients is None or (model.scaling and model.kernel.is_bilinear):
+    # A scaling folds into the weights of a single hyperplane, and is a step of its own before any other.
+    is_one_hyperplane = model.kernel.is_bilinear and model.nb_classes <= 2
+    if model.coefficients is None or (model.scaling and is_one_hyperplane):
         return linear_estimator(model, labels)
     if model.scaling is None:
         return kernel_machine(model, labels)

@@ -13,6 +13,7 @@ from ovoparse.checks.vectors import coefficients_on_rows
 from ovoparse.lowering.classes import class_names, positive_class
 from ovoparse.lowering.kernels import build_kernel
 from ovoparse.lowering.rows import features, floats_per_row, integers_per_row
+from ovoparse.lowering.scaling import with_scaling_of_vectors
 from ovoparse.model import Model, Ranges
 from ovoparse.model.decision import Density, Logistic, Platt, Probability
 from ovoparse.model.kernels import Kernel, Linear, Polynomial
@@ -55,7 +56,7 @@ def build_model(shape: Shape, base: int, options: Options, format: str) -> Model
         is_checked=True,
         stated_base=_stated_base(options),
     )
-    return with_scaling(model)
+    return with_scaling_of_vectors(with_scaling(model), node)
 
 
 def _numbers(node: ModelNode, role: Role) -> Floats:

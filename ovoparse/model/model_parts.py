@@ -190,8 +190,8 @@ def _scaling(scaling: object, nb_ins: int) -> Standardizing | None:
         raise ValueError(f"the scaling's columns must rise, and lie among the {counted(nb_ins, 'input')}")
     mean = _numbers(scaling.mean, "the scaling's mean", columns.shape, "one for each column")
     deviation = _numbers(scaling.deviation, "the scaling's deviation", columns.shape, "one for each column")
-    if (deviation <= 0).any():
-        raise ValueError("the scaling's deviations must be above 0")
+    if not deviation.all():
+        raise ValueError("the scaling's deviations must not be 0")
     return Standardizing(columns.copy(), mean.copy(), deviation.copy())
 
 

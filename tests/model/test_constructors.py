@@ -116,7 +116,7 @@ def test_only_real_numbers_are_rows(rows, words):
         ({"kernel": RegularizedFourier(1)}, "between 0 and 1"),
         ({"kernel": Sum(((2, 1, Linear()),))}, "2..1"),
         ({"kernel": Precomputed()}, "a single 1"),
-        ({"scaling": Standardizing([0], [0], [0])}, "above 0"),
+        ({"scaling": Standardizing([0], [0], [0])}, "not be 0"),
         ({"scaling": Standardizing([2], [0], [1])}, "among the 2 inputs"),
         ({"output": Output(np.inf)}, "infinity"),
         ({"vectors": sparse([1, 0, 0])}, "in row 0"),

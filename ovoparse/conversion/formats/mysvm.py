@@ -33,6 +33,9 @@ class MySvmModel(ModelFormat):
         steps.require_single_value(model, fitting)
         for kernel in model.kernel.walk():
             _require_known(kernel, fitting)
+        # mySVM can state no scaling but the one that it works out from its own rows.
+        if not model.parameters.get("scale"):
+            model = steps.without_scaling(model, fitting)
         model = rewrites.as_expansion(steps.with_stated_task(model, fitting))
         model = steps.with_sign_as_class(model, fitting)
         model = _with_writable_polynomial(model, fitting)

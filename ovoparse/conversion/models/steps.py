@@ -52,14 +52,24 @@ def with_kernel_among(kinds: Sequence[str], model: Model, fitting: Fitting) -> M
 
     if model.output.floor is not None:
         raise fitting.refusal(f"the lower bound on predictions, min_prediction {model.output.floor:g}")
-    model = rewrites.with_plain_output(model)
+    return without_scaling(model, fitting)
 
+
+def without_scaling(model: Model, fitting: Fitting) -> Model:
+    """The scaling of the output folds into any model, and that of the inputs into a linear one."""
     if model.scaling is None:
-        return model
-    if not model.kernel.is_bilinear:
-        why = f"that folds into a linear kernel, but not into this {original.kind} one; train with no_scale"
+        return rewrites.with_plain_output(model)
+    linear = rewrites.linear_form(model)
+    if linear is None:
+        why = f"that folds into a linear kernel, but not into this {model.kernel.kind} one"
+        if model.parameters.get("scale"):
+            why += "; train with no_scale"
         raise fitting.refusal("the scaling of the inputs", why)
-    return rewrites.as_weights(model)
+    if model.nb_classes > 2:
+        raise fitting.refusal(
+            "the scaling of the inputs", "that folds into one hyperplane, but not into pairs that vote"
+        )
+    return rewrites.as_weights(linear)
 
 
 def _kernel_refusal(kernel: Kernel, kinds: Sequence[str], fitting: Fitting) -> ValueError:
