@@ -59,6 +59,14 @@ class Role(StrEnum):
     """One of several roles that stand side by side, so that only the counts can tell which."""
     BOUND = auto()
     TARGET_BOUND = auto()
+    INPUT_MEAN = auto()
+    INPUT_DEVIATION = auto()
+    INPUT_SLOPE = auto()
+    INPUT_SHIFT = auto()
+    TARGET_MEAN = auto()
+    TARGET_DEVIATION = auto()
+    TARGET_SLOPE = auto()
+    TARGET_SHIFT = auto()
     INDEX = auto()
     TARGET = auto()
     LABEL = auto()
@@ -140,6 +148,8 @@ class Convention(StrEnum):
     EXTRA_FEATURES_ALLOWED = auto()
     NO_EMPTY_LINES = auto()
     NO_COMMENTS = auto()
+    VECTORS_ARE_SCALED = auto()
+    VECTORS_ARE_UNSCALED = auto()
     VOCABULARY_2 = auto()
 
 
@@ -173,6 +183,11 @@ UNSUPPORTED = "unsupported_"
 MINUS = "minus"
 """The rule around a sign that stands apart. It negates the next number."""
 
+INPUT_SCALING = (Role.INPUT_MEAN, Role.INPUT_DEVIATION, Role.INPUT_SHIFT, Role.INPUT_SLOPE)
+TARGET_SCALING = (Role.TARGET_MEAN, Role.TARGET_DEVIATION, Role.TARGET_SHIFT, Role.TARGET_SLOPE)
+"""Each has the offset and the factor of (x − mean)/deviation, and then those of slope·x + shift."""
+STATES_OF_VECTORS = (Convention.VECTORS_ARE_SCALED, Convention.VECTORS_ARE_UNSCALED)
+
 SINCE_VERSION_2 = frozenset(
     {
         "machine",
@@ -186,6 +201,9 @@ SINCE_VERSION_2 = frozenset(
         "intersection",
         "laplacian",
         "sigma",
+        *INPUT_SCALING,
+        *TARGET_SCALING,
+        *STATES_OF_VECTORS,
         Role.CELL,
         Role.COLUMN_NAME,
         Role.CATEGORY,
@@ -219,6 +237,14 @@ NOUNS: Mapping[str, str] = {
     Role.VECTOR_NUMBER: "vector number",
     Role.BOUND: "bound",
     Role.TARGET_BOUND: "target bound",
+    Role.INPUT_MEAN: "input mean",
+    Role.INPUT_DEVIATION: "input deviation",
+    Role.INPUT_SLOPE: "input slope",
+    Role.INPUT_SHIFT: "input shift",
+    Role.TARGET_MEAN: "target mean",
+    Role.TARGET_DEVIATION: "target deviation",
+    Role.TARGET_SLOPE: "target slope",
+    Role.TARGET_SHIFT: "target shift",
 }
 """Of the roles whose numbers may stand free, outside rows."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ovoparse.ast import Block, Convention, Count, Key, ModelNode, Role, Task, Value
-from ovoparse.ast.vocabulary import NOUNS
+from ovoparse.ast.vocabulary import INPUT_SCALING, NOUNS, TARGET_SCALING
 from ovoparse.checks.grids import weight_grid
 from ovoparse.checks.miscounts import Note, declarations
 from ovoparse.diagnostics.wording import counted
@@ -149,7 +149,17 @@ class Shape:
                 return _one_for_each_output(self, role)
             case Role.DENSITY_MARK:
                 return Cardinality(role, DENSITY_MARKS)
+        return _of_scaling(self, role)
+
+
+def _of_scaling(shape: Shape, role: Role) -> Cardinality | None:
+    if role in TARGET_SCALING:
+        return Cardinality(role, 1)
+    if role not in INPUT_SCALING or shape.nb_ins is None:
         return None
+    declared = shape.declared(Count.NB_INS, Count.HIGHEST_INDEX)
+    formula = declared[0].name if declared else "one for each input"
+    return Cardinality(role, shape.nb_ins, formula, declared)
 
 
 def _coefficients(shape: Shape) -> Cardinality | None:

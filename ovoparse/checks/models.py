@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ovoparse.ast import Convention, Count, ModelNode, Role, Value
-from ovoparse.checks import classes
+from ovoparse.checks import classes, scaling
 from ovoparse.checks.blocks import check_blocks
 from ovoparse.checks.cardinality import Shape, declared_total
 from ovoparse.checks.finite import check_finite_value
@@ -42,16 +42,21 @@ def check_model(node: ModelNode, options: Options, report: Report) -> CheckedMod
     else:
         shape, index_base = _check_total_against_sizes(shape, report), 1
 
+    shape = scaling.with_scaled_width(shape)
+
     # What seems to be missing may be in the text that could not be read.
     if not node.is_partial:
         check_keys(shape, stated_counts, report)
+        scaling.check_scaling_keys(shape, report)
     _check_parameters(shape, report)
     if node.machines is not None and shape.node.vectors is not None:
         # Most formats have no machines, and are spared the import.
         from ovoparse.checks.machines import check_machines
 
         shape = check_machines(shape, node.machines, shape.node.vectors, report)
-    return CheckedModel(check_blocks(shape, report), index_base)
+    shape = check_blocks(shape, report)
+    scaling.check_scaling_factors(shape.node, report)
+    return CheckedModel(shape, index_base)
 
 
 def _check_header(node: ModelNode, report: Report) -> Shape:

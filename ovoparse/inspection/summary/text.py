@@ -87,7 +87,7 @@ def _model_lines(facts: Facts) -> Iterator[Line]:
     yield Line("kernel", f"{facts['kernel']['type']}: K(x,s) = {facts['kernel']['formula']}")
     yield Line("inputs", _inputs(facts))
     if facts["standardized"]:
-        yield Line("scaling", "each input to mean 0 and deviation 1, inside the model")
+        yield Line("scaling", "each input x becomes (x − mean)/deviation, inside the model")
     if facts["nb_svs"] is not None:
         yield Line("support vectors", _support_vectors(facts))
     if facts["task"] == Task.CLASSIFICATION:

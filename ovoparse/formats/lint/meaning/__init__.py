@@ -18,6 +18,7 @@ from ovoparse.formats.lint.meaning import (
     machines,
     places,
     rows,
+    scaling,
     values,
 )
 from ovoparse.formats.lint.meaning.fault import Fault
@@ -49,6 +50,7 @@ def check_meaning(text: GrammarText, grammar: Grammar, report: Report) -> None:
         machines.misused_machines(ebnf),
         columns.misused_columns(ebnf),
         places.misplaced_names(ebnf),
+        scaling.misused_scaling(ebnf),
         rows.malformed_rows(grammar),
         rows.placeholders(ebnf),
         rows.turns_outside_rows(grammar),

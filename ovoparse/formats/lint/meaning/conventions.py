@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ovoparse.ast.vocabulary import TASKS, Convention, Key, Role
+from ovoparse.ast.vocabulary import SINCE_VERSION_2, TASKS, Convention, Key, Role
 from ovoparse.formats.lint.meaning.fault import Fault
 from ovoparse.formats.lint.meaning.groups import has_weights
 from ovoparse.formats.lint.text import GrammarText
@@ -39,6 +39,11 @@ def unreached(text: GrammarText, ebnf: Ebnf) -> Iterator[Fault]:
     """To import a convention or a task is not enough: a rule must use it."""
     for name in (*Convention, *TASKS):
         if name in ebnf.names or not text.mentions(name):
+            continue
+        if name in SINCE_VERSION_2 and f"{name}_" in ebnf.names:
+            # With text of its own, it is a rule of the grammar's that only gives structure.
+            if not ebnf.terminals_under(ebnf.body_of(f"{name}_")):
+                yield Fault(name, f"{name} has no effect without vocabulary_2", "import that, and put it in start")
             continue
         # A dialect may well leave out what the grammar that it imports has.
         if text.span(name).source is text.source:
