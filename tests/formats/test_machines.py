@@ -9,6 +9,7 @@ import pytest
 from sklearn.svm import SVC, SVR, OneClassSVM
 
 import ovoparse
+from tests.support import run
 
 HEAD = r"""
 %import ovoparse (NUMBER, INTEGER, NAME, BLANKS, _NL, value, pair, times, vocabulary_2)
@@ -305,6 +306,45 @@ def test_a_slip_in_a_list_that_wraps_is_found_on_its_line(check, position, copie
     (line,) = [number for number, text in enumerate(lines) if numbers[position] in text]
     lines[line] = words(lines[line].replace(numbers[position], words([numbers[position]] * copies)).split())
     assert [(found.code, found.line) for found in check(rules, lines)] == [("term-count", line + 1)]
+
+
+def test_diff_counts_the_vectors_as_the_file_does(save, tmp_path):
+    functions = [function._replace(places=2 - function.places) for function in SMALL]
+    path, grammar = save(BY_NUMBER, by_number(np.eye(3), functions))
+    (tmp_path / "edited.txt").write_text(path.read_text().replace("alpha 3 -3", "alpha 3 -4"))
+    output = run("diff", "--grammar", str(grammar), str(path), str(tmp_path / "edited.txt")).output
+    assert 'coefficient of support vector 1 (class "c") against "b"' in output
+    assert "edited.txt:18:9" in output
+
+
+def test_a_machine_may_have_no_terms(load):
+    rules = BY_ID.replace("_NL)+", "_NL)*")
+    functions = [SMALL[0]._replace(coefficients=np.arange(0), places=np.arange(0)), *SMALL[1:]]
+    assert load(rules, by_id(np.eye(3), functions)).decision_function([[1, 2, 3]])[0, 0] == 0.5
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("machine", ['"b" intercept _NL support_vector+', 'support_vector+ "b" intercept _NL'])
+def test_rows_may_open_or_close_their_machine(load, machine):
+    rules = f"start: head machine+\nmachine: {machine}\nsupport_vector: coefficient value+ _NL\n"
+    lines = head(SMALL)
+    for _, intercept, coefficients, places in SMALL:
+        rows = [words(row) for row in np.column_stack([coefficients, np.eye(3)[places]])]
+        lines += [*rows, f"b {intercept}"] if machine.startswith("support") else [f"b {intercept}", *rows]
+    X = [[1, 2, 3]]
+    expected = load(BY_NUMBER, by_number(np.eye(3), SMALL)).decision_function(X)
+    assert np.allclose(load(rules, lines).decision_function(X), expected)
+
+
+def test_signs_may_stand_apart_as_weka_prints_them(load):
+    rules = """
+start: head machine+
+machine: "pair" class_name class_name _NL (("+" | minus) coefficient "*" support_vector)+ ("+" | minus) intercept _NL
+support_vector: "<" value+ ">" _NL
+%import ovoparse.minus
+"""
+    lines = ["task svc", "rbf 0.5", "pair a b", "+ 2 * <1 0>", "- 3 * <0 1>", "- 0.5"]
+    assert load(rules, lines).decision_function([[1, 0]]) == pytest.approx(2 - 3 * np.exp(-1) - 0.5)
 
 
 def test_nu_svc_is_known_in_any_letter_case(load):

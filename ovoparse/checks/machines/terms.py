@@ -74,6 +74,9 @@ def _vectors(machine: Machine, pool: Pool, shape: Shape, report: Report) -> _Vec
         return None
     # The whole pool is what the only machine has, or each machine in a format without references.
     can_refer = schema.can_state(Role.VECTOR_NUMBER) or schema.can_state(Role.VECTOR_ID)
+    if can_refer and Role.COEFFICIENT not in machine.blocks:
+        # A solver that stops at once leaves a function that is its intercept alone.
+        return _Vectors(0, np.arange(0))
     if can_refer and (shape.nb_classes or 0) > 2:
         end = machine.span.source.text_end(machine.span.end)
         message = "this decision function ends without saying which its vectors are"

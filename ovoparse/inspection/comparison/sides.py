@@ -9,6 +9,7 @@ import numpy as np
 from ovoparse import api
 from ovoparse.ast import KernelNode, ModelNode
 from ovoparse.ast.vocabulary import Count, Role
+from ovoparse.checks.naming import place_in_file
 from ovoparse.diagnostics import Report
 from ovoparse.formats.base import FileKind
 from ovoparse.inspection.comparison.changes import Place
@@ -55,6 +56,10 @@ class Side:
         columns = rows.indices - self.first_feature
         is_own = (columns >= 0) & (columns < width)
         return widened(rows.keep(is_own, columns, width), width)
+
+    def number_in_file(self, vector: int) -> int:
+        """What messages call one of the model's vectors, from 1."""
+        return 1 + (place_in_file(self.places.shape, vector) if self.places else vector)
 
     # ---- Places in the file. Each is None if there is no file, or the file does not state the thing.
 

@@ -11,7 +11,7 @@ from ovoparse.inspection.comparison.matching import Matching, Vectors, match
 from ovoparse.inspection.comparison.pairing import Pairing
 from ovoparse.inspection.comparison.rows import differences
 from ovoparse.inspection.comparison.sides import Side
-from ovoparse.model import Model, rewrites
+from ovoparse.model import rewrites
 from ovoparse.model.matrix import Integers
 from ovoparse.model.pairs import coefficient_row
 
@@ -81,12 +81,12 @@ class _Describer:
 
     def removed(self, place: int) -> Change:
         vector = int(self.old.origins[place])
-        title = _title(self.a.model, vector)
+        title = _title(self.a, vector)
         return Change(ChangeKind.REMOVED_VECTOR, title, "present", None, a_at=self.a.vector_at(vector))
 
     def added(self, place: int) -> Change:
         vector = int(self.new.origins[place])
-        title = _title(self.b.model, vector)
+        title = _title(self.b, vector)
         return Change(ChangeKind.ADDED_VECTOR, title, None, "present", b_at=self.b.vector_at(vector))
 
     def edited(self, match: int) -> Change:
@@ -102,7 +102,7 @@ class _Describer:
         in_a, in_b = self._vector_numbers(match)
         return Change(
             ChangeKind.VECTOR,
-            f"{which} of {_title(self.a.model, in_a)}",
+            f"{which} of {_title(self.a, in_a)}",
             float(cells.old[0]),
             float(cells.new[0]),
             a_at=self.a.value_at(in_a, feature),
@@ -111,7 +111,7 @@ class _Describer:
 
     def reweighted(self, match: int, opponent: int) -> Change:
         in_a, in_b = self._vector_numbers(match)
-        title = f"coefficient of {_title(self.a.model, in_a)}"
+        title = f"coefficient of {_title(self.a, in_a)}"
         row_in_a = row_in_b = 0
         order = self.pairing.classes
         if len(order) > 2:
@@ -132,11 +132,13 @@ class _Describer:
         return int(self.old.origins[self.matching.a[match]]), int(self.new.origins[self.matching.b[match]])
 
 
-def _title(model: Model, vector: int) -> str:
+def _title(side: Side, vector: int) -> str:
+    model = side.model
+    number = side.number_in_file(vector)
     if model.class_sizes:
         own_class = model.classes[model.vector_classes[vector]]
-        return f"support vector {vector + 1} (class {quote(own_class)})"
+        return f"support vector {number} (class {quote(own_class)})"
     if model.targets is not None:
         # Such a file lists every training row, so the number is not one among the support vectors.
-        return f"example {vector + 1}"
-    return f"support vector {vector + 1}"
+        return f"example {number}"
+    return f"support vector {number}"
