@@ -32,6 +32,13 @@ class ParseError:
     tokens: list[Lexeme] | None = None
     """The tokens of that text, with their places in it. None if no text was found that fits."""
 
+    @property
+    def may_be_structural(self) -> bool:
+        """Whether, in a nested file, a word with this typo may as well have lost a bracket, a comma or a quote."""
+        if self.code == Code.STRAY_PUNCTUATION:
+            return self.repair is None or not self.repair.safe
+        return self.code in (Code.RUN_TOGETHER, Code.MISSING_TOKEN, Code.MISSPELT_KEYWORD)
+
     def report(self, report: Report) -> None:
         report.add(
             self.code,

@@ -29,8 +29,6 @@ _MAX_INSERTED = 4
 _MAX_CANDIDATES = 120
 _MAX_SEARCHED_STACKS = 20_000
 """A recursive grammar has endless stacks, so a search among them must be cut off."""
-_STRUCTURAL_CODES = frozenset({Code.RUN_TOGETHER, Code.MISSING_TOKEN, Code.MISSPELT_KEYWORD})
-"""In a nested file, a word with one of these typos may as well have lost a bracket or a quote."""
 
 
 class Recovered(NamedTuple):
@@ -66,7 +64,7 @@ class Recovery:
             return recovered
 
         error = find_typo(self._lexer, state.stack, self._source, start)
-        if error is None:
+        if error is None or self._stands_for_token(state, error):
             error = unexpected(self._lexer, state.stack, self._source, start, self._grammar.titles)
         word = Span(self._source, start, error.end)
         if error.tokens is not None:
@@ -86,7 +84,7 @@ class Recovery:
         """Get past a word with a typo inside it, if the text fits after that. Other slips change the structure."""
         _, start, _ = self._lexer.scan(state.stack, self._data, state.position, len(self._data))
         error = find_typo(self._lexer, state.stack, self._source, start)
-        if error is None or error.tokens is None or error.code in _STRUCTURAL_CODES:
+        if error is None or error.tokens is None or error.may_be_structural:
             return None
         corrected = self._shift_corrected(state, Span(self._source, start, error.end), error.corrected, error.tokens)
         if not self._actions.look_ahead(corrected, max_actions=1).is_viable:
@@ -135,6 +133,12 @@ class Recovery:
 
     def _expected(self, state: ParserState) -> str:
         return describe_expected(self._lexer, state.stack, self._grammar.titles)
+
+    def _stands_for_token(self, state: ParserState, typo: ParseError) -> bool:
+        """Whether punctuation that ends a line is not left over, since the line needs something in its place."""
+        if typo.code != Code.STRAY_PUNCTUATION or typo.tokens != []:
+            return False
+        return not self._actions.look_ahead(state.skip_to(typo.end), max_actions=1).is_viable
 
     def _is_between_words(self, state: ParserState) -> bool:
         token = state.token

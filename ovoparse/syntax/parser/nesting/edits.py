@@ -1,8 +1,9 @@
 """The edits that may undo a slip in a nested file, each with the error that it would explain."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from ovoparse.diagnostics import Code, Repair, Span
 from ovoparse.diagnostics.source import decode, encode
@@ -32,6 +33,8 @@ _NUMBER = re.compile(rb"[+-]?[0-9]+\.?[0-9]*(?:[eE][+-]?[0-9]+)?")
 _END_OF_FILE = "the end of the file"
 _DELIMITERS = b"\"'<>/"
 """These stand inside a token, so that to lose one spoils the token and not the structure."""
+_MAX_SEQUENCES = 100
+"""Of each length, at one place."""
 _MAX_STEPS = 20
 """A bound on the stacks that steps of repetitions lead to, without any text."""
 
@@ -43,6 +46,17 @@ class Edit:
     span: Span
     text: bytes
     error: ParseError
+    title: str = ""
+    """What the error says was expected, if that is one keyword."""
+    rivals: Sequence[tuple[bytes, str]] = ()
+    """The text and the title of each other keyword that could stand there, and may fit as well."""
+
+    def error_among(self, titles: list[str]) -> ParseError:
+        """The error if the rivals with these titles fit too. To suggest one of them would be a guess."""
+        if not titles:
+            return self.error
+        rest = self.error.message.removeprefix(f"expected {self.title}")
+        return replace(self.error, message=f"expected {listed([self.title, *titles])}{rest}", repair=None)
 
 
 @light_dataclass
@@ -55,6 +69,10 @@ class _Filler:
     """Whether the token has only this text. Otherwise the text is a stand-in, which no fix may suggest."""
     stack: StackState
     """The stack after it."""
+
+    @property
+    def is_keyword(self) -> bool:
+        return self.is_exact and self.text.lower() != self.text.upper()
 
 
 class Site:
@@ -75,13 +93,14 @@ class Site:
 
     def lost_tokens(self) -> Iterator[Edit]:
         for filler in self._fillers:
-            yield self._insertion([filler])
+            yield self._with_rivals(self._insertion([filler]), filler)
 
     def lost_sequences(self, length: int) -> Iterator[Edit]:
         """Several tokens in a row, as when a line is lost."""
         sequences = [[filler] for filler in self._fillers]
         for _ in range(length - 1):
-            sequences = [[*first, last] for first in sequences for last in self._fillers_in(first[-1].stack)]
+            longer = ([*first, last] for first in sequences for last in self._fillers_in(first[-1].stack))
+            sequences = list(islice(longer, _MAX_SEQUENCES))
         return map(self._insertion, sequences)
 
     def lost_delimiters(self) -> Iterator[Edit]:
@@ -191,7 +210,7 @@ class Site:
             for filler in fillers:
                 error = _error(Code.UNEXPECTED_TEXT, span, f"expected {filler.title}, found {quote_token(span.text)}")
                 if filler.is_exact:
-                    yield _with_fix(error, span, filler.text, f"write {filler.title}")
+                    yield self._with_rivals(_with_fix(error, span, filler.text, f"write {filler.title}"), filler)
                 else:
                     yield Edit(span, filler.text, error)
 
@@ -235,6 +254,13 @@ class Site:
         return listed([title for title in dict.fromkeys(titles) if title != _END_OF_FILE]) or _END_OF_FILE
 
     # ---- What can come next
+
+    def _with_rivals(self, edit: Edit, filler: _Filler) -> Edit:
+        if not filler.is_keyword:
+            return edit
+        others = (other for other in self._fillers if other.is_keyword and other is not filler)
+        rivals = [(edit.text.replace(filler.text, other.text), other.title) for other in others]
+        return replace(edit, title=filler.title, rivals=rivals)
 
     def _piece_at(self, start: int) -> Span:
         found = _PIECE.match(self._data, start)

@@ -37,6 +37,9 @@ def place_in_gap(gap: Span, text: bytes) -> int:
         return gap.start
     if blank_line := _BLANK_LINE.search(data, gap.start, gap.end):
         return blank_line.end()
+    if data.endswith(b":", 0, gap.start) and text[-1:].isalnum():
+        # A word after a key is its value.
+        return gap.start
     return gap.end if _opens_lines(gap, text) else gap.start
 
 

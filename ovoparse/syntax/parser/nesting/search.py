@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from ovoparse.diagnostics import Span
 from ovoparse.syntax.parser.errors import ParseError, truncated
 from ovoparse.syntax.parser.nesting.edits import Edit, Site
 from ovoparse.syntax.parser.nesting.layout import OPENERS, is_scar
-from ovoparse.syntax.parser.nesting.trial import Trials
+from ovoparse.syntax.parser.nesting.trial import Outcome, Trials
 from ovoparse.syntax.parser.recovery import Recovered
 from ovoparse.syntax.parser.selector import ActionSelector
 from ovoparse.syntax.parser.state import ParserState, Token
@@ -20,7 +20,8 @@ _NEAREST = 3
 """A damaged token stops the parser almost at once, so only so many are taken apart."""
 _MAX_SCARS = 6
 _MAX_LOST_TOKENS = 3
-_MAX_SEQUENCES = 200
+_MAX_TOKENS_OF_TAG = 6
+"""A tag with attributes has many tokens. So many are tried only at the error itself."""
 _MIN_PROGRESS = 24
 """An edit that leads to another error counts only if that is so many bytes on. It is then a slip of its own."""
 
@@ -40,34 +41,39 @@ class EditSearch:
 
         No edit is made before `floor`, where the last error was got past.
         """
-        history = list(takewhile(lambda earlier: earlier.position >= floor, state.history()))
-        # A step of a repetition takes no text, and after an edit another step may be the right one.
-        by_position = {earlier.position: earlier for earlier in history}
-        states = list(reversed(by_position.values()))
+        states = _states_since(state, floor)
         positions = [earlier.position for earlier in states]
-        piece = Site(self._actions, state).piece
+        error_at = Site(self._actions, state).piece.end
         tokens = (earlier.token for earlier in states)
         keyword_ends = {token.span.end for token in tokens if token and token.terminal and token.terminal.is_keyword}
 
-        best = None
+        def outcome_of(span: Span, text: bytes) -> Outcome:
+            before = states[bisect_right(positions, span.start) - 1]
+            return self._trials.run(before, span, text, error_at=error_at, keyword_ends=keyword_ends)
+
+        edits = (edit for edit in self._edits(states) if edit.span.start >= positions[0])
+        edit, outcome = self._best(edits, outcome_of, error_at)
+        if edit is None or outcome.resumed is None:
+            return None
+        as_good = [title for text, title in edit.rivals if _gets_as_far(outcome_of(edit.span, text), outcome)]
+        return Recovered(edit.error_among(as_good), outcome.resumed)
+
+    def _best(
+        self, edits: Iterable[Edit], outcome_of: Callable[[Span, bytes], Outcome], error_at: int
+    ) -> tuple[Edit | None, Outcome]:
         text_end = self._source.text_end(len(self._source.data))
-        furthest = piece.end + _MIN_PROGRESS
-        for edit in self._edits(states):
-            before = bisect_right(positions, edit.span.start) - 1
-            if before < 0:
-                continue
-            resumed, reached, is_viable = self._trials.run(
-                states[before], edit.span, edit.text, error_at=piece.end, keyword_ends=keyword_ends
-            )
-            if resumed and is_viable:
-                return Recovered(edit.error, resumed)
+        best_edit = None
+        best = Outcome(resumed=None, reached=error_at + _MIN_PROGRESS, is_viable=False)
+        for edit in edits:
+            outcome = outcome_of(edit.span, edit.text)
+            if outcome.resumed and outcome.is_viable:
+                return edit, outcome
             if self._trials.is_exhausted:
                 break
             # To fail only at the end of the text is the sign of an edit that left the brackets unbalanced.
-            if resumed and furthest < reached < text_end:
-                best = Recovered(edit.error, resumed)
-                furthest = reached
-        return best
+            if outcome.resumed and best.reached < outcome.reached < text_end:
+                best_edit, best = edit, outcome
+        return best_edit, best
 
     def plain_error(self, state: ParserState) -> ParseError:
         """The error at a state, where no edit explains it."""
@@ -96,7 +102,10 @@ class EditSearch:
         yield from _at(recent, Site.stray, Site.replaced)
         for length in range(2, _MAX_LOST_TOKENS + 1):
             for site in (*scars, *nearest):
-                yield from islice(site.lost_sequences(length), _MAX_SEQUENCES)
+                yield from site.lost_sequences(length)
+        for length in range(_MAX_LOST_TOKENS + 1, _MAX_TOKENS_OF_TAG + 1):
+            for site in nearest[:1]:
+                yield from site.lost_sequences(length)
         yield from _at(nearest, Site.stray_line)
 
     def _past_mark(self, site: Site) -> list[Site]:
@@ -141,3 +150,17 @@ def _at(sites: list[Site], *kinds: Callable[[Site], Iterable[Edit]]) -> Iterator
     for kind in kinds:
         for site in sites:
             yield from kind(site)
+
+
+def _states_since(state: ParserState, floor: int) -> list[ParserState]:
+    """One state for each position from `floor` on, in the order of the text."""
+    history = takewhile(lambda earlier: earlier.position >= floor, state.history())
+    # A step of a repetition takes no text. The state before it is kept, since an edit may call for another step.
+    by_position = {earlier.position: earlier for earlier in history}
+    return list(reversed(by_position.values()))
+
+
+def _gets_as_far(rival: Outcome, best: Outcome) -> bool:
+    if best.is_viable:
+        return rival.is_viable
+    return rival.reached >= best.reached
