@@ -62,7 +62,8 @@ def _is_for_the_parser(
     if grammar_goes_on and grammar_goes_on(position):
         return True
     word = Span(actions.source, position, actions.lexer.word_end(actions.source.data, position))
-    return run.typo_in(word) is None
+    typo = run.typo_in(word)
+    return typo is None or typo.may_be_structural
 
 
 def _first_keyword_like_comment(actions: ActionSelector, stacks: list[StackState], start: int) -> int:

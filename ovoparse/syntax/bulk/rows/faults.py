@@ -96,6 +96,8 @@ def _syntax_errors(parser: LineParser, line: Span) -> Iterator[ParseError]:
             state = word_state
             for meant_move, _, _ in error.tokens:
                 state = meant_move.target
+            # A word that splits into two items may as well be one that is garbled.
+            has_guessed = has_guessed or error.code == Code.RUN_TOGETHER
         elif position > start and (guess := _resumed(lexer, word_state, source.data, position, line.end)):
             state = guess
             has_guessed = True
