@@ -42,9 +42,13 @@ class Stretch:
     span: Span
     separators: frozenset[int] = frozenset()
     """The bytes between its tokens. With none, the whole span is one token, and the place of all its numbers."""
+    find_edges: Callable[[], Indices] | None = None
+    """Gives `edges`, where other text than separators stands between the numbers."""
 
     def edges(self) -> Indices:
         """The byte offsets of its tokens. `1.5 -2` at offset 10 gives [[10, 13], [14, 16]]."""
+        if self.find_edges:
+            return self.find_edges()
         span = self.span
         if not self.separators:
             return indices([[span.start, span.end]])
@@ -181,6 +185,8 @@ class Rows:
     """Given the offset of a row, finds where its fields stand."""
     repeats: tuple[RowCount, ...] = field(default=(), repr=False)
     """The counts that the grammar repeats a row's fields by, for the checker to hold each row to."""
+    is_among_single_rows: bool = field(default=False, repr=False)
+    """Whether they are no run of their own, but only some of the rows that are otherwise read a token at a time."""
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -1,8 +1,9 @@
 """Joins the rows of a file to a Table, whether they were read in bulk or a token at a time."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -31,26 +32,43 @@ def table_of(kind: RowKind, contents: Contents, context: Context) -> Table:
 
 
 def _blocks(kind: RowKind, contents: Contents, context: Context) -> list[Rows]:
-    """Each run is a block, and so are the single rows between two runs. They come in the file's order."""
-    runs = [rows for rows in contents.runs if rows.name == kind]
+    """Each run is a block, and so are all other rows between two runs. They come in the file's order."""
+    in_bulk = [rows for rows in contents.runs if rows.name == kind]
+    runs = [rows for rows in in_bulk if not rows.is_among_single_rows]
     run_starts = sorted(_first_offset(rows) for rows in runs if len(rows))
-    singles = (row for row in contents.rows if row.kind == kind)
-    groups = groupby(singles, key=lambda row: bisect_left(run_starts, row.span.start))
-    gathered = [_as_arrays(kind, list(rows), context) for _, rows in groups]
+    others: list[Row | Rows] = [row for row in contents.rows if row.kind == kind]
+    others += [rows for rows in in_bulk if rows.is_among_single_rows]
+    others.sort(key=_first_offset)
+    groups = groupby(others, key=lambda piece: bisect_left(run_starts, _first_offset(piece)))
+    gathered = [_joined(kind, list(pieces), context) for _, pieces in groups]
     return sorted([*runs, *gathered], key=_first_offset)
 
 
-def _first_offset(rows: Rows) -> int:
+def _first_offset(rows: Row | Rows) -> int:
+    if isinstance(rows, Row):
+        return rows.span.start
     return int(rows.starts[0]) if len(rows) else 0
 
 
-def _as_arrays(kind: RowKind, rows: Sequence[Row], context: Context) -> Rows:
-    fields_at = {row.span.start: row.fields for row in rows}
+def _joined(kind: RowKind, pieces: Sequence[Row | Rows], context: Context) -> Rows:
+    """One block, which is the same whichever of its rows were read in bulk."""
     arrays = RowsBuilder(ROLES.fields)
-    for start, fields in fields_at.items():
-        arrays.add_row(start, _values_by_role(fields))
-    joined_roles = context.grammar.rewritten.parts.get(kind, ())
-    return arrays.finish(kind, context.source, joined_roles, lambda start: _places(fields_at[start]))
+    nb_rows = sum(len(piece) if isinstance(piece, Rows) else 1 for piece in pieces)
+    # These must not hold on to the pieces' arrays, of which the block has a copy.
+    finders: list[Callable[[int], Places]] = []
+    for piece in pieces:
+        if isinstance(piece, Rows):
+            arrays.add(piece, share=(len(arrays) + len(piece)) / nb_rows)
+            finders.append(piece.places)
+        else:
+            arrays.add_row(piece.span.start, _values_by_role(piece.fields))
+            finders.append(partial(_places, piece.fields))
+    offsets = list(map(_first_offset, pieces))
+
+    def places(start: int) -> Places:
+        return finders[bisect_right(offsets, start) - 1](start)
+
+    return arrays.finish(kind, context.source, context.grammar.rewritten.parts.get(kind, ()), places)
 
 
 def _values_by_role(fields: Sequence[Field]) -> dict[str, list[int | float | bytes]] | None:
@@ -72,7 +90,7 @@ def _values_by_role(fields: Sequence[Field]) -> dict[str, list[int | float | byt
     return values
 
 
-def _places(fields: Sequence[Field]) -> Places:
+def _places(fields: Sequence[Field], _row_start: int) -> Places:
     edges: dict[str, list[Indices]] = {}
     for field in fields:
         stretches = field.value.stretches if isinstance(field.value, Numbers) else [Stretch(0, field.span)]

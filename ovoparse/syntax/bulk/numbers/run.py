@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ovoparse.ast.arrays import Numbers
+from ovoparse.ast.arrays import Numbers, indices
 from ovoparse.diagnostics import Report, Source, Span
 from ovoparse.syntax.bulk import chunking
 from ovoparse.syntax.bulk.numbers.builder import NumbersBuilder
 from ovoparse.syntax.bulk.numbers.items import ItemReader, ItemSyntax
+from ovoparse.syntax.bulk.numbers.opening import OpeningReader
 from ovoparse.syntax.bulk.runs import RunBounds, count_unexplained
 from ovoparse.syntax.grammar import regexes
 from ovoparse.syntax.grammar.regexes import NotPlain, byte_class
@@ -65,6 +66,10 @@ class NumberRun:
 
         return None if arrow.compiles(self.plan) else regexes.TOO_LARGE
 
+    @cached_property
+    def _opening_reader(self) -> OpeningReader:
+        return OpeningReader(self._syntax)
+
     def fits(self, source: Source, start: int) -> bool:
         """Whether an item starts here. After a mark any text will do, since it is then a faulty item."""
         syntax, data = self._syntax, source.data
@@ -93,7 +98,9 @@ class NumberRun:
 
         reading = _Reading(self._syntax, bounds, report)
         if chunking.takes_bulk_path(size // _CHEAPER_THAN_ROWS) and isinstance(self.plan, str) and not self.obstacle:
-            reading.on_bulk_path(self.plan)
+            is_over = self.lexer.is_nested and reading.if_short(self._opening_reader)
+            if not is_over:
+                reading.on_bulk_path(self.plan)
         else:
             reading.on_token_path()
         return reading.numbers.finish(self.rule.parts), max(bounds.start, source.text_end(reading.position))
@@ -117,6 +124,21 @@ class _Reading:
     def on_token_path(self) -> None:
         while self._has_room() and (end := self._items.read(self.position)):
             self.position = end
+
+    def if_short(self, reader: OpeningReader) -> bool:
+        """Reads the first numbers. True if they are all."""
+        bounds = self._bounds
+        if opening := reader.read(self._source.data, bounds.start, bounds.end, bounds.limit):
+            span = Span(self._source, bounds.start, opening.end)
+            self.numbers.add_many(opening.values, span, unread=indices(), breaks=opening.breaks, share=1.0)
+            self.position = opening.end
+        # The last number is left if it touches a bracket, and one more look shows that it is the last.
+        for _ in range(2):
+            end = self._items.read(self.position) if self._has_room() else None
+            if end is None:
+                return True
+            self.position = end
+        return False
 
     def on_bulk_path(self, pattern: str) -> None:
         from ovoparse.syntax.bulk.numbers.chunks import NumberChunkReader
