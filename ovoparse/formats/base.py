@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
@@ -14,7 +15,7 @@ from ovoparse.checks.options import Options
 from ovoparse.diagnostics import Code, Report, Source
 from ovoparse.formats import grammar_cache
 from ovoparse.formats.grammar_reader import GrammarReader
-from ovoparse.formats.transformer import FormatTransformer
+from ovoparse.formats.transformer import FormatTransformer, has_meaning
 from ovoparse.model import Model
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.parser.actions import RunSelector, every_run
@@ -95,7 +96,10 @@ class Format:
         return GrammarReader(self.name, parser, self.transformer, earlier, report)
 
     def parser(self, report: Report, *, earlier: Sequence[Document] = (), use_line_breaks: bool = False) -> Parser:
-        return Parser(self.compiled_grammar(), report, self.run_selector(earlier), use_line_breaks)
+        grammar = self.compiled_grammar()
+        # A transformer of the format's own may have a method for any rule or token, so it gets them all.
+        meaning = partial(has_meaning, grammar) if self.transformer is FormatTransformer else None
+        return Parser(grammar, report, self.run_selector(earlier), use_line_breaks, has_meaning=meaning)
 
     def compiled_grammar(self) -> Grammar:
         """Raises `InvalidFile`, with places in the grammar, if it is faulty."""

@@ -47,8 +47,9 @@ from ovoparse.formats import assembly
 from ovoparse.formats.assembly.columns import column_node
 from ovoparse.formats.assembly.machines import machine_parts
 from ovoparse.formats.context import Context
-from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, ROLES
+from ovoparse.formats.rules import KERNEL_PARAMETERS, KERNELS, NAMES, ROLES
 from ovoparse.formats.signs import apply_signs
+from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar.ebnf import Kind
 from ovoparse.syntax.parser.state import Loop, Token
 from ovoparse.syntax.parser.values import convert, report_unconvertible
@@ -297,6 +298,11 @@ class FormatTransformer(TreeTransformer[Document | None]):
 
 _MEMBERS = frozenset({"context", "finish", "value_of", "build", "transform"})
 """A user's rule may have any name, and must not be taken for one of these."""
+
+
+def has_meaning(grammar: Grammar, name: str) -> bool:
+    """Whether a rule does more for the shared transformer than give structure."""
+    return name in NAMES or name in SINCE_VERSION_2 or name in grammar.written.defaults or name.startswith(UNSUPPORTED)
 
 
 def parts_in(children: Sequence[object]) -> list[Part]:

@@ -1,6 +1,6 @@
 """The parse tree as a Lark user expects it: keywords and punctuation left out, and positions in `meta`."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import lark
 from lark import Tree
@@ -80,6 +80,8 @@ class Meta(lark.tree.Meta):
     """There the `;`."""
     last_value: TreeToken | None = None
     """There the number."""
+    jumped: Sequence[Token] = ()
+    """What the parser jumped over right behind the rule. It belongs to the rule that has the next token."""
 
     def __init__(self) -> None:
         self.empty = True
@@ -168,6 +170,9 @@ def _shaped_children(
 ) -> Iterator[object]:
     """The children that a method is to get. All of them, the others too, are added to `meta`."""
     for child in parsed.children:
+        if meta.jumped:
+            yield from map(_jumped_block, meta.jumped)
+        meta.jumped = nodes[id(child)].meta.jumped if isinstance(child, Tree) else child.jumped or ()
         if isinstance(child, Tree):
             node = nodes[id(child)]
             meta.add_rule(node.meta)
@@ -184,6 +189,11 @@ def _shaped_children(
             yield token
         elif isinstance(child.block, Loop):
             yield TreeToken(END_OF_TIMES, child)
+
+
+def _jumped_block(token: Token) -> TreeToken:
+    """To a transformer, it is a run."""
+    return TreeToken(ROW_RUN if isinstance(token.block, Rows) else NUMBER_RUN, token)
 
 
 def _type_of(terminal: Terminal) -> str:

@@ -1,6 +1,6 @@
 """The parser's main loop: reads a file, whole or a window at a time, reports its syntax errors and gives its tree."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ from lark import Tree
 from ovoparse.ast.arrays import RowCount, Rows
 from ovoparse.diagnostics import Code, Report, Source, Span
 from ovoparse.diagnostics.wording import quote
+from ovoparse.syntax.bulk.rounds.shortcut import Shortcut
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.parser.actions import Action, ReadRun, RunSelector, every_run
 from ovoparse.syntax.parser.budget import can_explain
@@ -25,10 +26,19 @@ if TYPE_CHECKING:
 
 
 class Parser:
-    """Parses one file. With `use_line_breaks`, line breaks help to place an error even if the grammar skips them."""
+    """Parses one file. With `use_line_breaks`, line breaks help to place an error even if the grammar skips them.
+
+    `has_meaning` tells the rules that the caller needs in the tree. With it, any repetition can be read in bulk.
+    """
 
     def __init__(
-        self, grammar: Grammar, report: Report, run_selector: RunSelector = every_run, use_line_breaks: bool = False
+        self,
+        grammar: Grammar,
+        report: Report,
+        run_selector: RunSelector = every_run,
+        use_line_breaks: bool = False,
+        *,
+        has_meaning: Callable[[str], bool] | None = None,
     ) -> None:
         self.grammar = grammar
         self.is_partial = False
@@ -39,6 +49,7 @@ class Parser:
         """Whether a nested file was read on behind an edit of its text, so that the tokens make no tree of it."""
         self._report = report
         self._run_selector = run_selector
+        self._has_meaning = has_meaning
         self._is_nested = grammar.lexer.is_nested
         self._use_line_breaks = use_line_breaks and not self._is_nested
         self._state = ParserState(grammar.start, position=0)
@@ -88,6 +99,10 @@ class Parser:
         self._recovery = Recovery(self._actions)
         self._line_breaks = LineBreaks(self._actions, self._recovery)
         self._state = self._state.skip_to(source.start)
+        self._shortcut = None
+        # By the lines, each round is judged by its own layout.
+        if self._has_meaning and not self._use_line_breaks:
+            self._shortcut = Shortcut(self.grammar, source, self._has_meaning)
 
     def _is_unfinished(self) -> bool:
         return not self.gave_up and END not in self._state.stack.moves and can_explain(self._report)
@@ -114,7 +129,11 @@ class Parser:
         opens_loop = len(shifted.loops) > len(self._state.loops)
         if opens_loop and (loop := shifted.loops[-1]).declared:
             self._check_count(loop.count, loop.declared)
-        self._state = shifted
+        self._advance(shifted)
+
+    def _advance(self, state: ParserState) -> None:
+        """Go on from a state, or from behind the rounds of a repetition that can be read in bulk from there."""
+        self._state = self._shortcut.after(state) if self._shortcut else state
 
     def _read_run(self, action: ReadRun) -> None:
         """Have a run read in bulk, and shift it as one token."""
@@ -129,7 +148,7 @@ class Parser:
             block = replace(block, repeats=tuple(self._row_counts(action)))
         token = Token(action.move.terminal, Span(self._source, action.start, end), block=block, role=rule.name)
         loops = self._actions.repetitions.after_run(state, nb_items=len(block))
-        self._state = state.shift(action.move, token, end, loops)
+        self._advance(state.shift(action.move, token, end, loops))
 
     def _row_counts(self, action: ReadRun) -> Iterator[RowCount]:
         """The counts that the fields of each row must agree with. A run does not count, so a check does it later."""

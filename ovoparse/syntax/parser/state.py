@@ -47,6 +47,8 @@ class Token:
     """The arrays of a run, or the record of the counted repetition that this token ends."""
     role: str = ""
     """The name of the rule that a run repeats."""
+    jumped: "tuple[Token, ...] | None" = None
+    """If the parser jumped over sound text behind it, the fields of that text, each block as the token of a run."""
 
     @property
     def as_count(self) -> int | None:

@@ -59,6 +59,8 @@ class Move:
     terminal: str
     reduced: tuple[str, ...]
     target: "StackState"
+    reductions: tuple[tuple[str, int], ...] = ()
+    """Each reduction's name, which is empty for a helper rule, and how many symbols it takes off the stack."""
 
 
 class StackState:
@@ -89,11 +91,12 @@ class StackState:
         table = self._automaton.table
         stack = list(self._stack)
         reduced: list[str] = []
+        reductions: list[tuple[str, int]] = []
         while terminal in table[stack[-1]]:
             action = table[stack[-1]][terminal]
             if action >= 0:
                 target = self._automaton.state((*stack, action), self._accepting, entered_by=terminal)
-                return Move(terminal, tuple(reduced), target)
+                return Move(terminal, tuple(reduced), target, tuple(reductions))
 
             # Reduce: pop the rule's symbols, and go to the state that follows its name.
             rule = self._automaton.productions[~action]
@@ -102,6 +105,7 @@ class StackState:
             stack.append(after_rule)
             if rule.alias:
                 reduced.append(rule.alias)
+            reductions.append((rule.alias or "", rule.length))
 
             if terminal == END and after_rule == self._accepting:
                 return Move(END, tuple(reduced), self)
