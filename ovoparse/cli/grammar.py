@@ -14,7 +14,7 @@ from ovoparse.cli.answers import read_answers
 from ovoparse.cli.options import ReadingArguments, read_options, reading_options
 from ovoparse.cli.status import Status
 from ovoparse.cli.trials import Expectation, Trials
-from ovoparse.diagnostics import Report, Severity, render
+from ovoparse.diagnostics import Code, Report, Severity, render
 from ovoparse.diagnostics.wording import printable, printable_lines
 from ovoparse.formats import Format, FormatTransformer, registry
 from ovoparse.formats.base import FileKind
@@ -134,8 +134,11 @@ def _show_sample(path: str, request: Request, expectation: Expectation | None) -
     if reading:
         terminal.say(ast_text(reading.document))
     _show_unused(files[0])
-    terminal.say(render.full(report.diagnostics(), terminal.paint))
-    if expectation and not report.syntax_errors:
+    diagnostics = report.diagnostics()
+    terminal.say(render.full(diagnostics, terminal.paint))
+    # No convention makes up for text that was not read, or was dropped.
+    is_read_whole = not report.syntax_errors and all(found.code != Code.GRAMMAR_DROPS for found in diagnostics)
+    if expectation and is_read_whole:
         outcome = Trials(files[0], request, expectation).verdict()
         terminal.say(printable_lines(f"{path} {outcome.text}\n"))
         if not outcome.agrees:

@@ -11,7 +11,7 @@ from ovoparse.diagnostics import InvalidFile, Report
 from ovoparse.diagnostics.wording import listed
 from ovoparse.formats import FormatTransformer
 from ovoparse.formats.base import FileKind
-from ovoparse.formats.lint.variants import CHANGES, Change, variant_of
+from ovoparse.formats.lint.variants import Change, changes_for, variant_of
 from ovoparse.loading import LoadedFile
 from ovoparse.model import Dataset, Model
 from ovoparse.model.dataset import concatenate
@@ -34,7 +34,7 @@ class _Trial(NamedTuple):
     effect: object
     """It is equal for two trials that came to the same."""
     values: bytes = b""
-    """The decision values."""
+    """The decision values, if there is a model."""
     has_warnings: bool = False
 
 
@@ -45,6 +45,7 @@ class Trials:
         self._file = file
         self._request = request
         self._expectation = expectation
+        self._changes = changes_for(file.format)
         self._data: dict[object, Dataset] = {}
         self._trials: dict[tuple[Change, ...], _Trial] = {}
 
@@ -58,7 +59,12 @@ class Trials:
         return own.outcome._replace(text="\n  ".join([own.outcome.text, *remarks]))
 
     def _suggestions(self, own: _Trial) -> list[str]:
-        effective = [change for change in CHANGES if self._trial((change,)).effect != own.effect]
+        effective = self._effective_after(())
+        if not own.values:
+            # While there is no model, a change to its numbers shows no effect. So one that gives a model comes first.
+            curing = next((change for change in effective if self._trial((change,)).values), None)
+            later = self._effective_after((curing,)) if curing else []
+            effective = [change for change in self._changes if change in effective or change in later]
         for size in range(1, _MOST_CHANGES + 1):
             found = [changes for changes in combinations(effective, size) if self._trial(changes).outcome.agrees]
             # Of two ways to the same answers, the audits can tell which puts the vectors in their own classes.
@@ -67,11 +73,16 @@ class Trials:
                 return [f"it agrees if you {self._in_words(changes)}" for changes in silent or found]
         return ["no change of conventions makes it agree; see whether the model needs any text that is not used"]
 
+    def _effective_after(self, made: tuple[Change, ...]) -> list[Change]:
+        before = self._trial(made).effect
+        others = [change for change in self._changes if change not in made]
+        return [change for change in others if self._trial((*made, change)).effect != before]
+
     def _doubts(self, own: _Trial) -> list[str]:
         """Labels can agree by luck, where no example is near enough to the boundary."""
         if not own.outcome.is_of_labels:
             return []
-        trials = {change: self._trial((change,)) for change in CHANGES}
+        trials = {change: self._trial((change,)) for change in self._changes}
         rivals = [change for change, trial in trials.items() if trial.outcome.agrees and trial.values != own.values]
         return [f"it also agrees if you {self._in_words([rival])}; decision values would tell" for rival in rivals]
 

@@ -78,6 +78,19 @@ def test_it_finds_the_convention_for_a_sample_that_is_refused_without_it(compare
     assert (result.exit_code, suggestions(result)[0]) == (1, "add positive_favours_second")
 
 
+def test_it_finds_a_convention_that_shows_only_once_the_sample_is_read(compare):
+    svc, X, _ = fitted(classes=2)
+    result = compare(grammar_with(), dump(svc, sign=-1), X, lines(svc.decision_function(X)))
+    assert suggestions(result)[0] == "add intercept_subtracted and add positive_favours_second"
+
+
+def test_it_suggests_only_what_a_grammar_of_machines_may_have(compare):
+    grammar = "start: vocabulary_2 machine\nmachine: class_name class_name intercept support_vector+\nclass_name: NAME"
+    grammar += '\nsupport_vector: "(" coefficient ":" value+ ")"\ncoefficient: NUMBER\nintercept: NUMBER'
+    result = compare(grammar + FREE + "%import ovoparse.vocabulary_2", "a b 0 (1: 1 0) (-1: 0 1)", np.eye(2), "b\na\n")
+    assert suggestions(result) == ["add positive_favours_second"]
+
+
 def test_it_suggests_a_task(compare):
     grammar = "start: weight_vector\nweight_vector: pair+" + FREE
     result = compare(grammar, "2:2 3:-2", np.array([[9, 1, 2], [0, 2, 1]]), "-1\n+1\n")

@@ -44,6 +44,20 @@ def test_a_dropped_sign_is_found_late_in_large_data(tmp_path):
     assert faults("1: 0.5 0.25\n" * 8000 + "-1: 1 2\n", grammar=path) == [("grammar-drops", 8001, 1)]
 
 
+def test_a_dropped_sign_is_found_among_many_rows_in_brackets(tmp_path):
+    grammar = 'start: intercept support_vector+\nsupport_vector: "[" ("+" | "-") coefficient ":" value+ "]"'
+    rows = "[+ 1: 0.12345678901234567 0.12345678901234567 0.12345678901234567]\n" * 1000
+    path = saved(tmp_path, grammar + RULES + FREE)
+    assert faults(f"0\n{rows}{rows.replace('+', '-')}", grammar=path) == [("grammar-drops", 1002, 2)]
+
+
+def test_the_advice_for_a_dropped_sign_gives_the_right_model(tmp_path):
+    grammar = 'start: vocabulary_2 support_vector+ ("+" | minus) intercept _NL\n'
+    grammar += 'support_vector: ("+" | minus)? coefficient "*" value+ _NL' + RULES + LINES
+    path = saved(tmp_path, grammar + "%import ovoparse (minus, vocabulary_2)")
+    assert (run("grammar", path).exit_code, weights_of("2 * 1 0\n- 2 * 0 1\n- 3\n", path)) == (0, [2, -2, -3])
+
+
 def test_a_word_is_refused_only_where_it_is_a_sign(tmp_path):
     path = saved(tmp_path, 'start: (NAME weight ";")+' + RULES + FREE)
     assert (run("grammar", path).exit_code, weights_of("a 1; b 2;", path)) == (0, [1, 2, 0])
@@ -98,7 +112,9 @@ def test_a_dropped_list_is_refused_only_in_the_grammar_and_until_it_is_ignored(s
     assert (result.exit_code, "_skipped reads a list of numbers" in result.stdout) == (1, True)
     assert weights_of(f"seeds {text} w 1 2", saved(tmp_path, grammar)) == [1, 2, 0]
     meant = grammar.replace(skipped, skipped.replace("NUMBER", "ignored")).replace("start:", "start: vocabulary_2")
-    assert run("grammar", saved(tmp_path, meant + "%import ovoparse (ignored, vocabulary_2)")).exit_code == 0
+    path = saved(tmp_path, meant + "%import ovoparse (ignored, vocabulary_2)")
+    result = run("grammar", path, saved(tmp_path, f"seeds {text} w 1 2", "sample"))
+    assert (result.exit_code, f"  seeds {text}  @1:1" in result.stdout) == (0, True)
 
 
 @pytest.mark.parametrize("settings", ['(NAME "=" NUMBER)*', '("C" _n | "eps" _n)*', "_n _n"])

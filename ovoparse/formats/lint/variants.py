@@ -6,15 +6,16 @@ from typing import Any
 
 from ovoparse.ast import Document, Value
 from ovoparse.ast.parts import Declaration, Marker, Part
-from ovoparse.ast.vocabulary import Convention, Key, Task
+from ovoparse.ast.vocabulary import Convention, Key, MachineRule, Role, Task
 from ovoparse.formats.base import Format, Reader
 from ovoparse.formats.grammar_reader import GrammarReader
+from ovoparse.formats.lint.meaning.groups import has_weights
 from ovoparse.formats.transformer import FormatTransformer, parts_in
 
 Change = Convention | Task
 """It is removed if the grammar has it, and otherwise added."""
 
-CHANGES: Sequence[Change] = (
+_CHANGES: Sequence[Change] = (
     Convention.INTERCEPT_SUBTRACTED,
     Convention.POSITIVE_FAVOURS_SECOND,
     Convention.POSITIVE_FAVOURS_FIRST,
@@ -30,6 +31,8 @@ CHANGES: Sequence[Change] = (
     Task.ONE_CLASS,
 )
 """Those that bear on predictions. The other conventions only say what is checked."""
+_FOR_WEIGHTS = (Convention.WEIGHTS_BY_CLASS, Convention.HIGHEST_SCORE_WINS, Convention.WEIGHTS_FOR_BOTH_CLASSES)
+_NOT_FOR_MACHINES = (Convention.TWO_CLASSES_REVERSED, Convention.COEFFICIENTS_BY_VECTOR)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,19 @@ class Variant(Format):
         reader = super().reader(*arguments, **keywords)
         assert isinstance(reader, GrammarReader)
         return replace(reader, transformer=_transformer(self.added, self.removed))
+
+
+def changes_for(format: Format) -> list[Change]:
+    """Those after which the grammar would not be refused."""
+    ebnf = format.compiled_grammar().written
+    refused: set[Change] = set()
+    if not has_weights(ebnf):
+        refused.update(_FOR_WEIGHTS)
+    if Role.WEIGHT not in ebnf.names:
+        refused.add(Convention.WEIGHTS_BY_CLASS)
+    if MachineRule.MACHINE in ebnf.names:
+        refused.update(_NOT_FOR_MACHINES)
+    return [change for change in _CHANGES if change not in refused]
 
 
 def variant_of(format: Format, changes: Sequence[Change]) -> Variant:

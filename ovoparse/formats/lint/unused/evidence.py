@@ -46,6 +46,9 @@ def _check_signs(tree: Tree[Token], source: Source, grammar: Grammar, report: Re
     # Any word can be a dash, and that alone must not cost a large file a second reading.
     if all(sign.terminal.takes_words for sign in dropped) and not _LONE_DASH.search(source.data):
         return
+    # The bulk path keeps no marks, so the text is read again without its shortcuts. A later window has only rows.
+    if source.offset == 0:
+        tree = Parser(grammar, Report()).read(source, last=False) or tree
     is_subtracted = any(tree.find_data(Convention.INTERCEPT_SUBTRACTED))
     lost: tuple[Piece, Piece] | None = None
     may_be_bullets = _may_be_bullets(grammar.written)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ovoparse.ast.vocabulary import ROWS
+from ovoparse.ast.vocabulary import ROWS, Role
 from ovoparse.diagnostics import Report, Source, Span
+from ovoparse.formats.lint.meaning.groups import names_in_rows
 from ovoparse.formats.lint.unused.in_grammar import idle_keywords, is_unused
 from ovoparse.formats.lint.unused.pieces import Piece, pieces_of
 from ovoparse.formats.lint.unused.signs import dropped_signs
@@ -42,6 +43,8 @@ def unused_text(source: Source, grammar: Grammar) -> list[Unused]:
 
 
 def _rows_drop_text(ebnf: Ebnf) -> bool:
+    if Role.IGNORED in names_in_rows(ebnf):
+        return True
     idle = _idle_literals(ebnf)
     using = ebnf.keys_of(using_rules(ebnf))
     nodes = (node for row in ROWS for node in ebnf.walk(ebnf.body_of(row), skipped=using))
@@ -57,7 +60,9 @@ def _stretches(pieces: Iterable[Piece], ebnf: Ebnf) -> list[Span]:
     joiner = _Joiner()
     for piece in pieces:
         terminal = piece.terminal
-        if piece.is_used or terminal is None or terminal.is_newline:
+        if piece.rule == Role.IGNORED and (terminal is None or terminal.has_value):
+            joiner.add_unused(piece.span, is_number=True)
+        elif piece.is_used or terminal is None or terminal.is_newline:
             joiner.end()
         elif is_unused(terminal, piece.rule, idle):
             joiner.add_unused(piece.span, is_number=takes_numbers(terminal))
