@@ -123,12 +123,18 @@ class _Rewriter:
         if not row and rule.name in self._roles.rows:
             row = rule.name
         # Nothing in a row of one line is a run, so a rule that is used both there and outside needs two versions.
-        if row and key != self._source.start:
+        if row and key != self._source.start and not self._is_only_tokens(key):
             key += "x"
         if key not in self._begun:
             self._begun.add(key)
             self._rules[key] = replace(rule, body=self._node(rule.body, row))
         return Ref(key)
+
+    def _is_only_tokens(self, key: str) -> bool:
+        """Such a rule, as for a sign, is the same anywhere. Two copies would conflict where a row can start."""
+        names = self._source.names_under(Ref(key))
+        has_fields = not names.isdisjoint({*self._roles.fields, *self._roles.rows})
+        return not has_fields and not self._source.counts_under(Ref(key))
 
     def _node(self, node: Node, row: str, *, is_repeated: bool = False) -> Node:
         """A node `is_repeated` if it is all that a repetition repeats, or one choice of that."""
