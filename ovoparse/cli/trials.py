@@ -87,8 +87,10 @@ class Trials:
         return [f"it also agrees if you {self._in_words([rival])}; decision values would tell" for rival in rivals]
 
     def _in_words(self, changes: Sequence[Change]) -> str:
-        removed = variant_of(self._file.format, changes).removed
-        return listed([f"{'remove' if change in removed else 'add'} {change}" for change in changes], "and")
+        variant = variant_of(self._file.format, changes)
+        additions = [f"add {change}" for change in sorted(variant.added)]
+        removals = [f"remove {change}" for change in sorted(variant.removed)]
+        return listed([*additions, *removals], "and")
 
     def _trial(self, changes: tuple[Change, ...]) -> _Trial:
         if changes not in self._trials:

@@ -91,6 +91,17 @@ def test_it_suggests_only_what_a_grammar_of_machines_may_have(compare):
     assert suggestions(result) == ["add positive_favours_second"]
 
 
+def test_it_suggests_the_other_state_of_scaled_vectors(compare):
+    grammar = 'start: vocabulary_2 vectors_are_unscaled "m" input_mean+ "g" rbf intercept support_vector+\nrbf: gamma'
+    grammar += '\nsupport_vector: "(" coefficient ":" value+ ")"'
+    grammar += "".join(f"\n{name}: NUMBER" for name in ["input_mean", "gamma", "coefficient", "intercept"])
+    grammar += FREE + "%import ovoparse (vocabulary_2, vectors_are_unscaled)"
+    X = np.array([[1.0, 2.0], [2.0, 1.5]])
+    values = 2 * np.exp(-0.5 * ((X - [1, 2] - [0.5, 0]) ** 2).sum(axis=1))
+    result = compare(grammar, "m 1 2 g 0.5 0 (2: 0.5 0)", X, lines(values))
+    assert suggestions(result) == ["add vectors_are_scaled and remove vectors_are_unscaled"]
+
+
 def test_it_suggests_a_task(compare):
     grammar = "start: weight_vector\nweight_vector: pair+" + FREE
     result = compare(grammar, "2:2 3:-2", np.array([[9, 1, 2], [0, 2, 1]]), "-1\n+1\n")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ovoparse.ast import Document, Value
 from ovoparse.ast.parts import Declaration, Marker, Part
-from ovoparse.ast.vocabulary import Convention, Key, MachineRule, Role, Task
+from ovoparse.ast.vocabulary import STATES_OF_VECTORS, Convention, Key, MachineRule, Role, Task
 from ovoparse.formats.base import Format, Reader
 from ovoparse.formats.grammar_reader import GrammarReader
 from ovoparse.formats.lint.meaning.groups import has_weights
@@ -56,13 +56,18 @@ def changes_for(format: Format) -> list[Change]:
         refused.add(Convention.WEIGHTS_BY_CLASS)
     if MachineRule.MACHINE in ebnf.names:
         refused.update(_NOT_FOR_MACHINES)
-    return [change for change in _CHANGES if change not in refused]
+    stated_state = [state for state in STATES_OF_VECTORS if state in ebnf.names]
+    return [change for change in (*_CHANGES, *stated_state[:1]) if change not in refused]
 
 
 def variant_of(format: Format, changes: Sequence[Change]) -> Variant:
     stated = format.compiled_grammar().written.names
     removed = frozenset(change for change in changes if change in stated)
-    return Variant(format.name, format.grammar, added=frozenset(changes) - removed, removed=removed)
+    added = frozenset(changes) - removed
+    # Scaled vectors are stored in one of two states, so to remove one is to add the other.
+    if not removed.isdisjoint(STATES_OF_VECTORS):
+        added |= frozenset(STATES_OF_VECTORS) - removed
+    return Variant(format.name, format.grammar, added=added, removed=removed)
 
 
 def _transformer(added: frozenset[Change], removed: frozenset[Change]) -> type[FormatTransformer]:

@@ -12,8 +12,8 @@ from ovoparse.syntax.grammar.ebnf import Alt, Ebnf, Node, Ref, Repeat, Term
 from ovoparse.syntax.grammar.terminals import Terminal
 
 _LIST_ADVICE = (
-    "give the numbers their rule, such as vector_number for places among the vectors; "
-    "if the model needs none of them, read each as `ignored`; both need the convention vocabulary_2"
+    "give the numbers their rule, such as vector_number for places among the vectors, or input_mean for a scaling; "
+    "if the model needs none of them, read each as `ignored`; all these need the convention vocabulary_2"
 )
 
 

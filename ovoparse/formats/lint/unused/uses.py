@@ -2,7 +2,17 @@
 
 from functools import lru_cache
 
-from ovoparse.ast.vocabulary import GAMMA_WORDS, MINUS, TASKS, UNSUPPORTED, Convention, Key, Role
+from ovoparse.ast.vocabulary import (
+    GAMMA_WORDS,
+    INPUT_SCALING,
+    MINUS,
+    TARGET_SCALING,
+    TASKS,
+    UNSUPPORTED,
+    Convention,
+    Key,
+    Role,
+)
 from ovoparse.formats import rules
 from ovoparse.formats.lint.meaning.groups import VALUE_RULES
 from ovoparse.syntax.grammar.ebnf import Ebnf, Ref
@@ -13,6 +23,7 @@ MINUS_SIGNS = (b"-", "\N{MINUS SIGN}".encode(), "\N{EN DASH}".encode())
 SIGNED_RULES = frozenset(
     {Role.COEFFICIENT, Role.VALUE, Role.WEIGHT, Role.NUMBER, Role.INTERCEPT, Role.TARGET, Key.BIAS, "gamma", "coef0"}
     | {Role.PROBABILITY_A, Role.PROBABILITY_B, Role.LOW, Role.HIGH, Role.BOUND, Role.TARGET_BOUND}
+    | {*INPUT_SCALING, *TARGET_SCALING}
 )
 """Those whose numbers can be negative."""
 
