@@ -7,7 +7,7 @@ from ovoparse.ast import KernelNode, Value
 from ovoparse.ast.vocabulary import Convention
 from ovoparse.checks.finite import check_finite_value
 from ovoparse.checks.miscounts import declarations, report_count
-from ovoparse.diagnostics import Code, Report
+from ovoparse.diagnostics import Code, Report, Severity
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.model.kernels import UserKernel, Wrapping, kernel_class
@@ -104,7 +104,13 @@ class _KernelCheck:
         # A word such as `auto` gets its number later.
         if isinstance(value, str) or not check_finite_value(given, self.report):
             return
-        if declared.is_whole and value != math.floor(value):
+        is_fraction = declared.is_whole and value != math.floor(value)
+        if is_fraction and declared.bounds.contains(value) and Convention.FRACTIONAL_DEGREE_ALLOWED in self.conventions:
+            message = f"{given.name} is {value:g}, which the specification allows, though trainers give a whole number"
+            advice = "the kernel then has no value where its base is below 0"
+            self.report.add(Code.FRACTIONAL_DEGREE, given.span, message, severity=Severity.WARNING, help=advice)
+            return
+        if is_fraction:
             code, due = Code.NOT_INTEGER, "a whole number"
         elif not declared.bounds.contains(value):
             code, due = Code.OUT_OF_RANGE, declared.bounds.in_words

@@ -3,7 +3,15 @@
 from collections.abc import Callable
 
 from ovoparse.ast import KernelNode
-from ovoparse.model.kernels import Kernel, KernelFunction, Sum, UserKernel, kernel_class
+from ovoparse.model.kernels import (
+    FractionalPolynomial,
+    Kernel,
+    KernelFunction,
+    Polynomial,
+    Sum,
+    UserKernel,
+    kernel_class,
+)
 
 
 def build_kernel(node: KernelNode, function: KernelFunction | None) -> Kernel:
@@ -13,6 +21,8 @@ def build_kernel(node: KernelNode, function: KernelFunction | None) -> Kernel:
     values = {**node.defaults, **stated}
     if issubclass(kernel, UserKernel):
         return kernel(node.name, values, function)
+    if kernel is Polynomial and not float(values["degree"]).is_integer():
+        kernel = FractionalPolynomial
     parts = [build_kernel(part, function) for part in node.parts]
     if issubclass(kernel, Sum):
         return kernel(tuple((*features.value, part) for features, part in zip(node.ranges, parts, strict=True)))

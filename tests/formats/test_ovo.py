@@ -83,7 +83,7 @@ TEXT, LAST = ovo_text(SVC), len(SVC.support_) + 7
         (TEXT[: TEXT.index("\n", len(TEXT) - 200)], "truncated-file", None, "cut short"),
         ("\n".join(TEXT.split("\n")[:5]), "truncated-file", 5, "cut short"),
         (edited(TEXT, 2, "rbf -1"), "out-of-range", 2, "gamma"),
-        (edited(TEXT, 2, "poly 2.5 0"), "not-integer", 2, "degree"),
+        (edited(TEXT, 2, "poly -2.5 0"), "not-integer", 2, "degree"),
         (with_token(TEXT, 8, 0, "nan"), "not-finite", 8, "nan"),
         (with_token(TEXT, 8, 0, "1e999"), "not-finite", 8, "too large"),
     ],

@@ -12,7 +12,7 @@ from ovoparse.conversion.options import TargetTool
 from ovoparse.diagnostics.wording import counted
 from ovoparse.formats.writers import ovo
 from ovoparse.model import Model, rewrites
-from ovoparse.model.kernels import Polynomial, Tool, kinds_known_to
+from ovoparse.model.kernels import FractionalPolynomial, Polynomial, Tool, kinds_known_to
 
 _CLASS_NAME = NameRule("a class name is one printable word", printable_matching(r"\S+"), is_numeric=False)
 
@@ -29,7 +29,11 @@ class Ovo(ModelFormat):
         model = _as_classifier(model, fitting)
         _note_dense_inputs(model, fitting)
         model = steps.with_class_names(_CLASS_NAME, model, fitting)
-        model = rewrites.as_expansion(steps.with_kernel_among(kinds_known_to(Tool.OVO), model, fitting))
+        kinds = list(kinds_known_to(Tool.OVO))
+        if isinstance(model.kernel, FractionalPolynomial) and fitting.options.tool != TargetTool.SAVER:
+            # The specification has it, but SAVer's gamma of 1 and whole degree cannot express it.
+            kinds.append(FractionalPolynomial.kind)
+        model = rewrites.as_expansion(steps.with_kernel_among(kinds, model, fitting))
         model = steps.without_other_probabilities(model, fitting)
         model = rewrites.without_negative_gamma(model)
 

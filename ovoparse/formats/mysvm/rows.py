@@ -26,8 +26,8 @@ PARTS: Mapping[str, Role] = {"x": Role.VALUE, "y": Role.TARGET, "a": Role.COEFFI
 BLANK = " "
 """The `delimiter` that stands for any white space."""
 
-_NO_DELIMITERS = "+-:#@_"
-"""The marks that numbers, pairs, comments and keywords need."""
+_NO_DELIMITERS = "0123456789+-eE#"
+"""With one of these a row has two readings: it may also be a part of a number, or open a comment."""
 _DELIMITED = {RowKind.DENSE_ROW: RowKind.DELIMITED_DENSE_ROW, RowKind.SPARSE_ROW: RowKind.DELIMITED_SPARSE_ROW}
 
 
@@ -52,7 +52,7 @@ def delimiter_of(token: Token) -> str | None:
     text = decode(token.text)
     char = text[1:2] or text
     is_control = char < "\t"
-    if not char.isascii() or is_control or char.isalnum() or char in _NO_DELIMITERS:
+    if not char.isascii() or is_control or char in _NO_DELIMITERS:
         return None
     if char.isspace():
         return BLANK
@@ -127,8 +127,11 @@ def _with_delimiter(delimiter: bytes, terminal: Terminal) -> Terminal:
     """A terminal of a delimited row, as it is under one delimiter."""
     if terminal.name in ("_DELIMITER", "_FIELD_END"):
         respelt = terminal.spelt(delimiter)
-        if delimiter == b".":
-            # As a keyword a dot would have to end at a blank, since elsewhere it is part of a word.
+        if delimiter.isalpha():
+            # Only a terminal that must touch the text before it can end a number in the middle of a word.
+            return replace(respelt, regex=rb"(?<![ \t])" + delimiter, string=None) if terminal.string else respelt
+        if delimiter in (b".", b"_"):
+            # As a keyword it would have to end at a blank, since elsewhere it is part of a word.
             return replace(respelt, string=None)
         return respelt
     if terminal.is_number:

@@ -32,7 +32,7 @@ def delimiter(token: TreeToken | None, report: Report) -> Value[Scalar] | None:
         return None
     char = rows.delimiter_of(token.parsed_token)
     if char is None:
-        rule = "a delimiter is one punctuation mark that numbers and pairs do not use"
+        rule = "a delimiter is one ASCII character that neither numbers nor comments use"
         report.add(Code.OUT_OF_RANGE, token.span, f"{rule}, unlike {quote(token.span.text)}")
         return None
     return Value(char, token.span, "delimiter")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ovoparse.formats.writers import text
 from ovoparse.model import Model
-from ovoparse.model.kernels import Kernel, Linear, Polynomial, Rbf
+from ovoparse.model.kernels import FractionalPolynomial, Kernel, Linear, Polynomial, Rbf
 
 
 def model_file(model: Model) -> Iterator[bytes]:
@@ -34,4 +34,6 @@ def _kernel_line(kernel: Kernel, *, states_gamma: bool) -> str:
         case Polynomial(degree, gamma, coef0):
             opening = f"polynomial gamma {float(gamma)!r}" if states_gamma else "polynomial"
             return f"{opening} {degree}.0 {float(coef0)!r}"
+        case FractionalPolynomial(degree, gamma, coef0):
+            return f"polynomial gamma {float(gamma)!r} {float(degree)!r} {float(coef0)!r}"
     raise ValueError(f"an OVO file cannot hold the kernel {kernel.kind}")

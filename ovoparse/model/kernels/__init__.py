@@ -29,12 +29,12 @@ Users' grammars may have the names of its rule and of its parameters for their o
 from ovoparse.model.kernels.base import Argument, Kernel, Tool, Wrapping, kinds_known_to
 from ovoparse.model.kernels.compound import Affine, Normalized, Product, Sum
 from ovoparse.model.kernels.per_feature import Anova, Exponential, Fourier, RegularizedFourier, Zero
-from ovoparse.model.kernels.standard import Linear, Polynomial, Precomputed, Rbf, Sigmoid
+from ovoparse.model.kernels.standard import FractionalPolynomial, Linear, Polynomial, Precomputed, Rbf, Sigmoid
 from ovoparse.model.kernels.termwise import ChiSquared, Intersection, Laplacian
 from ovoparse.model.kernels.user import KernelFunction, UserKernel, kernel_class
 
 __all__ = [
-    "Affine", "Anova", "Argument", "ChiSquared", "Exponential", "Fourier", "Intersection", "Kernel", "KernelFunction",
-    "Laplacian", "Linear", "Normalized", "Polynomial", "Precomputed", "Product", "Rbf", "RegularizedFourier", "Sigmoid",
-    "Sum", "Tool", "UserKernel", "Wrapping", "Zero", "kernel_class", "kinds_known_to",
+    "Affine", "Anova", "Argument", "ChiSquared", "Exponential", "Fourier", "FractionalPolynomial", "Intersection",
+    "Kernel", "KernelFunction", "Laplacian", "Linear", "Normalized", "Polynomial", "Precomputed", "Product", "Rbf",
+    "RegularizedFourier", "Sigmoid", "Sum", "Tool", "UserKernel", "Wrapping", "Zero", "kernel_class", "kinds_known_to",
 ]  # fmt: skip

@@ -6,6 +6,7 @@ import numpy as np
 
 from ovoparse.model.kernels.base import Argument, Kernel, Tool, power
 from ovoparse.model.kernels.parameters import (
+    C_COUNT,
     POSITIVE,
     Width,
     constant_parameter,
@@ -104,6 +105,31 @@ class Polynomial(Kernel):
     @property
     def is_indefinite(self) -> bool:
         return self.coef0 < 0
+
+
+@dataclass(frozen=True)
+class FractionalPolynomial(Kernel):
+    """A polynomial whose degree is not whole, which OVO's specification allows. It shares no short cut or rewrite."""
+
+    degree: float = parameter(title="the degree", bounds=C_COUNT)
+    gamma: float = factor_parameter()
+    coef0: float = constant_parameter()
+
+    kind = "fractional_polynomial"
+    sees_unused = False
+    depends_on_width = False
+    allows_renumbering = True
+
+    def __call__(self, operands: Operands) -> Floats:
+        bases = operands.dot(self.gamma) + self.coef0
+        if (bases < 0).any():
+            # The callers know a value that is no real number by this type.
+            raise OverflowError(f"the kernel {self.formula} has no value on this data, where its base is below 0")
+        return np.power(bases, self.degree, out=bases)
+
+    @property
+    def formula(self) -> str:
+        return f"({self.gamma:g}·x·s + {self.coef0:g})^{self.degree:g}"
 
 
 @dataclass(frozen=True)
