@@ -138,6 +138,7 @@ class Convention(StrEnum):
     GAMMA_DEFAULTS_TO_AUTO = auto()
     GAMMA_MAY_DEFAULT_TO_ONE = auto()
     NEGATIVE_GAMMA_ALLOWED = auto()
+    FRACTIONAL_DEGREE_ALLOWED = auto()
     NO_IDLE_KERNEL_PARAMETERS = auto()
     EMPTY_CLASSES_ALLOWED = auto()
     AT_LEAST_TWO_INPUTS = auto()

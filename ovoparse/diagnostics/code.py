@@ -63,6 +63,7 @@ class Code(StrEnum):
     REPEATED_KEY = "repeated-key"
     KEY_MISMATCH = "key-mismatch"
     OUT_OF_RANGE = "out-of-range"
+    FRACTIONAL_DEGREE = "fractional-degree"
     ONE_INPUT = "one-input"
     CLASS_COUNT = "class-count"
     CLASS_REPEATED = "class-repeated"
