@@ -15,7 +15,7 @@ from ovoparse.formats.base import FileKind
 from ovoparse.formats.csv import CSV
 from ovoparse.formats.detection import detect, identify, is_certain, is_unmistakable, is_unmistakably, strangers
 from ovoparse.formats.detection.opening import Opening
-from ovoparse.formats.registry import OPENCV
+from ovoparse.formats.registry import OPENCV, is_builtin
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.request import chosen_format, refusal_of
 from ovoparse.system.binary import Stranger
@@ -100,7 +100,8 @@ class Search:
             return is_named
 
     def _is_ours(self, head: bytes, path: str) -> bool:
-        if suffix_of(path) in _YAML and not self._options.get("grammar") and not _hints_at_opencv(head):
+        is_users_format = self._format is not None and not is_builtin(self._format)
+        if suffix_of(path) in _YAML and not is_users_format and not _hints_at_opencv(head):
             return False
         if self._format is None:
             return is_unmistakable(head, path)
@@ -128,10 +129,11 @@ def _hints_at_opencv(head: bytes) -> bool:
 
 def _is_doubtful(file: Input) -> bool:
     """Whether a file that is not unmistakably ours still has a format, as a table or a ruined model does."""
-    if suffix_of(file.name) in _MARKUP:
-        # Their lists of numbers would pass for tables.
-        return _hints_at_opencv(file.head) and is_certain(OPENCV, file.head, file.name)
-    return not isinstance(identify(file.head, file.name), Stranger)
+    found = identify(file.head, file.name)
+    if isinstance(found, Stranger):
+        return False
+    # A list of numbers in XML or YAML would pass for a table. Only a plug-in's claim to such a file is believed.
+    return suffix_of(file.name) not in _MARKUP or not is_builtin(found)
 
 
 def _legible_part(refusal: NotText) -> bytes:
