@@ -230,6 +230,28 @@ def test_cells_in_quotes_take_the_bulk_path(monkeypatch):
     assert data.y.tolist() == ["a, {b}", "c d", "", "a, {b}"]
 
 
+@pytest.mark.parametrize("longest", ["abcdefg", "abcdefgh"])
+def test_short_values_are_told_apart(longest, either_way):
+    names = ["a", "aa", "b", "ab", "ba", "é", "abcdef", "abcdefx", longest]
+    rows = [f"1,{name}" for name in names * 2]
+    data = ovoparse.load_data(arff(["x real", f"c {{{','.join(names)}}}"], *rows, "% the end"))
+    assert data.y.tolist() == names * 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        (b"@relation", b"% note\n" * 99 + b"@RELATION", []),
+        (b"@relation", b"@relaton", [1]),
+        (b"@relation r\n", b"", [1]),
+    ],
+)
+def test_it_is_detected_below_comments_and_with_a_slip(old, new, lines):
+    text = arff(PETS, "1,2,cat").replace(old, new)
+    assert [line for _, line, _ in faults(text)] == lines
+    assert faults(text) == faults(text, format="arff")
+
+
 def test_hover_and_outline(either_way):
     text = arff(PETS, "1,?,cat", "{ 2 dog } , { 3 }", "1,2").decode()
     lines = said(text)
