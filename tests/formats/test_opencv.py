@@ -87,6 +87,16 @@ def test_every_task_and_kernel_is_silent_and_agrees_with_opencv(task, kernel):
         assert_agrees(ovoparse.load_model(text.encode()), svm, X * np.float32(1.05))
 
 
+def test_a_fractional_degree_agrees_with_opencv():
+    svm, X = trained(kernel="POLY")
+    svm.setDegree(3.43)
+    svm.train(X, cv2.ml.ROW_SAMPLE, LABELS[np.arange(len(X)) % 3])
+    text = saved(svm, "yml")
+    with pytest.warns(ovoparse.FileWarning, match="fractional-degree"):
+        model = ovoparse.load_model(text.encode())
+    assert_agrees(model, svm, X)
+
+
 def test_the_decision_value_is_opencvs_raw_output():
     svm, X = trained(classes=2)
     raw = svm.predict(X, flags=cv2.ml.STAT_MODEL_RAW_OUTPUT)[1].ravel()
