@@ -252,6 +252,10 @@ def test_it_is_detected_below_comments_and_with_a_slip(old, new, lines):
     assert faults(text) == faults(text, format="arff")
 
 
+def test_the_ast_shows_the_text_of_cells():
+    assert "cell: 3 [1, ?, cat]" in run("info", "--ast", "-", stdin=arff(PETS, "1,?,cat")).stdout
+
+
 def test_hover_and_outline(either_way):
     text = arff(PETS, "1,?,cat", "{ 2 dog } , { 3 }", "1,2").decode()
     lines = said(text)
