@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ovoparse.ast import Block, Document, Listing, Numbers, Rows, Value
+from ovoparse.ast.columns import cell_span, is_cell
 from ovoparse.diagnostics import Span
 from ovoparse.diagnostics.source import decode
 from ovoparse.diagnostics.wording import counted, printable
@@ -70,7 +71,10 @@ def _rows_lines(rows: Rows) -> Iterator[str]:
     first_row = rows.row_span(0) if len(rows) else None
     yield f"{rows.name}: {counted(len(rows), 'row')}{_place(first_row)}"
     for role, column in rows.columns.items():
-        yield f"{_INDENT}{role}: {len(column.values):,} {_first_few(column.values)}"
+        items = column.values[: _ITEMS_SHOWN + 1].tolist()
+        if is_cell(role):
+            items = [cell_span(rows.source, cell).text for cell in items]
+        yield f"{_INDENT}{role}: {len(column.values):,} {_first_few(items)}"
 
 
 def _place(span: Span | None) -> str:
