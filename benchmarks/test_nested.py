@@ -61,7 +61,7 @@ def test_json(race, saved, shape, indent):
     svc = SVC().fit(*noise(nb_rows, nb_features))
     path = saved(sklearn_json(svc, indent))
     as_libsvm = saved(b"", ".model")
-    ovoparse.load_model(path, grammar=JSON_GRAMMAR).save(as_libsvm, format="libsvm")
+    ovoparse.dump(ovoparse.load_model(path, grammar=JSON_GRAMMAR), as_libsvm, format="libsvm")
     peers = {"the same model as LIBSVM's": (lambda: ovoparse.load_model(as_libsvm), 0.5)}
     work = f"`load_model`, JSON{' with indents' if indent else ''}, {nb_features} features"
     model = race(work, lambda: ovoparse.load_model(path, grammar=JSON_GRAMMAR), peers)

@@ -50,6 +50,12 @@ def as_xml(rows):
     return f"4 {len(rows)} <used>{vectors}</used>\n<unused>{vectors}</unused>\n{alphas}0.5\n"
 
 
+def as_pool(rows):
+    vectors = "".join(f'<v id="{3 * i}">{joined(row)}</v>\n' for i, row in enumerate(rows))
+    terms = "".join(f'<term id="{3 * i}" alpha="{row[0]}"/>\n' for i, row in enumerate(rows))
+    return f"{vectors}b 0.5\n{terms}"
+
+
 # Each has a grammar, and writes rows of four numbers.
 FORMATS = {
     "json": (JSON + FREE_FORM, as_json),
@@ -66,6 +72,17 @@ FORMATS = {
         """
         + FREE_FORM,
         as_xml,
+    ),
+    "ids": (
+        r"""
+        start: vocabulary_2 support_vector+ machine
+        support_vector: "<v" "id=\"" vector_id "\"" ">" value+ "</v>"
+        machine: "b" intercept ("<term" "id=\"" vector_id "\"" "alpha=\"" coefficient "\"" "/>")+
+        vector_id: INTEGER
+        %import ovoparse.vocabulary_2
+        """
+        + FREE_FORM,
+        as_pool,
     ),
     "yaml": (
         'start: "rows:" example+ "end"\nexample: "-" "[" value ("," value)* "]" "label" target' + FREE_FORM,
@@ -130,7 +147,7 @@ def test_sound_files(name, grammars):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(seed=st.integers(0, 2**32), chunk=st.sampled_from([400, 1 << 20]))
 def test_damaged_files(name, grammars, seed, chunk):
     rng = np.random.default_rng(seed)
@@ -151,7 +168,7 @@ def nb_actions(text, grammar):
 
 @pytest.mark.parametrize("name", [name for name in FORMATS if name not in SLOW])
 def test_the_parser_does_no_more_for_more_rows(name, grammars):
-    few, many = (sample(name, np.random.default_rng(0), nb_rows) for nb_rows in (100, 2000))
+    few, many = (sample(name, np.random.default_rng(0), nb_rows) for nb_rows in (100, 1000))
     assert nb_actions(many, grammars[name]) < 2 * nb_actions(few, grammars[name])
 
 

@@ -10,14 +10,18 @@ import numpy as np
 
 from ovoparse.ast import bits
 from ovoparse.ast.arrays import Indices, Text, one_of
-from ovoparse.syntax.bulk.ascii import POINT, ZERO
+from ovoparse.ast.bits import Bits
+from ovoparse.diagnostics.source import NEWLINE
+from ovoparse.syntax.bulk.ascii import SPACE, ZERO
 from ovoparse.syntax.bulk.rounds.lexing import NUMBER_BYTES
 
 NUMERAL = ZERO
 """The sign of every numeral. That of another atom is its byte."""
 
 _SIGNS = bytes(NUMERAL if byte in NUMBER_BYTES else byte for byte in range(256))
-_NO_DIGITS = frozenset({POINT, *b"+-eE"})
+_PLUS, _MINUS, _SLASH, _NINE, _EXPONENT = b"+-/9e"
+_LOWER_CASE = 0x20
+"""The bit that tells `e` from `E`."""
 
 
 class Atoms(NamedTuple):
@@ -28,13 +32,30 @@ class Atoms(NamedTuple):
 
 
 def atoms_in(text: Text, blanks: frozenset[int]) -> Atoms:
-    # Bytes below "0" wrap around, so that whatever is no digit ends up above 9.
-    in_numeral = bits.packed(text - np.uint8(ZERO) <= 9) | bits.packed(one_of(text, _NO_DIGITS))
-    is_other = bits.packed(~one_of(text, blanks)) & ~in_numeral
+    in_numeral = _in_numeral(text)
+    is_other = _is_no_blank(text, blanks) & ~in_numeral
     opens, closes = bits.bounds(in_numeral)
     starts = bits.positions(opens | is_other)
     signs = np.frombuffer(text.take(starts).tobytes().translate(_SIGNS), np.uint8)
     return Atoms(starts, signs, bits.positions(closes))
+
+
+def _in_numeral(text: Text) -> Bits:
+    """Each comparison is a pass over the text, so this makes few."""
+    # `-`, `.`, `/` and the digits follow one another in ASCII. Bytes below them wrap around to high values.
+    found = text - np.uint8(_MINUS) <= _NINE - _MINUS
+    found &= text != _SLASH
+    found |= text == _PLUS
+    found |= text | _LOWER_CASE == _EXPONENT
+    return bits.packed(found)
+
+
+def _is_no_blank(text: Text, blanks: frozenset[int]) -> Bits:
+    # Mostly the only blanks are spaces and newlines. Only they and control bytes are not above the space.
+    are_usual = max(blanks) == SPACE and NEWLINE in blanks
+    if are_usual and np.count_nonzero(text < SPACE) == np.count_nonzero(text == NEWLINE):
+        return bits.packed(text > SPACE)
+    return bits.packed(~one_of(text, blanks))
 
 
 def text_between(data: bytes, start: int, end: int) -> Text:

@@ -51,7 +51,9 @@ def read_rounds(template: Template, source: Source, start: int, *, limit: int | 
             blocks.append(Token("", span, block=_rows(template, source, chunk, values), role=template.row))
             continue
         for slots in template.slots:
-            if slots.role:
+            if slots.kind == Kind.TEXT:
+                blocks.append(Token("", span, block=_names(slots, source, chunk, values[slots.role]), role=slots.role))
+            elif slots.role:
                 numbers = _numbers(template, slots, chunk, values[slots.role], span)
                 blocks.append(Token("", span, block=numbers, role=slots.role))
     return Rounds(count, end, tuple(blocks))
@@ -175,6 +177,13 @@ def _places(template: Template, data: bytes, round_starts: Indices, row_start: i
 
 def _edges(slots: Slots, chunk: Chunk) -> Indices:
     return np.stack(_bounds(slots, chunk), axis=1) + chunk.start
+
+
+def _names(slots: Slots, source: Source, chunk: Chunk, texts: NDArray[np.object_]) -> Rows:
+    """Names outside rows, such as ids, as if each were a row of its own."""
+    starts, _ = _bounds(slots, chunk)
+    column = Column(texts.ravel(), offsets=np.arange(len(starts) + 1))
+    return Rows(slots.role, source, starts + chunk.start, {slots.role: column}, np.zeros(len(starts), np.bool_))
 
 
 def _numbers(template: Template, slots: Slots, chunk: Chunk, values: Floats, span: Span) -> Numbers:

@@ -22,7 +22,8 @@ from ovoparse.syntax.grammar.terminals import Terminal
 from ovoparse.syntax.parser.patterns import WORD_BYTES
 from ovoparse.syntax.parser.state import Token
 
-_KINDS_THAT_CONVERT = (Kind.FLOAT, Kind.INT, Kind.TEXT)
+_KINDS_IN_ROWS = (Kind.FLOAT, Kind.INT, Kind.TEXT)
+_KINDS_OUTSIDE_ROWS = (Kind.FLOAT, Kind.TEXT)
 
 
 class Byte(NamedTuple):
@@ -233,7 +234,7 @@ class _Builder:
         kind = self._grammar.roles.fields.get(role)
         if any(piece.terminal != terminal for piece in pieces):
             raise NotPlain(f"{role} has several terminals")
-        if role and kind not in (_KINDS_THAT_CONVERT if self._trace.row else (Kind.FLOAT,)):
+        if role and kind not in (_KINDS_IN_ROWS if self._trace.row else _KINDS_OUTSIDE_ROWS):
             raise NotPlain(f"{role} is not kept in an array")
         # This raises if RE2 cannot match the terminal.
         regexes.explicit(terminal.parts)
