@@ -93,7 +93,7 @@ def _is_shared(format: Format) -> bool:
 
 def _describe(path: str, format: Format, grammar: Grammar) -> None:
     terminal.say(f"{printable(path)} describes {_KINDS[format.kind]}.\n")
-    for name, is_fast, remark in dict.fromkeys(speeds(grammar)):
+    for name, is_fast, remark in dict.fromkeys(speeds(grammar, has_code=not _is_shared(format))):
         terminal.say(f"  {'fast' if is_fast else 'slow'}  {name}: {printable(remark)}\n")
     if _is_shared(format):
         for rule, unused in in_grammar.unused_terminals(grammar.written).items():

@@ -22,7 +22,7 @@ from dataclasses import replace
 from lark import Discard, Tree, v_args
 from lark.exceptions import VisitError
 
-from ovoparse.ast import Document, KernelNode, Numbers, Repetition, Value
+from ovoparse.ast import Document, KernelNode, Numbers, Repetition, Rows, Value
 from ovoparse.ast.columns import cell_at
 from ovoparse.ast.parts import Declaration, Fallback, Field, Heading, Marker, Part, Row, Scalar, Unsupported
 from ovoparse.ast.vocabulary import (
@@ -42,7 +42,7 @@ from ovoparse.ast.vocabulary import (
     Task,
 )
 from ovoparse.diagnostics import Span
-from ovoparse.diagnostics.source import encode
+from ovoparse.diagnostics.source import decode, encode
 from ovoparse.formats import assembly
 from ovoparse.formats.assembly.columns import column_node
 from ovoparse.formats.assembly.machines import machine_parts
@@ -217,6 +217,8 @@ class FormatTransformer(TreeTransformer[Document | None]):
 
     def _ROW_RUN(self, token: TreeToken) -> object:
         """`support_vector*`, whose `Rows` are a node of the AST as they come."""
+        if isinstance(token.block, Rows) and token.role in ROLES.fields:
+            return _names_in(token.block)
         return Discard if token.block is None else token.block
 
     def _END_OF_TIMES(self, token: TreeToken) -> object:
@@ -303,6 +305,15 @@ _MEMBERS = frozenset({"context", "finish", "value_of", "build", "transform"})
 def has_meaning(grammar: Grammar, name: str) -> bool:
     """Whether a rule does more for the shared transformer than give structure."""
     return name in NAMES or name in SINCE_VERSION_2 or name in grammar.written.defaults or name.startswith(UNSUPPORTED)
+
+
+def _names_in(block: Rows) -> list[Field]:
+    """Names outside rows that were read in bulk, as `_field` gives each."""
+    role = Role(block.name)
+    return [
+        Field(role, Span(block.source, start, start + len(text)), decode(text))
+        for start, text in zip(block.starts.tolist(), block.columns[role].values, strict=True)
+    ]
 
 
 def parts_in(children: Sequence[object]) -> list[Part]:
