@@ -3,6 +3,7 @@
 import pytest
 
 import ovoparse
+from tests.formats import test_tinysvm
 from tests.samples import samples
 from tests.support import edited, only
 
@@ -19,10 +20,16 @@ def slips(text, nb_lines):
         yield before + line.rstrip("\n") + after, (index + 1,)
 
 
-@pytest.mark.parametrize(("name", "nb_lines"), HEADER_LINES.items())
+def sample(name):
+    if name == "tinysvm":
+        return test_tinysvm.text_of(test_tinysvm.lines_of(test_tinysvm.fitted("rbf")))
+    return samples(0)[name]
+
+
+@pytest.mark.parametrize(("name", "nb_lines"), [*HEADER_LINES.items(), ("tinysvm", 9)])
 def test_doubled_and_joined_lines_give_one_error_on_their_line(name, nb_lines):
     outcomes = []
-    for text, lines in slips(samples(0)[name], nb_lines):
+    for text, lines in slips(sample(name), nb_lines):
         # Some formats allow two keys on a line, or a key twice.
         if errors := [found for found in ovoparse.check(text.encode()) if found.severity == "error"]:
             outcomes.append(len(errors) == 1 and errors[0].line in lines)

@@ -7,6 +7,7 @@ import re
 import pytest
 
 import ovoparse
+from tests.formats.test_opencv import SYNTAXES, trained
 from tests.support import blobs, faults, only
 
 _SHARED = r"""
@@ -155,3 +156,29 @@ def test_reading_stops_where_no_small_edit_explains_the_text(grammars):
 
 def test_a_file_with_no_commas_is_told_so(grammars):
     assert '","' in ovoparse.check(TEXTS["yaml"].replace(",", "").encode(), grammar=grammars["yaml"])[0].message
+
+
+def opencv_text(syntax, folder):
+    svm, _ = trained(classes=2)
+    svm.save(str(folder / f"svm.{syntax}"))
+    return (folder / f"svm.{syntax}").read_text()
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES)
+def test_single_slips_in_opencvs_files(syntax, tmp_path):
+    assert rate_of_single_errors(opencv_text(syntax, tmp_path), 80) >= 0.95
+
+
+def test_no_keyword_is_suggested_where_several_fit(tmp_path):
+    text = opencv_text("yml", tmp_path)
+    found = only(text.replace("RBF", ""))
+    assert found.line == text.count("\n", 0, text.index("RBF")) + 1
+    assert ('"RBF"' in found.message, '"CHI2"' in found.message, found.fix) == (True, True, None)
+
+
+@pytest.mark.parametrize("second_line", ["1.25 3.25", "1.25  3.25", "1.25 2.25 2.25 3.25"])
+def test_a_wrong_length_is_placed_on_the_line_of_a_wrapped_row(second_line, grammars):
+    row = "<row><y>1</y><Array>\n4.25 5.25 6.25\n{}\n7.25\n</Array></row>\n"
+    rows = row.format(second_line) + row.format("1.25 2.25 3.25")
+    found = only(f"<set><width>7</width><size>2</size>\n{rows}</set>", grammar=grammars["xml"])
+    assert (found.code, found.line) == ("example-length", 4)
