@@ -7,6 +7,7 @@ import numpy as np
 from ovoparse.ast import Column, Role, Rows, Table, Value
 from ovoparse.ast.arrays import Places
 from ovoparse.checks.miscounts import declarations, report_count, surplus
+from ovoparse.checks.rows.wrapping import place_in_wrapped_row
 from ovoparse.diagnostics import Code, Report
 from ovoparse.diagnostics.wording import counted
 from ovoparse.light_dataclass import light_dataclass
@@ -139,11 +140,15 @@ class WidthCheck:
             last_number = dense.rows.span(dense.role, stop - 1) if stop > start else dense.rows.row_span(row)
             # An example has no number, since a byte range does not know how many come before it.
             subject = f"{dense.noun} {rows_before + row + 1}" if self._coefficients else f"this {dense.noun}"
+            span = last_number if difference > 0 else last_number.after
+            label = f"{surplus(difference)} on this line"
+            if in_wrapped_row := place_in_wrapped_row(dense.rows, dense.role, row, difference):
+                span, label = in_wrapped_row, f"{surplus(difference)}, perhaps here"
             self.report.add(
                 code,
-                last_number if difference > 0 else last_number.after,
+                span,
                 f"{subject} has {_length_against_due(dense, row, due)}",
-                label=f"{surplus(difference)} on this line",
+                label=label,
                 help="it seems to go on in the next line, but a row is one line" if goes_on[place] else None,
                 related=declarations([due]),
             )
