@@ -75,7 +75,8 @@ FORMATS = {
     ),
     "ids": (
         r"""
-        start: vocabulary_2 support_vector+ machine
+        start: vocabulary_2 (support_vector | _EMPTY_VECTOR)+ machine
+        _EMPTY_VECTOR: /<v[^>]*>\s*<none>/
         support_vector: "<v" "id=\"" vector_id "\"" ">" value+ "</v>"
         machine: "b" intercept ("<term" "id=\"" vector_id "\"" "alpha=\"" coefficient "\"" "/>")+
         vector_id: INTEGER
@@ -170,6 +171,14 @@ def nb_actions(text, grammar):
 def test_the_parser_does_no_more_for_more_rows(name, grammars):
     few, many = (sample(name, np.random.default_rng(0), nb_rows) for nb_rows in (100, 1000))
     assert nb_actions(many, grammars[name]) < 2 * nb_actions(few, grammars[name])
+
+
+def test_a_terminal_that_wins_for_some_numbers_only(tmp_path):
+    grammar = saved(
+        tmp_path, 'start: (example | _NOTHING)+\nexample: "(" value+ ")"\n_NOTHING: /\\(0 0\\)/' + FREE_FORM
+    )
+    text = b"(1 2)\n" * 30 + b"(0 0)\n" + b"(1 2)\n" * 30
+    assert outcome(text, True, grammar=grammar) == outcome(text, False, grammar=grammar)
 
 
 def test_the_bulk_path_resumes_after_a_fault(grammars):

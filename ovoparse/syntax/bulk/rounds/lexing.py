@@ -1,6 +1,6 @@
 """Says whether the lexer is sure to find the same token in each round, whatever the numbers and blanks around it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +11,13 @@ from ovoparse.syntax.parser.lexer import is_fallback
 from ovoparse.syntax.parser.tables import StackState
 
 NUMBER_BYTES = frozenset(b"0123456789+-.eE")
+
+
+class Place(NamedTuple):
+    """One of these bytes, or if it `repeats` any number of them. A list of places is the *outline* of many texts."""
+
+    members: frozenset[int]
+    repeats: bool = False
 
 
 class Rivals(NamedTuple):
@@ -61,30 +68,48 @@ def depends_on_next_byte(text: bytes, next_byte: bytes, terminal: Terminal, riva
 @lru_cache(1024)
 def _reads_past(terminal: Terminal, text: bytes) -> bool:
     """Whether a match that starts with the text may look at what follows it."""
-    return len(text) + 1 in _ends(terminal.parts, text, {0})
+    return len(text) + 1 in _ends(terminal.parts, outline_of(text), {0})
 
 
-def _ends(parts: Parsed, text: bytes, starts: set[int]) -> set[int]:
+def outline_of(text: bytes) -> list[Place]:
+    return [Place(frozenset({byte})) for byte in text]
+
+
+def without_hopeless(rivals: Rivals, outline: Sequence[Place]) -> Rivals:
+    """Leaves out the terminals that match the start of no text with this outline, however it goes on."""
+    return rivals._replace(terminals=[rival for rival in rivals.terminals if _ends(rival.parts, outline, {0})])
+
+
+def _ends(parts: Parsed, outline: Sequence[Place], starts: set[int]) -> set[int]:
     """Where matches can end, by Thompson's simulation of all at once. One that outruns the text ends 1 behind it."""
     for part in parts:
         if starts:
-            starts = _ends_of_part(part, text, starts)
+            starts = _ends_of_part(part, outline, starts)
     return starts
 
 
-def _ends_of_part(part: Part, text: bytes, starts: set[int]) -> set[int]:
-    past = len(text) + 1
+def _ends_of_part(part: Part, outline: Sequence[Place], starts: set[int]) -> set[int]:
     if isinstance(part, OneByte):
-        return {min(start + 1, past) for start in starts if start >= len(text) or text[start] in part.members}
+        return {end for start in starts for end in _after_byte(part.members, outline, start)}
     if isinstance(part, Group):
-        return {end for choice in part.choices for end in _ends(choice, text, starts)}
+        return {end for choice in part.choices for end in _ends(choice, outline, starts)}
     if not isinstance(part, Repetition):
         # An assertion may look anywhere.
-        return {past}
-    # The bounds are ignored but for those of `?` and `+`, which can only find more ends than there are.
+        return {len(outline) + 1}
+    # Other bounds than those of `?` and `+` are ignored, which at worst finds too many ends.
     ends = set() if part.least else set(starts)
-    while starts := _ends(part.item, text, starts) - ends:
+    while starts := _ends(part.item, outline, starts) - ends:
         ends |= starts
         if part.most == 1:
             break
     return ends
+
+
+def _after_byte(members: frozenset[int], outline: Sequence[Place], start: int) -> Iterator[int]:
+    for index in range(start, len(outline)):
+        place = outline[index]
+        if not members.isdisjoint(place.members):
+            yield index if place.repeats else index + 1
+        if not place.repeats:
+            return
+    yield len(outline) + 1

@@ -1,7 +1,6 @@
 """What a text must look like for the parser to read it as it read a traced round."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from ovoparse.diagnostics.source import NEWLINE
 from ovoparse.light_dataclass import light_dataclass
 from ovoparse.syntax.bulk.rounds import lexing
 from ovoparse.syntax.bulk.rounds.atoms import NUMERAL, Atoms, atoms_in, text_between
-from ovoparse.syntax.bulk.rounds.lexing import NUMBER_BYTES, Rivals
+from ovoparse.syntax.bulk.rounds.lexing import NUMBER_BYTES, Place, Rivals
 from ovoparse.syntax.bulk.rounds.trace import Trace
 from ovoparse.syntax.compiled import Grammar
 from ovoparse.syntax.grammar import regexes
@@ -22,6 +21,8 @@ from ovoparse.syntax.grammar.terminals import Terminal
 from ovoparse.syntax.parser.patterns import WORD_BYTES
 from ovoparse.syntax.parser.state import Token
 
+_OUTLINED_PIECES = 16
+"""A rival terminal is followed over so many tokens to see whether it must fail."""
 _KINDS_IN_ROWS = (Kind.FLOAT, Kind.INT, Kind.TEXT)
 _KINDS_OUTSIDE_ROWS = (Kind.FLOAT, Kind.TEXT)
 
@@ -108,8 +109,8 @@ class _Builder:
     def template(self) -> Template:
         pieces = list(self._pieces())
         self._require_only_tokens(pieces)
-        for piece, following in pairwise([*pieces, pieces[0]]):
-            self._hold_to_text(piece, following)
+        for index, following in enumerate([*pieces[1:], pieces[0]]):
+            self._hold_to_text(pieces[index : index + _OUTLINED_PIECES], following)
 
         row = self._trace.row
         in_row = [piece for piece in pieces if row and piece.step in row.steps]
@@ -174,15 +175,16 @@ class _Builder:
 
     # ---- The bytes that must stay
 
-    def _hold_to_text(self, piece: _Piece, following: _Piece) -> None:
-        """Notes a piece's fixed text, and how it meets the next where blanks between them could matter."""
+    def _hold_to_text(self, upcoming: Sequence[_Piece], following: _Piece) -> None:
+        """Notes the first piece's fixed text, and how it meets the next where blanks between them could matter."""
+        piece = upcoming[0]
         end = piece.token.span.end
         next_byte = self._data[end : end + 1]
         is_before_numeral = next_byte[0] in NUMBER_BYTES and following.varies
         if piece.varies:
             gap_matters = self._check_number(piece, following, next_byte[0])
         else:
-            gap_matters = self._hold_to_fixed_text(piece, b"" if is_before_numeral else next_byte)
+            gap_matters = self._hold_to_fixed_text(upcoming, b"" if is_before_numeral else next_byte)
         if not (gap_matters or piece.terminal.no_space_after or _minds_gap_before(following)):
             return
 
@@ -210,14 +212,30 @@ class _Builder:
         # A numeral ends before any byte of a number, so only other bytes can lengthen the token.
         return bool((terminal.alphabet - NUMBER_BYTES) & (self._blanks | following.opening.first_bytes))
 
-    def _hold_to_fixed_text(self, piece: _Piece, next_byte: bytes) -> bool:
-        """Whether the gap behind it matters. `next_byte` is empty if it varies."""
+    def _hold_to_fixed_text(self, upcoming: Sequence[_Piece], next_byte: bytes) -> bool:
+        """Whether the gap behind the first piece matters. `next_byte` is empty if it varies."""
+        piece = upcoming[0]
         text = piece.token.text
         is_shown_by_its_sign = len(text) == 1 and text[0] not in NUMBER_BYTES
         if not is_shown_by_its_sign:
             self._after_starts += [Byte(piece.atoms.start, offset, value) for offset, value in enumerate(text)]
-        could_go_on = lexing.depends_on_next_byte(text, next_byte, piece.terminal, piece.rivals)
+        try:
+            could_go_on = lexing.depends_on_next_byte(text, next_byte, piece.terminal, piece.rivals)
+        except NotPlain:
+            # A rival that looks far ahead may still be sure to fail. To find that out takes longer.
+            rivals = lexing.without_hopeless(piece.rivals, self._outline(upcoming))
+            could_go_on = lexing.depends_on_next_byte(text, next_byte, piece.terminal, rivals)
         return could_go_on or text[-1] in WORD_BYTES or text[-1] in NUMBER_BYTES
+
+    def _outline(self, pieces: Sequence[_Piece]) -> list[Place]:
+        """One that these pieces have in every round."""
+        outline = []
+        for piece in pieces:
+            if piece.varies:
+                outline.append(Place(NUMBER_BYTES | piece.opening.alphabet | self._blanks, repeats=True))
+            else:
+                outline += [*lexing.outline_of(piece.token.text), Place(self._blanks, repeats=True)]
+        return outline
 
     # ---- The fields
 
