@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ovoparse.ast import Convention, Count, ModelNode, Role, Task
-from ovoparse.ast.vocabulary import INPUT_SCALING, NOUNS, STATES_OF_VECTORS, TARGET_SCALING
+from ovoparse.ast.vocabulary import CLIPPING, INPUT_SCALING, NOUNS, STATES_OF_VECTORS, TARGET_SCALING
 from ovoparse.checks.cardinality import Shape, roles_in
 from ovoparse.diagnostics import Code, Report, Span
 from ovoparse.model.kernels import kernel_class
@@ -38,8 +38,10 @@ def check_scaling_keys(shape: Shape, report: Report) -> None:
     if of_inputs := _first_place(INPUT_SCALING, places):
         _check_vectors(shape, of_inputs, report)
     has_classes = node.task is not None and node.task.value in (Task.CLASSIFICATION, Task.ONE_CLASS)
-    if has_classes and (of_target := _first_place(TARGET_SCALING, places)):
-        report.add(Code.KEY_MISMATCH, of_target, "a scaling of the target belongs to a regression, which this is not")
+    if has_classes and (of_target := _first_place((*TARGET_SCALING, *CLIPPING), places)):
+        report.add(
+            Code.KEY_MISMATCH, of_target, "a scaling or a bound of the value belongs to a regression, which this is not"
+        )
 
 
 def _first_place(roles: Collection[Role], places: dict[Role, Span]) -> Span | None:
@@ -90,3 +92,13 @@ def check_scaling_factors(node: ModelNode, report: Report) -> None:
                 f"the {NOUNS[role]} must be {due}, of a size from 1e-150 to 1e150, but is {numbers.values[place]:g}"
             )
             report.add(Code.OUT_OF_RANGE, numbers.span(place), message)
+
+
+def check_clipping(node: ModelNode, report: Report) -> None:
+    """The node has only the blocks whose counts are right."""
+    if not all(role in node.blocks and not len(node.blocks[role].numbers.unread) for role in CLIPPING):
+        return
+    floor, ceiling = (node.blocks[role].numbers for role in CLIPPING)
+    if floor.values[0] > ceiling.values[0]:
+        message = f"the ceiling of the predictions, {ceiling.values[0]:g}, is below their floor, {floor.values[0]:g}"
+        report.add(Code.OUT_OF_RANGE, ceiling.span(0), message, related=[(floor.span(0), "the floor")])

@@ -79,6 +79,8 @@ def _obstacle(model: Model) -> str | None:
     kernel = model.kernel
     if Tool.SKLEARN not in kernel.tools and not kernel.is_bilinear:
         return f"has no {kernel.kind} kernel, {kernel.formula}"
+    if model.output.ceiling is not None:
+        return f"has no upper bound on a prediction, and this model has one of {model.output.ceiling:g}"
     if model.output.floor is not None:
         return f"has no lower bound on a prediction, and this model has min_prediction {model.output.floor:g}"
     if model.nb_classes == 1:

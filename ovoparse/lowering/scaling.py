@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ovoparse.ast import Convention, ModelNode, Role
-from ovoparse.ast.vocabulary import INPUT_SCALING, TARGET_SCALING
+from ovoparse.ast.vocabulary import CLIPPING, INPUT_SCALING, TARGET_SCALING
 from ovoparse.model import Model
 from ovoparse.model.matrix import Floats, times, to_dense
 from ovoparse.model.scaling import Output, Standardizing
@@ -44,7 +44,17 @@ def with_remaining_scaling(model: Model, node: ModelNode) -> Model:
         model = _with_inputs(model, inputs, to_dense(model.vectors) * inputs.deviation + inputs.mean, node)
     if target:
         model = _with_output(model, factor=float(target.deviation[0]), shift=float(target.mean[0]))
-    return model
+    return _with_clipping(model, node)
+
+
+def _with_clipping(model: Model, node: ModelNode) -> Model:
+    floor, ceiling = (float(node.blocks[role].numbers.values[0]) if role in node.blocks else None for role in CLIPPING)
+    if floor is None and ceiling is None:
+        return model
+    # Only a model of support vectors can have an output of its own.
+    from ovoparse.model.rewrites import as_expansion
+
+    return replace(as_expansion(model), output=replace(model.output, floor=floor, ceiling=ceiling))
 
 
 def _stated(node: ModelNode, roles: Sequence[Role]) -> _Scaling | None:

@@ -199,7 +199,9 @@ def _output(output: object) -> Output:
     if not isinstance(output, Output):
         raise ValueError(f"output must be an Output, not {type(output).__name__}")
     floor = None if output.floor is None else _number(output.floor, "the output's floor")
-    return Output(_number(output.factor, "the output's factor"), _number(output.shift, "the output's shift"), floor)
+    ceiling = None if output.ceiling is None else _number(output.ceiling, "the output's ceiling")
+    factor, shift = _number(output.factor, "the output's factor"), _number(output.shift, "the output's shift")
+    return Output(factor, shift, floor, ceiling)
 
 
 def _probability(given: dict[str, Any], nb_classes: int) -> Probability | None:

@@ -62,15 +62,18 @@ def _sparse_moments(rows: Sparse) -> _Moments:
 
 @dataclass(frozen=True)
 class Output:
-    """The model's value g becomes max(shift + factor·g, floor)."""
+    """The model's value g becomes shift + factor·g, held between `floor` and `ceiling`."""
 
     factor: float = 1.0
     shift: float = 0.0
     floor: float | None = None
+    ceiling: float | None = None
 
     def __call__(self, values: Floats) -> Floats:
         if self.factor != 1 or self.shift:
             values = self.shift + self.factor * values
+        if self.ceiling is not None:
+            values = np.minimum(values, self.ceiling)
         return values if self.floor is None else np.maximum(values, self.floor)
 
 

@@ -65,3 +65,10 @@ def test_a_rule_that_reads_more_than_a_minus_is_refused(grammar_of, body):
     shared = SHARED.replace(" minus,", "").replace('("+" | minus)', "minus")
     with pytest.raises(ValueError, match="whatever it reads"):
         ovoparse.load_model("- 2 * 1\nb - 1\n", grammar=grammar_of(rules, shared))
+
+
+def test_a_sign_may_open_either_one_more_row_or_the_intercept(grammar_of):
+    shared = SHARED.replace('_rows "b"', "support_vector+")
+    rules = COEFFICIENT + 'support_vector: ("+" | minus)? coefficient "*" "<" value+ ">" _NL'
+    model = ovoparse.load_model("2 * <1 2>\n- 3 * <4 5>\n- 0.5\n", grammar=grammar_of(rules, shared))
+    assert (model.coefficients.tolist(), model.intercepts.tolist()) == ([[2, -3]], [-0.5])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ovoparse.ast import Role
-from ovoparse.ast.vocabulary import INPUT_SCALING, TARGET_SCALING
+from ovoparse.ast.vocabulary import CLIPPING, INPUT_SCALING, TARGET_SCALING
 from ovoparse.checks.cardinality import Cardinality, grounds
 from ovoparse.checks.locate.layout import Layout, Plan, misaligned_vector
 from ovoparse.checks.locate.stream import Stream, sum_of
@@ -22,7 +22,7 @@ _CODES = {
     Role.PROBABILITY_A: Code.PROBABILITY_COUNT,
     Role.PROBABILITY_B: Code.PROBABILITY_COUNT,
     Role.DENSITY_MARK: Code.PROBABILITY_COUNT,
-    **dict.fromkeys((*INPUT_SCALING, *TARGET_SCALING), Code.NUMBER_COUNT),
+    **dict.fromkeys((*INPUT_SCALING, *TARGET_SCALING, *CLIPPING), Code.NUMBER_COUNT),
 }
 
 

@@ -36,6 +36,8 @@ class MySvmModel(ModelFormat):
         # mySVM can state no scaling but the one that it works out from its own rows.
         if not model.parameters.get("scale"):
             model = steps.without_scaling(model, fitting)
+        if model.output.floor is not None:
+            model = replace(model, parameters={**model.parameters, "min_prediction": model.output.floor})
         model = rewrites.as_expansion(steps.with_stated_task(model, fitting))
         model = steps.with_sign_as_class(model, fitting)
         model = _with_writable_polynomial(model, fitting)

@@ -57,6 +57,8 @@ def with_kernel_among(kinds: Sequence[str], model: Model, fitting: Fitting) -> M
 
 def without_scaling(model: Model, fitting: Fitting) -> Model:
     """The scaling of the output folds into any model, and that of the inputs into a linear one."""
+    if model.output.ceiling is not None:
+        raise fitting.refusal(f"the upper bound on predictions, {model.output.ceiling:g}")
     if model.scaling is None:
         return rewrites.with_plain_output(model)
     linear = rewrites.linear_form(model)

@@ -23,9 +23,9 @@ def unwrapped(model: Model) -> Model:
 
 
 def with_plain_output(model: Model) -> Model:
-    """The scaling of the targets goes into the coefficients. A floor stays."""
+    """The scaling of the targets goes into the coefficients. A floor and a ceiling stay."""
     output = model.output
-    plain = Output(floor=output.floor)
+    plain = Output(floor=output.floor, ceiling=output.ceiling)
     if output == plain:
         return model
     return replace(
