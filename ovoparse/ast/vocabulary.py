@@ -67,6 +67,8 @@ class Role(StrEnum):
     TARGET_DEVIATION = auto()
     TARGET_SLOPE = auto()
     TARGET_SHIFT = auto()
+    PREDICTION_FLOOR = auto()
+    PREDICTION_CEILING = auto()
     INDEX = auto()
     TARGET = auto()
     LABEL = auto()
@@ -187,6 +189,7 @@ MINUS = "minus"
 INPUT_SCALING = (Role.INPUT_MEAN, Role.INPUT_DEVIATION, Role.INPUT_SHIFT, Role.INPUT_SLOPE)
 TARGET_SCALING = (Role.TARGET_MEAN, Role.TARGET_DEVIATION, Role.TARGET_SHIFT, Role.TARGET_SLOPE)
 """Each has the offset and the factor of (x − mean)/deviation, and then those of slope·x + shift."""
+CLIPPING = (Role.PREDICTION_FLOOR, Role.PREDICTION_CEILING)
 STATES_OF_VECTORS = (Convention.VECTORS_ARE_SCALED, Convention.VECTORS_ARE_UNSCALED)
 
 SINCE_VERSION_2 = frozenset(
@@ -204,6 +207,7 @@ SINCE_VERSION_2 = frozenset(
         "sigma",
         *INPUT_SCALING,
         *TARGET_SCALING,
+        *CLIPPING,
         *STATES_OF_VECTORS,
         Role.CELL,
         Role.COLUMN_NAME,
@@ -246,6 +250,8 @@ NOUNS: Mapping[str, str] = {
     Role.TARGET_DEVIATION: "target deviation",
     Role.TARGET_SLOPE: "target slope",
     Role.TARGET_SHIFT: "target shift",
+    Role.PREDICTION_FLOOR: "prediction floor",
+    Role.PREDICTION_CEILING: "prediction ceiling",
 }
 """Of the roles whose numbers may stand free, outside rows."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ovoparse.ast import Block, Convention, Count, Key, ModelNode, Role, Task, Value
-from ovoparse.ast.vocabulary import INPUT_SCALING, NOUNS, TARGET_SCALING
+from ovoparse.ast.vocabulary import CLIPPING, INPUT_SCALING, NOUNS, TARGET_SCALING
 from ovoparse.checks.grids import weight_grid
 from ovoparse.checks.miscounts import Note, declarations
 from ovoparse.diagnostics.wording import counted
@@ -153,7 +153,7 @@ class Shape:
 
 
 def _of_scaling(shape: Shape, role: Role) -> Cardinality | None:
-    if role in TARGET_SCALING:
+    if role in (*TARGET_SCALING, *CLIPPING):
         return Cardinality(role, 1)
     if role not in INPUT_SCALING or shape.nb_ins is None:
         return None

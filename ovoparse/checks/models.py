@@ -56,6 +56,7 @@ def check_model(node: ModelNode, options: Options, report: Report) -> CheckedMod
         shape = check_machines(shape, node.machines, shape.node.vectors, report)
     shape = check_blocks(shape, report)
     scaling.check_scaling_factors(shape.node, report)
+    scaling.check_clipping(shape.node, report)
     return CheckedModel(shape, index_base)
 
 

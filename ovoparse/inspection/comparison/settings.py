@@ -12,7 +12,8 @@ from ovoparse.model.kernels import UserKernel
 def compare_settings(a: Side, b: Side, findings: Findings) -> None:
     _compare_tasks(a, b, findings)
     _compare_widths(a, b, findings)
-    _compare_floors(a.model.output.floor, b.model.output.floor, findings)
+    _compare_bounds("min_prediction", a.model.output.floor, b.model.output.floor, findings)
+    _compare_bounds("the ceiling of predictions", a.model.output.ceiling, b.model.output.ceiling, findings)
     _compare_first_features(a, b, findings)
     _compare_feature_names(a.model, b.model, findings)
     _compare_kernel_code(a.model, b.model, findings)
@@ -48,11 +49,11 @@ def _compare_widths(a: Side, b: Side, findings: Findings) -> None:
         findings.add(Change(ChangeKind.SETTING, "inputs", old.nb_ins, new.nb_ins, a_at=a_at, b_at=b_at))
 
 
-def _compare_floors(old: float | None, new: float | None, findings: Findings) -> None:
+def _compare_bounds(title: str, old: float | None, new: float | None, findings: Findings) -> None:
     if old == new:
         return
     if old is None or new is None or findings.differ(old, new):
-        findings.add(Change(ChangeKind.SETTING, "min_prediction", old, new))
+        findings.add(Change(ChangeKind.SETTING, title, old, new))
 
 
 def _compare_first_features(a: Side, b: Side, findings: Findings) -> None:

@@ -30,7 +30,7 @@ def model_facts(model: Model) -> Facts:
         "positive": model.classes[model.positive] if model.nb_classes == 2 else None,
         "probability": _PROBABILITY_NAMES.get(type(model.probability)),
         "standardized": model.scaling is not None,
-        "output": {"factor": output.factor, "shift": output.shift, "floor": output.floor},
+        "output": {"factor": output.factor, "shift": output.shift, "floor": output.floor, "ceiling": output.ceiling},
         "intercepts": model.intercepts,
         "hyperplanes": _hyperplane_facts(model),
         "parameters": _telling_parameters(model),

@@ -138,10 +138,15 @@ def _decision(facts: Facts) -> str:
             return "the class with the highest f(x)"
         case DecisionRule.CONSTANT:
             return f"always class {quote(names[0])}"
-    floor = facts["output"]["floor"]
-    if floor is None:
+    return _bounded_value(facts["output"])
+
+
+def _bounded_value(output: Mapping[str, float | None]) -> str:
+    words = {"floor": "at least", "ceiling": "at most"}
+    bounds = [f"{word} {output[key]:g}" for key, word in words.items() if output[key] is not None]
+    if not bounds:
         return "the value f(x)"
-    return f"the value f(x), but at least {floor:g}"
+    return "the value f(x), but " + " and ".join(bounds)
 
 
 def _term(number: float) -> str:

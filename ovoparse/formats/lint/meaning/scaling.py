@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ovoparse.ast.vocabulary import INPUT_SCALING, STATES_OF_VECTORS, TARGET_SCALING, Convention
+from ovoparse.ast.vocabulary import CLIPPING, INPUT_SCALING, STATES_OF_VECTORS, TARGET_SCALING, Convention
 from ovoparse.formats.lint.meaning.fault import Fault, or_rename
 from ovoparse.formats.lint.meaning.groups import has_weights
 from ovoparse.formats.subject import Subject, subject_of
@@ -11,7 +11,7 @@ from ovoparse.syntax.grammar.ebnf import Ebnf
 
 def misused_scaling(ebnf: Ebnf) -> Iterator[Fault]:
     of_inputs = [role for role in INPUT_SCALING if role in ebnf.names]
-    of_target = [role for role in TARGET_SCALING if role in ebnf.names]
+    of_target = [role for role in (*TARGET_SCALING, *CLIPPING) if role in ebnf.names]
     states = [state for state in STATES_OF_VECTORS if state in ebnf.names]
     if subject_of(ebnf) != Subject.MODEL:
         for role in of_inputs + of_target:
