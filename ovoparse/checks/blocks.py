@@ -6,7 +6,7 @@ from dataclasses import replace
 from ovoparse.ast import Block, Count, Role
 from ovoparse.checks.cardinality import Cardinality, Shape, roles_in
 from ovoparse.checks.finite import check_finite
-from ovoparse.checks.keys import COUNTS_OF_VECTORS, foreign_intercept
+from ovoparse.checks.keys import can_count_vectors, foreign_intercept
 from ovoparse.checks.locate.slides import warn_of_slides
 from ovoparse.checks.locate.stream import Stream
 from ovoparse.diagnostics import Report
@@ -32,7 +32,7 @@ def check_blocks(shape: Shape, report: Report) -> Shape:
 def _with_undeclared_count(shape: Shape, roles: tuple[Role, ...], nb_numbers: int) -> Shape:
     """A format that cannot declare its number of vectors or of inputs has as many as its numbers give."""
     schema = shape.node.schema
-    if shape.nb_svs is None and not any(map(schema.can_state, COUNTS_OF_VECTORS)):
+    if shape.nb_svs is None and not can_count_vectors(shape):
         coefficients_per_vector = (shape.nb_classes or 0) - 1
         if roles == (Role.COEFFICIENT,) and coefficients_per_vector > 0:
             return replace(shape, nb_svs=nb_numbers // coefficients_per_vector)

@@ -12,7 +12,7 @@ from ovoparse.diagnostics import Code, Repair, Report, Span
 
 Name = Count | Key | Role
 
-COUNTS_OF_VECTORS: tuple[Name, ...] = (Count.NB_SVS, Count.NB_SVS_PLUS_ONE, Role.CLASS_SIZE)
+_COUNTS_OF_VECTORS: tuple[Name, ...] = (Count.NB_SVS, Count.NB_SVS_PLUS_ONE, Role.CLASS_SIZE)
 """Each of these tells the number of support vectors."""
 
 _PROBABILITIES = (Role.PROBABILITY_A, Role.PROBABILITY_B)
@@ -56,6 +56,12 @@ def _check_needs(shape: Shape, stated_counts: Collection[Count], report: Report)
             report.add(Code.MISSING_KEY, node.span, message, repair=repair)
 
 
+def can_count_vectors(shape: Shape) -> bool:
+    """Whether the format has a way to declare how many vectors this model has. Only a classifier has class sizes."""
+    ways = [name for name in _COUNTS_OF_VECTORS if name != Role.CLASS_SIZE or shape.is_classifier]
+    return any(map(shape.node.schema.can_state, ways))
+
+
 def _needs(shape: Shape, present: Collection[Name]) -> dict[Name, str]:
     """What a file must state if its format can, each with the kind of model that needs it."""
     node = shape.node
@@ -64,7 +70,10 @@ def _needs(shape: Shape, present: Collection[Name]) -> dict[Name, str]:
         of_any_model += [Count.NB_CLASSES, Count.NB_SVS, Count.NB_INS, Key.BIAS]
     if node.vectors is None:
         # Free numbers have no rows that would show their counts.
-        of_any_model += [Count.NB_INS, Count.NB_SVS, Count.NB_SVS_PLUS_ONE, Role.WEIGHT, Role.VALUE, Role.COEFFICIENT]
+        of_any_model.append(Count.NB_INS)
+        if Role.CLASS_SIZE not in present:
+            of_any_model += [Count.NB_SVS, Count.NB_SVS_PLUS_ONE]
+        of_any_model += [Role.WEIGHT, Role.VALUE, Role.COEFFICIENT]
     elif _has_only_whole_rows(node.vectors, node):
         of_any_model.append(Role.COEFFICIENT)
     needs = dict.fromkeys(of_any_model, _ANY_MODEL)
@@ -89,7 +98,7 @@ def _essentials(shape: Shape) -> list[Name]:
     if table is None and shape.has_weights:
         essentials.append(Role.WEIGHT)
     elif table is None:
-        essentials += [Role.VALUE, Role.COEFFICIENT, *_counts_to_divide_by(node)]
+        essentials += [Role.VALUE, Role.COEFFICIENT, *_counts_to_divide_by(shape)]
     elif _has_only_whole_rows(table, node):
         if table.has(Role.INDEX):
             essentials.append(Role.VALUE)
@@ -98,8 +107,9 @@ def _essentials(shape: Shape) -> list[Name]:
     return essentials
 
 
-def _counts_to_divide_by(node: ModelNode) -> list[Count]:
+def _counts_to_divide_by(shape: Shape) -> list[Count]:
     """A block of one role shows its own count. Where roles stand side by side, only a declaration divides them."""
+    node = shape.node
     joined = node.blocks.get(Role.NUMBER)
     if joined is None:
         return []
@@ -107,7 +117,7 @@ def _counts_to_divide_by(node: ModelNode) -> list[Count]:
     counts = []
     if Role.VALUE in roles:
         counts.append(Count.NB_INS)
-    if Role.COEFFICIENT in roles and not any(map(node.schema.can_state, COUNTS_OF_VECTORS)):
+    if Role.COEFFICIENT in roles and not can_count_vectors(shape):
         counts.append(Count.NB_SVS)
     return counts
 

@@ -217,3 +217,32 @@ def test_a_key_before_a_kernel_is_not_its_name(opening, name, tmp_path):
     )
     (found,) = ovoparse.check(f"{opening}\n0\n1 2\n".encode(), grammar=grammar)
     assert found.message == f"the {name} kernel needs gamma"
+
+
+@pytest.mark.parametrize("item", ["example", "_pair"])
+def test_a_count_between_tags_is_checked(item, codes):
+    rules = f'start: size _NL times{{{item}, size}}\nsize: "<n>" INTEGER "</n>"\nexample: target value+ _NL\n'
+    rules += "_pair: example example\n" if item == "_pair" else ""
+    rows = "1 2 3\n" * (4 if item == "_pair" else 2)
+    assert codes(rules, f"<n> 2 </n>\n{rows}") == []
+    assert codes(rules, f"<n> 3 </n>\n{rows}") == ["repeat-count"]
+
+
+EITHER_TASK = """
+start: nb_ins _NL (classifier | regressor) "a" coefficient+ _NL "x" value+ _NL "b" intercept _NL
+classifier: "sizes" classification class_size+ _NL
+regressor: "fit" regression COUNT _NL
+class_size: INTEGER
+classification:
+regression:
+"""
+
+
+@pytest.mark.parametrize("count", ["", "nb_svs"])
+def test_each_task_counts_its_vectors_in_its_own_way(count, codes):
+    rules = EITHER_TASK.replace("COUNT", count)
+    numbers = "a 1 -1\nx 1 2 3 4\nb 0\n"
+    fit = "fit 2" if count else "fit"
+    assert codes(rules, f"2\nsizes 1 1\n{numbers}") == []
+    assert codes(rules, f"2\n{fit}\n{numbers}") == []
+    assert codes(rules, f"2\n{fit}\n{numbers.replace(' 4', '')}") == ["support-vector-length"]

@@ -87,7 +87,20 @@ class ParserState:
         """`seen`, with the rules that a move reduces. An LR parser ends a rule only on the token after it."""
         if not move.reduced or self.last_significant is None:
             return self.seen
-        return {**self.seen, **dict.fromkeys(move.reduced, self.last_significant)}
+        token = self._enclosed_value() or self.last_significant
+        return {**self.seen, **dict.fromkeys(move.reduced, token)}
+
+    def _enclosed_value(self) -> Token | None:
+        """The value before the keywords that close the rule, if they are all that follows it: `<n>3</n>` counts 3."""
+        for state in self.history():
+            if state.token is None or state.token.terminal is None:
+                return None
+            if not state.token.terminal.is_literal:
+                return state.token
+            # `seen` is replaced where a rule ends, and a value before that is another rule's.
+            if state.previous is None or state.seen is not state.previous.seen:
+                return None
+        return None
 
     def shift(self, move: Move, token: Token, position: int, loops: tuple[Loop, ...] | None = None) -> "ParserState":
         """The state after a token, at `position`. The `loops` stay as they are unless they are given."""
