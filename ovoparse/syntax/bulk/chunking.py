@@ -19,8 +19,11 @@ _MIN_CHUNKS = 4
 """A run of known length is cut into at least so many chunks, so that a file of a few MB uses threads too."""
 _FIRST_CHUNKS_PER_JOB = 8
 """But into none smaller than so many first chunks, since a thread must have enough to do to be worth starting."""
-_MAX_OVERSHOOT = 1 / 4
-"""Where a run may stop early, a chunk is at most this share of what has been read, so that little is read in vain."""
+_MAX_OVERSHOOT = 1
+"""Where a run may stop early, a chunk is at most this many times what has been read.
+
+That bounds what is read in vain. With less, a large OVO file takes a tenth longer, since a last line may end its run.
+"""
 
 SMALL = 400
 """Below this many bytes the token path is the quicker."""
@@ -60,6 +63,8 @@ def chunks(
             size = max(FIRST_CHUNK, int((position - start) * _MAX_OVERSHOOT))
         else:
             size = max(FIRST_CHUNK * _FIRST_CHUNKS_PER_JOB, (end - start) // _MIN_CHUNKS)
+        # The last chunks are smaller, so that the threads finish together.
+        size = min(size, max(CHUNK // 3 + 1, (end - position) // 3))
         size = min(size, most or CHUNK, end - position)
         return min(end, cut(position + size))
 
